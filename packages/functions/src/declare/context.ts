@@ -1,0 +1,26 @@
+import type { Dict, FileSource, FunctionCaller, LocalFileSource, Logger } from '@brine/core';
+import type { Templates } from '@brine/render';
+
+/** All that a pure function is handed. There is no host in it, so the master can answer for a minion. */
+export interface PureContext {
+  readonly id: string;
+  readonly grains: Dict;
+  readonly pillar: Dict;
+  readonly opts: Dict;
+  /** The environment of a `salt://` address that names none. */
+  readonly saltenv: string;
+  readonly files: FileSource;
+  readonly functions: FunctionCaller;
+  /** Renders with this context's grains, pillar, files and functions. */
+  readonly templates: Templates;
+  readonly log: Logger;
+}
+
+/** All that a function running on its own host is handed. */
+export interface HostContext extends PureContext {
+  readonly files: LocalFileSource;
+  /** The minion's `cachedir`. Brine keeps its files there under names that begin with `brine`. */
+  readonly cacheDir: string;
+  /** Aborted when the job is to stop. */
+  readonly signal: AbortSignal;
+}

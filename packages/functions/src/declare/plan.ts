@@ -1,0 +1,63 @@
+import type { Awaitable, Dict } from '@brine/core';
+
+/** Something on a host that one state can need and another create. */
+export interface Resource {
+  readonly kind: 'file' | 'directory' | 'user' | 'group';
+  /** An absolute path, or the name of the user or group. */
+  readonly name: string;
+}
+
+/** What came of applying a plan. To fail with nothing changed, throwing a `BrineError` does as well. */
+export interface Outcome {
+  readonly result: boolean;
+  readonly comment: string;
+  /** What really changed. */
+  readonly changes: Dict;
+}
+
+/** The host is already right. */
+export interface RightPlan {
+  readonly kind: 'right';
+  readonly comment: string;
+}
+
+/** These changes are due, and here is how to make them. */
+export interface ChangePlan {
+  readonly kind: 'change';
+  /** What a dry run says: "The file /etc/motd would be updated". */
+  readonly comment: string;
+  /** The shape that the outcome's `changes` will have, less what cannot be known. Never empty. */
+  readonly changes: Dict;
+  /** Whether applying is expected to succeed: true unless given, null when that cannot be known. */
+  readonly expected?: boolean | null;
+  readonly creates?: readonly Resource[];
+  /** Set when applying may do more than `changes` and `creates` say, as a command or a package may. */
+  readonly hasUnknownEffects?: boolean;
+  readonly apply: () => Awaitable<Outcome>;
+}
+
+/** The changes cannot be made yet. In a dry run, an earlier plan may be about to create what is missing. */
+export interface NeedsPlan {
+  readonly kind: 'needs';
+  readonly missing: readonly Resource[];
+  /** Why a real run fails: "the folder /srv/app does not exist". */
+  readonly comment: string;
+  /** The changes that are due once nothing is missing, as far as they can be known. */
+  readonly pending: Omit<ChangePlan, 'kind' | 'apply'>;
+}
+
+/** The state cannot be reached. Throwing a `BrineError` while planning says the same. */
+export interface CannotPlan {
+  readonly kind: 'cannot';
+  readonly comment: string;
+}
+
+export type Plan = RightPlan | ChangePlan | NeedsPlan | CannotPlan;
+
+export function alreadyRight(comment: string): RightPlan {
+  return { kind: 'right', comment };
+}
+
+export function cannot(comment: string): CannotPlan {
+  return { kind: 'cannot', comment };
+}

@@ -1,0 +1,44 @@
+import type { Awaitable, Dict } from '@brine/core';
+import { bindArguments, type Signature } from './bind';
+import type { HostContext } from './context';
+import type { Arguments, Parameters } from './parameters';
+import type { Plan } from './plan';
+
+/** All that a state is handed to plan with. It holds no test flag: a plan is the same in a dry run. */
+export interface PlanContext extends HostContext {
+  /** The state's ID and the SLS that declared it. */
+  readonly stateId: string;
+  readonly sls: string;
+}
+
+interface StateTraits {
+  /** One sentence, for `sys.state_doc` and the reference. */
+  readonly summary: string;
+  readonly aliases?: readonly string[];
+  /** Set when a second run acts again, as a bare `cmd.run` does. */
+  readonly alwaysActs?: boolean;
+}
+
+type Planner<Args> = (args: Args, context: PlanContext) => Awaitable<Plan>;
+
+/** Naming a global argument (`check_cmd`, `runas`, `umask`) among the parameters claims it from the engine. */
+export interface StateDeclaration<P extends Parameters> extends Signature<P>, StateTraits {
+  /** Looks at the host and changes nothing, but for the minion's cache. */
+  readonly plan: Planner<Arguments<P>>;
+  /** The plan for when something that the state watches or listens to has changed. */
+  readonly react?: Planner<Arguments<P>>;
+}
+
+/** A state function. `args` holds `name`, and no argument that the declaration neither takes nor refuses. */
+export interface DeclaredStateFunction extends Signature, StateTraits {
+  readonly plan: Planner<Dict>;
+  readonly react: Planner<Dict> | undefined;
+}
+
+export function defineState<const P extends Parameters>(declaration: StateDeclaration<P>): DeclaredStateFunction {
+  const bound =
+    (planner: Planner<Arguments<P>>): Planner<Dict> =>
+    (args, context) =>
+      planner(bindArguments(declaration, [], args), context);
+  return { ...declaration, plan: bound(declaration.plan), react: declaration.react && bound(declaration.react) };
+}

@@ -1,0 +1,11 @@
+export { bindArguments, describeUnknownArgument, type Signature } from './declare/bind';
+export type { HostContext, PureContext } from './declare/context';
+export { defineHost, definePure, type HostFunction, type PureFunction } from './declare/define';
+export { functionsOf, Returned, type DeclaredFunction } from './declare/function';
+export { optional, otherNamed, required, rest } from './declare/parameters';
+export { anything, either, flag, integer, listOf, mapping, number, oneOf, oneOrMore, text } from './declare/parameters';
+export type { Arguments, Parameter, Parameters, ValueType } from './declare/parameters';
+export { alreadyRight, cannot } from './declare/plan';
+export type { ChangePlan, NeedsPlan, Outcome, Plan, Resource } from './declare/plan';
+export { callerOf, Registry, UnknownFunctionError } from './declare/registry';
+export { defineState, type DeclaredStateFunction, type PlanContext } from './declare/state';

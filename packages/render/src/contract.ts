@@ -1,0 +1,55 @@
+import type { Awaitable, Dict, FileSource, FunctionCaller, Kwargs, Logger, Place, Value } from '@brine/core';
+
+export interface RenderSettings {
+  /** The pipeline of a file with no `#!` line: `jinja|yaml`. */
+  readonly renderer: string;
+  /** Salt's `jinja_env`, for file templates. */
+  readonly jinjaEnv: Dict;
+  /** Salt's `jinja_sls_env`, for state and pillar files. */
+  readonly jinjaSlsEnv: Dict;
+}
+
+/** What every template of one compile or one run sees. */
+export interface RenderScope {
+  readonly settings: RenderSettings;
+  readonly grains: Dict;
+  readonly pillar: Dict;
+  readonly opts: Dict;
+  /** Where imports and includes come from. */
+  readonly files: FileSource;
+  /** What `salt[...]` calls. */
+  readonly functions: FunctionCaller;
+  readonly log: Logger;
+  /** Told when a render reads the clock or draws a random number, after which its result cannot be reused. */
+  readonly onVolatile?: () => void;
+}
+
+export interface TemplateSource {
+  readonly text: string;
+  /** The path within the roots. It names the file in errors, and relative imports start from it. */
+  readonly path: string;
+  readonly saltenv: string;
+  /** Set for a state or pillar file, which gets `sls`, `slspath`, `tpldir` and their kin. */
+  readonly sls?: string | undefined;
+}
+
+export interface RenderOptions {
+  /** More variables for the template: a file's `context`, a pillar include's `defaults`. */
+  readonly variables?: Kwargs | undefined;
+  /** The pipeline for a file with no `#!` line, in place of the setting. */
+  readonly defaultPipeline?: string | undefined;
+}
+
+export interface RenderedData {
+  readonly value: Value;
+  /** Where in the template as written the entry `key` of a mapping or list within `value` came from. */
+  placeOf(container: Dict | readonly Value[], key: Value): Place | undefined;
+}
+
+/** Rendering within one scope. A fault is a `BrineError` with its place in the source. */
+export interface Templates {
+  /** Runs a file through its whole pipeline. */
+  renderData(source: TemplateSource, options?: RenderOptions): Awaitable<RenderedData>;
+  /** Runs a file template through one engine: `jinja` or `handlebars`. */
+  renderText(engine: string, source: TemplateSource, variables?: Kwargs): Awaitable<string>;
+}

@@ -1,0 +1,1 @@
+export type { RenderedData, RenderOptions, RenderScope, RenderSettings, Templates, TemplateSource } from './contract';
