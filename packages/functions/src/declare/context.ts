@@ -23,4 +23,6 @@ export interface HostContext extends PureContext {
   readonly cacheDir: string;
   /** Aborted when the job is to stop. */
   readonly signal: AbortSignal;
+  /** Who asked for the call. A command from a template gets no shell unless it asks for one. */
+  readonly origin: 'operator' | 'template' | 'state';
 }
