@@ -8,6 +8,9 @@ export { compileRequestSchema, compileResultSchema, pillarRequestSchema } from '
 export { BrineError, describeError, describePlace, errorCode, excerpt, type Place } from './errors';
 export { parseSaltUrl, type FileEntry, type FileListing, type FileSource, type LocalFileSource } from './files';
 export { LOG_LEVELS, silentLogger, type Logger, type LogLevel } from './logging';
+export { compileGlob, isGlob, matchesGlob } from './patterns/glob';
+export { escapeRegex, Pattern, type PatternMatch, type PatternOptions } from './patterns/pattern';
+export { PatternError } from './patterns/scanner';
 export { didYouMean, nearest } from './suggest';
 export { compare, compareText, equals, storedKey } from './values/compare';
 export { merged, mergeInto, type MergeOptions } from './values/merge';
