@@ -9,6 +9,8 @@ export interface PlanContext extends HostContext {
   /** The state's ID and the SLS that declared it. */
   readonly stateId: string;
   readonly sls: string;
+  /** The user for the commands that the state starts, when it has a `runas` that its declaration does not claim. */
+  readonly runas?: string | undefined;
 }
 
 interface StateTraits {
@@ -17,6 +19,8 @@ interface StateTraits {
   readonly aliases?: readonly string[];
   /** Set when a second run acts again, as a bare `cmd.run` does. */
   readonly alwaysActs?: boolean;
+  /** A better way to write the state. A run warns once of each distinct text, however many states share it. */
+  readonly advice?: string;
 }
 
 type Planner<Args> = (args: Args, context: PlanContext) => Awaitable<Plan>;
@@ -31,6 +35,8 @@ export interface StateDeclaration<P extends Parameters> extends Signature<P>, St
 
 /** A state function. `args` holds `name`, and no argument that the declaration neither takes nor refuses. */
 export interface DeclaredStateFunction extends Signature, StateTraits {
+  /** Set when an `otherNamed` parameter takes the arguments that would otherwise be warned about as unknown. */
+  readonly openEnded: boolean;
   readonly plan: Planner<Dict>;
   readonly react: Planner<Dict> | undefined;
 }
@@ -40,5 +46,10 @@ export function defineState<const P extends Parameters>(declaration: StateDeclar
     (planner: Planner<Arguments<P>>): Planner<Dict> =>
     (args, context) =>
       planner(bindArguments(declaration, [], args), context);
-  return { ...declaration, plan: bound(declaration.plan), react: declaration.react && bound(declaration.react) };
+  return {
+    ...declaration,
+    openEnded: Object.values(declaration.parameters).some(({ gathers }) => gathers === 'named'),
+    plan: bound(declaration.plan),
+    react: declaration.react && bound(declaration.react),
+  };
 }
