@@ -1,0 +1,53 @@
+import { readFileSync } from 'node:fs';
+import { getSystemErrorMap } from 'node:util';
+import { BrineError, errorCode, isDict, typeName, type Dict, type Place, type Value } from '@brine/core';
+import { decodeText, parseYamlDocument, placeAt } from '@brine/formats';
+
+export interface ConfigFile {
+  readonly path: string;
+  readonly values: Dict;
+  /** Where `key` is written, in `values` or in a list or mapping inside it. */
+  placeOf(container: Dict | Value[], key: Value): Place | undefined;
+}
+
+/** A YAML file of names and values, or undefined if there is no such file. */
+export function readConfigFile(path: string): ConfigFile | undefined {
+  const text = readText(path);
+  if (text === undefined) return undefined;
+  const document = parseYamlDocument(text, path);
+  const values = document.value ?? new Map<Value, Value>();
+  if (!isDict(values)) {
+    throw new BrineError(`expected lines such as 'name: value', but the file holds a ${typeName(values)}`, {
+      place: placeAt(text, Math.max(text.search(/^[ \t]*[^\s#]/m), 0), path),
+    });
+  }
+  return {
+    path,
+    values,
+    placeOf(container, key) {
+      const offset = document.offsetOf(container, key);
+      return offset === undefined ? undefined : placeAt(text, offset, path);
+    },
+  };
+}
+
+export function readText(path: string): string | undefined {
+  const bytes = readIfPresent(path, () => readFileSync(path));
+  return bytes && decodeText(bytes, path);
+}
+
+/** Only absence means "use the defaults": a file that is there but cannot be read may hold a restriction. */
+export function readIfPresent<T>(path: string, read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return undefined;
+    throw fileError(`cannot read ${path}`, error);
+  }
+}
+
+export function fileError(attempt: string, cause: unknown): BrineError {
+  const code = errorCode(cause);
+  const known = [...getSystemErrorMap().values()].find(([name]) => name === code);
+  return new BrineError(`${attempt}: ${known?.[1] ?? String(cause)}`, { cause });
+}

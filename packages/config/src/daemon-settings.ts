@@ -1,0 +1,94 @@
+import { userInfo } from 'node:os';
+import { join, resolve } from 'node:path';
+import * as z from 'zod/mini';
+import { dict, LOG_LEVELS, type Dict, type LogLevel } from '@brine/core';
+import { flag, optionalText, port, text } from './kinds';
+import { logLevelNamed, SALT_LOG_LEVELS } from './log-levels';
+import { outputShape } from './output-settings';
+import { underRoot } from './paths';
+import { isSyslogAddress, type ConfigReport } from './review';
+import { treeSettingsShape } from './tree-settings';
+import type { Role, WrittenConfig } from './written-config';
+
+export interface LoadedConfig<Settings> {
+  readonly settings: Settings;
+  /** What templates see as `opts`: all that the files hold, and the defaults that trees read. */
+  readonly opts: Dict;
+  readonly report: ConfigReport;
+}
+
+/** The settings that the master and the minion share. */
+export function daemonShape(role: Role) {
+  return {
+    ...treeSettingsShape,
+    ...outputShape(),
+    environment: treeSettingsShape.saltenv,
+    root_dir: text('/'),
+    pki_dir: text(`/etc/salt/pki/${role}`),
+    cachedir: text(`/var/cache/salt/${role}`),
+    sock_dir: text(`/var/run/salt/${role}`),
+    pidfile: text(`/var/run/salt-${role}.pid`),
+    user: optionalText(),
+    ipv6: flag(false),
+    publish_port: port(4505),
+    failhard: flag(false),
+    log_file: text(defaultLogFile(role)),
+    log_level: z._default(logLevel(), 'warn'),
+    log_level_logfile: z.optional(logLevel()),
+  };
+}
+
+type CheckedSettings = z.output<z.ZodMiniObject<ReturnType<typeof daemonShape>>>;
+
+export type DaemonSettings = CheckedSettings & {
+  /** The config folder, absolute. */
+  readonly config_dir: string;
+  readonly log_level_logfile: LogLevel;
+};
+
+/** The shared settings that depend on others. */
+export function derivedSettings(checked: CheckedSettings, { role, dir }: WrittenConfig) {
+  const root = checked.root_dir;
+  return {
+    config_dir: dir,
+    saltenv: checked.saltenv ?? checked.environment,
+    root_dir: resolve(root),
+    pki_dir: underRoot(root, checked.pki_dir),
+    cachedir: underRoot(root, checked.cachedir),
+    sock_dir: underRoot(root, checked.sock_dir),
+    pidfile: underRoot(root, checked.pidfile),
+    log_file: underRoot(root, isSyslogAddress(checked.log_file) ? defaultLogFile(role) : checked.log_file),
+    log_level_logfile: checked.log_level_logfile ?? checked.log_level,
+  };
+}
+
+export function daemonOpts({ role, values }: WrittenConfig, settings: DaemonSettings, own: Dict): Dict {
+  const { config_dir, root_dir, pki_dir, cachedir, sock_dir, pidfile, log_file, failhard, publish_port } = settings;
+  return new Map([
+    ...dict({ test: false, log_level: 'warning', hash_type: 'sha256' }),
+    ...dict({ __role: role, __cli: `salt-${role}` }),
+    ...values,
+    ...dict({ config_dir, root_dir, pki_dir, cachedir, sock_dir, pidfile, log_file, failhard, publish_port }),
+    ...dict({ conf_file: join(config_dir, role), renderer: settings.renderer, user: settings.user ?? currentUser() }),
+    ...dict({ saltenv: settings.saltenv, pillarenv: settings.pillarenv }),
+    ...own,
+  ]);
+}
+
+function defaultLogFile(role: Role): string {
+  return `/var/log/salt/${role}`;
+}
+
+function logLevel() {
+  const levelOf = (name: unknown) => (typeof name === 'string' ? logLevelNamed(name) : undefined);
+  return z.pipe(z.transform(levelOf), z.enum(LOG_LEVELS, `expected one of ${Object.keys(SALT_LOG_LEVELS).join(', ')}`));
+}
+
+function currentUser(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run under a uid that has no name.
+    return String(process.getuid?.());
+  }
+}

@@ -1,0 +1,11 @@
+export { loadClientConfig, type ClientSettings } from './client';
+export type { DaemonSettings, LoadedConfig } from './daemon-settings';
+export { logLevelNamed, SALT_LOG_LEVELS } from './log-levels';
+export { loadMasterConfig, type MasterSettings } from './master';
+export { loadMinionConfig, type MinionSettings } from './minion';
+export { cacheMinionId } from './minion-id';
+export { minionIdSchema } from './minion-id-schema';
+export type { OutputSettings } from './output-settings';
+export type { ConfigReport } from './review';
+export type { TreeSettings } from './tree-settings';
+export { DEFAULT_CONFIG_DIR } from './written-config';

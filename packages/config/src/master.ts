@@ -1,0 +1,58 @@
+import * as z from 'zod/mini';
+import { dict, type Dict } from '@brine/core';
+import { checkSettings } from './check-settings';
+import { clientShape } from './client';
+import { daemonOpts, daemonShape, derivedSettings, type DaemonSettings, type LoadedConfig } from './daemon-settings';
+import { filledText, flag, numeric, port } from './kinds';
+import { reviewSettings } from './review';
+import { readWrittenConfig } from './written-config';
+
+const SECONDS_AN_HOUR = 3600;
+const KEEP_JOBS_HOURS = 24;
+const KEEP_JOBS_SECONDS = KEEP_JOBS_HOURS * SECONDS_AN_HOUR;
+
+export interface MasterSettings extends DaemonSettings {
+  readonly interface: string;
+  readonly ret_port: number;
+  readonly auto_accept: boolean;
+  /** In seconds. */
+  readonly timeout: number;
+  /** 0 keeps jobs for ever. */
+  readonly keep_jobs_seconds: number;
+  /** The most render processes that run at once. */
+  readonly worker_threads: number;
+}
+
+export function masterShape() {
+  return {
+    ...daemonShape('master'),
+    ...clientShape(),
+    interface: z.optional(filledText()),
+    ret_port: port(4506),
+    auto_accept: flag(false),
+    keep_jobs: numeric(z.number().check(z.gte(0)), KEEP_JOBS_HOURS),
+    keep_jobs_seconds: numeric(z.number().check(z.gte(0)), KEEP_JOBS_SECONDS),
+    worker_threads: numeric(z.int().check(z.gte(1)), 2),
+  };
+}
+
+/** Reads `master` and what it includes from the folder `dir`. `overrides` outrank every file. */
+export function loadMasterConfig(dir: string, overrides?: Dict): LoadedConfig<MasterSettings> {
+  const config = readWrittenConfig(dir, 'master', overrides);
+  const shape = masterShape();
+  const { keep_jobs, ...checked } = checkSettings(config, shape);
+  const settings = {
+    ...checked,
+    ...derivedSettings(checked, config),
+    interface: checked.interface ?? (checked.ipv6 ? '::' : '0.0.0.0'),
+    keep_jobs_seconds:
+      checked.keep_jobs_seconds === KEEP_JOBS_SECONDS ? keep_jobs * SECONDS_AN_HOUR : checked.keep_jobs_seconds,
+  };
+  const { ret_port, auto_accept, timeout, keep_jobs_seconds, worker_threads } = settings;
+  const own = dict({
+    ...{ ret_port, auto_accept, timeout, keep_jobs_seconds, worker_threads },
+    interface: settings.interface,
+    file_client: 'local',
+  });
+  return { settings, opts: daemonOpts(config, settings, own), report: reviewSettings(config, Object.keys(shape)) };
+}

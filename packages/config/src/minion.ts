@@ -1,0 +1,66 @@
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { dict, dictSchema, type Dict } from '@brine/core';
+import { checkSettings } from './check-settings';
+import { readConfigFile } from './config-file';
+import { daemonOpts, daemonShape, derivedSettings, type DaemonSettings, type LoadedConfig } from './daemon-settings';
+import { flag, numeric, optionalText, port } from './kinds';
+import { masterAddressSchema } from './master-address';
+import { chooseIdentity, identityShape, type Identity } from './minion-id';
+import { reviewSettings } from './review';
+import { readWrittenConfig } from './written-config';
+
+export interface MinionSettings extends DaemonSettings, Identity {
+  /** A name or an IP address, with no port or brackets. */
+  readonly master: string;
+  readonly master_port: number;
+  readonly master_finger?: string | undefined;
+  /** The `grains` file with the `grains` setting over it. Both outrank what is read from the host. */
+  readonly grains: Dict;
+  readonly file_client: 'remote' | 'local';
+  readonly test: boolean;
+  readonly state_queue: boolean;
+  /** In seconds. */
+  readonly acceptance_wait_time: number;
+  /** In milliseconds. */
+  readonly recon_default: number;
+  /** In milliseconds. */
+  readonly recon_max: number;
+}
+
+export function minionShape() {
+  const wait = z.number().check(z.gt(0));
+  return {
+    ...daemonShape('minion'),
+    ...identityShape(),
+    master: masterAddressSchema(),
+    master_port: port(4506),
+    master_finger: optionalText(),
+    grains: z.optional(dictSchema),
+    file_client: z._default(z.enum(['remote', 'local']), 'remote'),
+    test: flag(false),
+    state_queue: flag(false),
+    acceptance_wait_time: numeric(wait, 10),
+    recon_default: numeric(wait, 1000),
+    recon_max: numeric(wait, 10_000),
+  };
+}
+
+/** Reads `minion`, what it includes, `minion_id` and `grains` from the folder `dir`. `overrides` outrank every file. */
+export function loadMinionConfig(dir: string, overrides?: Dict): LoadedConfig<MinionSettings> {
+  const config = readWrittenConfig(dir, 'minion', overrides);
+  const shape = minionShape();
+  const checked = checkSettings(config, shape);
+  const derived = derivedSettings(checked, config);
+  const settings: MinionSettings = {
+    ...checked,
+    ...derived,
+    ...chooseIdentity({ ...checked, ...derived }),
+    master: checked.master.host,
+    master_port: checked.master.port ?? checked.master_port,
+    grains: new Map([...(readConfigFile(join(config.dir, 'grains'))?.values ?? []), ...(checked.grains ?? [])]),
+  };
+  const { id, master, master_port, file_client, test, state_queue } = settings;
+  const opts = daemonOpts(config, settings, dict({ id, master, master_port, file_client, test, state_queue }));
+  return { settings, opts, report: reviewSettings(config, Object.keys(shape)) };
+}
