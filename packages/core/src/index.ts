@@ -17,7 +17,7 @@ export { merged, mergeInto, type MergeOptions } from './values/merge';
 export { floatText, repr, str } from './values/print';
 export { bytesSchema, callSchema, dictSchema, functionReturnSchema, kwargsSchema } from './values/schemas';
 export { placeSchema, struct, tagged, valueSchema } from './values/schemas';
-export { traverse } from './values/traverse';
+export { stepInto, traverse } from './values/traverse';
 export { deepCopy, dict, float, int, Opaque, tuple, Tuple, WholeFloat, type Dict, type Value } from './values/value';
 export { isBytes, isDict, isFloat, isInt, isList, isTruthy, numericValue, typeName } from './values/value';
 export { BRINE_VERSION, SALT_RELEASE } from './version';

@@ -13,10 +13,14 @@ export function traverse(root: Value, path: string, delimiter = ':'): Value | un
   return current;
 }
 
-function stepInto(value: Value, step: string): Value | undefined {
-  if (isDict(value)) return value.has(step) ? value.get(step) : value.get(typedStep(step));
+/** One step of `traverse`. */
+export function stepInto(value: Value, step: string): Value | undefined {
+  if (isDict(value)) {
+    const found = value.get(step);
+    return found === undefined ? value.get(typedStep(step)) : found;
+  }
   if (!isList(value)) return undefined;
-  const key = typedStep(step);
+  const key = /^[+-]?\d+$/.test(step) ? Number(step) : step;
   for (const item of value) if (isDict(item) && item.has(key)) return item.get(key);
   return typeof key === 'number' ? value.at(key) : undefined;
 }
@@ -24,5 +28,6 @@ function stepInto(value: Value, step: string): Value | undefined {
 function typedStep(step: string): Value {
   if (/^-?\d+(\.\d*[1-9])?$/.test(step)) return Number(step);
   if (/^(true|yes|on)$/i.test(step)) return true;
+  if (/^(None|null|~)$/.test(step)) return null;
   return /^(false|no|off)$/i.test(step) ? false : step;
 }
