@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { lstatSync, readFileSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
 import { BrineError, errorCode, isDict, typeName, type Dict, type Place, type Value } from '@brine/core';
 import { decodeText, parseYamlDocument, placeAt } from '@brine/formats';
@@ -33,7 +33,13 @@ export function readConfigFile(path: string): ConfigFile | undefined {
 
 export function readText(path: string): string | undefined {
   const bytes = readIfPresent(path, () => readFileSync(path));
-  return bytes && decodeText(bytes, path);
+  if (bytes) return decodeText(bytes, path);
+  if (isPresent(path)) throw new BrineError(`cannot read ${path}: it is a link to nothing`);
+  return undefined;
+}
+
+export function isPresent(path: string): boolean {
+  return readIfPresent(path, () => lstatSync(path)) !== undefined;
 }
 
 /** Only absence means "use the defaults": a file that is there but cannot be read may hold a restriction. */

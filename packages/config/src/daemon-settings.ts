@@ -22,6 +22,8 @@ export function daemonShape(role: Role) {
   return {
     ...treeSettingsShape,
     ...outputShape(),
+    // The review names a source that Brine lacks, together with the other fatal settings.
+    ext_pillar: z.catch(treeSettingsShape.ext_pillar, () => []),
     environment: treeSettingsShape.saltenv,
     root_dir: text('/'),
     pki_dir: text(`/etc/salt/pki/${role}`),

@@ -1,8 +1,8 @@
-import { lstatSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { compareText, compileGlob, isGlob } from '@brine/core';
-import { readIfPresent } from './config-file';
+import { isPresent, readIfPresent } from './config-file';
 
 /** The paths that an `include` pattern names, sorted. A relative pattern starts from `folder`. */
 export function findFiles(pattern: string, folder: string): string[] {
@@ -11,7 +11,7 @@ export function findFiles(pattern: string, folder: string): string[] {
   for (const part of (fromHome ? pattern.slice(2) : pattern).split('/')) {
     paths = paths.flatMap((parent) => (isGlob(part) ? matchesIn(parent, part) : [join(parent, part)]));
   }
-  return paths.filter((path) => readIfPresent(path, () => lstatSync(path))).sort(compareText);
+  return paths.filter(isPresent).sort(compareText);
 }
 
 // As in a shell, a wildcard passes over hidden files, which keeps an editor's lock and swap files out.

@@ -1,5 +1,6 @@
 import { didYouMean, isDict, isGlob, isList, isTruthy, matchesGlob, str, type Dict, type Value } from '@brine/core';
 import { IDLE_VALUES, SETTING_GROUPS, type SettingGroup } from './table';
+import { treeSettingsShape } from './tree-settings';
 import { located, placeOfSetting, type Role, type WrittenConfig } from './written-config';
 
 export interface ConfigReport {
@@ -41,6 +42,10 @@ function judgeHonoured(name: string, values: Dict): Finding | undefined {
   const value = values.get(name);
   if (name === 'master' && isList(value) && value.length > 1) {
     return { isFatal: true, reason: 'lists several masters, and a Brine minion connects to one' };
+  }
+  if (name === 'ext_pillar') {
+    const faults = treeSettingsShape.ext_pillar.safeParse(value).error?.issues.map((issue) => issue.message);
+    return faults && { isFatal: true, reason: `would leave pillar incomplete: ${faults.join('; ')}` };
   }
   if (name === 'log_file' && isSyslogAddress(value)) {
     return { isFatal: false, reason: 'names syslog, which Brine cannot write to: it logs to the default file' };

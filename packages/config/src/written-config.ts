@@ -105,11 +105,9 @@ function includedBy(file: ConfigFile, chain: readonly string[], reading: Reading
 
 function mergeFiles(paths: readonly string[], chain: readonly string[], reading: Reading): Dict {
   let values: Dict = new Map();
-  for (const path of paths) {
-    const file = readConfigFile(path);
-    if (!file) throw new BrineError(`cannot read ${path}: it is a link to nothing`);
+  for (const file of paths.flatMap((path) => readConfigFile(path) ?? [])) {
     reading.files.push(file);
-    const own = new Map([...file.values, ...includedBy(file, [...chain, path], reading)]);
+    const own = new Map([...file.values, ...includedBy(file, [...chain, file.path], reading)]);
     values = merged(values, own, { mergeLists: true });
   }
   return values;
