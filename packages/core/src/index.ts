@@ -1,6 +1,7 @@
 export { andThen, type Awaitable } from './awaitable';
 export type { Call, FunctionCaller, FunctionReturn, Kwargs, MinionFacts } from './calls';
-export type { Catalog, DeclaredState, StateResult } from './catalog';
+export type { Catalog, CatalogState, DeclaredState, Listener, Reference, StateResult } from './catalog';
+export { REQUISITE_KINDS, type RequisiteKind } from './catalog';
 export { catalogSchema, stateResultSchema } from './catalog-schema';
 export { PILLAR_ERRORS_KEY } from './compile';
 export type { CompileGoal, CompileRequest, CompileResult, PillarRequest, StateSource } from './compile';
@@ -21,3 +22,7 @@ export { stepInto, traverse } from './values/traverse';
 export { deepCopy, dict, float, int, Opaque, tuple, Tuple, WholeFloat, type Dict, type Value } from './values/value';
 export { isBytes, isDict, isFloat, isInt, isList, isTruthy, numericValue, typeName } from './values/value';
 export { BRINE_VERSION, SALT_RELEASE } from './version';
+export { endingSchema, jidSchema, OUTCOMES, type Ending, type JobOutcome } from './job';
+export { createLogger } from './pino-logger';
+export { decode, encode } from './values/codec';
+export { decodeAs } from './values/decode-as';

@@ -1,0 +1,37 @@
+import pino from 'pino';
+import { BrineError, describeError } from './errors';
+import { LOG_LEVELS, type Logger, type LogLevel } from './logging';
+
+export interface LogOutputs {
+  /** For people: gets each message at `level` or above. */
+  readonly console: { readonly level: LogLevel; write(level: string, message: string): void };
+  /** For programs: pino's JSON, one record a line. */
+  readonly file?: { readonly level: LogLevel; readonly path: string } | undefined;
+}
+
+export function createLogger({ console, file }: LogOutputs): Logger {
+  const toConsole = {
+    [pino.symbols.needsMetadataGsym]: true,
+    lastLevel: 0,
+    lastMsg: '',
+    write() {
+      console.write(pino.levels.labels[this.lastLevel] ?? '', this.lastMsg);
+    },
+  };
+  const streams: pino.StreamEntry<LogLevel>[] = [];
+  if (console.level !== 'silent') streams.push({ level: console.level, stream: toConsole });
+  if (file && file.level !== 'silent') streams.push({ level: file.level, stream: openLogFile(file.path) });
+  const level = LOG_LEVELS.find((each) => streams.some((stream) => stream.level === each)) ?? 'silent';
+  return pino({ level, timestamp: pino.stdTimeFunctions.isoTime }, pino.multistream(streams));
+}
+
+function openLogFile(path: string): pino.DestinationStream {
+  try {
+    // A full disk must not take the daemon with it: the console still has every message.
+    return pino
+      .destination({ dest: path, sync: true, mkdir: true, mode: 0o600, maxLength: 1 << 20 })
+      .on('error', () => undefined);
+  } catch (error) {
+    throw new BrineError(`cannot open the log file ${path}: ${describeError(error)}`);
+  }
+}
