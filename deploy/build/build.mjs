@@ -1,0 +1,52 @@
+// Usage: build.mjs [FOLDER]. Writes the commands to FOLDER/bin (dist/bin by default), each with its own bundle.
+import fs from 'node:fs';
+import path from 'node:path';
+import v8 from 'node:v8';
+import { build } from 'esbuild';
+import manifest from '../../package.json' with { type: 'json' };
+import { bundleOptions, checkout } from './bundle.mjs';
+import { compile } from './launch.cjs';
+
+const RENDER_PROCESS = 'render-process';
+const commands = Object.keys(manifest.bin);
+const folder = path.resolve(process.argv[2] ?? path.join(checkout, 'dist'));
+const [bin, lib] = [path.join(folder, 'bin'), path.join(folder, 'lib')];
+
+/** @param {string} file */
+function saveBytecode(file) {
+  // V8 compiles a function when it is first called, so by default the saved code would hold next to nothing.
+  v8.setFlagsFromString('--no-lazy');
+  const script = compile(file);
+  v8.setFlagsFromString('--lazy');
+  fs.writeFileSync(`${file}.bytecode`, script.createCachedData());
+}
+
+const { outputFiles } = await build({
+  ...bundleOptions,
+  entryPoints: [...commands, RENDER_PROCESS].map((name) => `packages/cli/src/bin/${name}.ts`),
+  outdir: lib,
+  write: false,
+  minifyWhitespace: true,
+  lineLimit: 200,
+});
+
+for (const each of [bin, lib]) {
+  fs.rmSync(each, { recursive: true, force: true });
+  fs.mkdirSync(each, { recursive: true });
+}
+for (const { path: file, contents } of outputFiles) {
+  fs.writeFileSync(file, contents);
+  saveBytecode(file);
+}
+fs.copyFileSync(path.join(import.meta.dirname, 'launch.cjs'), path.join(lib, 'launch.cjs'));
+for (const name of commands) {
+  const starter = `#!/usr/bin/env node\nrequire('../lib/launch.cjs').launch('${name}');\n`;
+  fs.writeFileSync(path.join(bin, name), starter, { mode: 0o755 });
+}
+fs.writeFileSync(path.join(lib, RENDER_PROCESS), `require('./launch.cjs').launch('${RENDER_PROCESS}');\n`);
+
+// A build outside the checkout borrows its native addons.
+const addons = path.join(folder, 'node_modules');
+if (!folder.startsWith(checkout + path.sep) && !fs.existsSync(addons)) {
+  fs.symlinkSync(path.join(checkout, 'node_modules'), addons);
+}
