@@ -53,8 +53,8 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
   {
     verdict: 'fatal',
     reason: 'changes which states run or how, and Brine would run others',
-    master: 'master_tops',
-    minion: 'master_tops disabled_requisites providers',
+    both: 'master_tops',
+    minion: 'disabled_requisites providers',
   },
   {
     verdict: 'fatal',
@@ -106,7 +106,7 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
     both: `
       auth_* autoload_dynamic_modules cache_* clean_dynamic_modules cluster_* color_theme cython_enable
       decrypt_pillar_* discovery enable_* event_* extension_modules extmod_* features
-      file_buffer_size file_recv* fileserver_* git_pillar_* gitfs_* gpg_* hash_type hgfs_* http_* interface ipc_*
+      file_buffer_size file_recv* fileserver_* git_pillar_* gitfs_* gpg_* hash_type hgfs_* http_* ipc_*
       keysize local log_* loop_interval master_sign_* master_tops_first max_event_size minionfs_*
       on_demand_ext_pillar optimization_order output_file pass_* permissive_pki_access pillar_cache*
       pillar_gitfs_ssl_verify pillar_raise_on_missing range_server reactor_*
@@ -124,7 +124,8 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
       sqlite_queue_dir thin_* token_* userdata_template`,
     minion: `
       acceptance_wait_time_max add_proxymodule_to_opts autosign_* beacons_before_connect cmd_safe disable_returners
-      docker.* grains_cache* grains_refresh_* master_alive_interval master_failback* master_shuffle master_tries
+      docker.* grains_cache* grains_refresh_* interface
+      master_alive_interval master_failback* master_shuffle master_tries
       master_uri_format mine_* minion_jid_queue_hwm minion_pillar_cache minion_restart_command minion_sign_messages
       modules_max_memory multifunc_ordered multiprocessing no_proxy password ping_interval process_count_max proxy_*
       pub_ret random_* recon_randomize rejected_retry request_channel_* resolve_dns_fallback restart_on_error
