@@ -9,3 +9,5 @@ export { alreadyRight, cannot } from './declare/plan';
 export type { ChangePlan, NeedsPlan, Outcome, Plan, Resource } from './declare/plan';
 export { callerOf, Registry, UnknownFunctionError } from './declare/registry';
 export { defineState, type DeclaredStateFunction, type PlanContext } from './declare/state';
+export { pureFunctions } from './pure';
+export { MERGE_STRATEGIES, mergeByStrategy, type MergeStrategy } from './pure/shared/merge-strategies';
