@@ -1,5 +1,5 @@
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { existsSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { hostname, tmpdir, userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import { BrineError, describeError, dict } from '@brine/core';
@@ -119,6 +119,10 @@ describe('settings', () => {
     expect(settings).toMatchObject({ cachedir: '/r/cache', pidfile: '/r/pid', pki_dir: '/r/rest' });
     expect(settings).toMatchObject({ log_file: '/r/var/log/salt/master', sock_dir: '/r/var/run/salt/master' });
     expect(loadClientConfig(dir).sock_dir).toBe(settings.sock_dir);
+  });
+
+  test('state_queue may be a number', () => {
+    expect([0, 3].map((length) => minion(`state_queue: ${length}`).settings.state_queue)).toEqual([false, true]);
   });
 
   test('old names count unless the new one is set', () => {

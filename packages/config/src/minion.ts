@@ -39,7 +39,11 @@ export function minionShape() {
     grains: z.optional(dictSchema),
     file_client: z._default(z.enum(['remote', 'local']), 'remote'),
     test: flag(false),
-    state_queue: flag(false),
+    // Salt also takes the length of the queue.
+    state_queue: z._default(
+      z.pipe(z.union([z.boolean(), z.int()], 'expected True or False'), z.transform(Boolean)),
+      false,
+    ),
     acceptance_wait_time: numeric(wait, 10),
     recon_default: numeric(wait, 1000),
     recon_max: numeric(wait, 10_000),

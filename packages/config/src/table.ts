@@ -48,7 +48,7 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
     verdict: 'fatal',
     reason: 'holds changes back or keeps a way to undo them, and Brine would go ahead without',
     master: 'test batch_safe_limit',
-    minion: 'global_state_conditions backup_mode snapper_states pillar_raise_on_missing',
+    minion: 'global_state_conditions backup_mode snapper_states',
   },
   {
     verdict: 'fatal',
@@ -104,12 +104,12 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
     verdict: 'harmless',
     reason: 'has no effect in Brine',
     both: `
-      auth_* autoload_dynamic_modules cache_* clean_dynamic_modules cluster_* color_theme cython_enable
+      auth_* autoload_dynamic_modules cache_* clean_dynamic_modules cluster_* color_theme conf_file cython_enable
       decrypt_pillar_* discovery enable_* event_* extension_modules extmod_* features
       file_buffer_size file_recv* fileserver_* git_pillar_* gitfs_* gpg_* hash_type hgfs_* http_* ipc_*
       keysize local log_* loop_interval master_sign_* master_tops_first max_event_size minionfs_*
       on_demand_ext_pillar optimization_order output_file pass_* permissive_pki_access pillar_cache*
-      pillar_gitfs_ssl_verify pillar_raise_on_missing range_server reactor_*
+      pillar_gitfs_ssl_verify range_server reactor_*
       roots_update_interval s3.* s3fs_* salt_cp_chunk_size sign_pub_messages sock_pool_size ssh_* state_aggregate
       state_compress_ids state_events state_output_* svnfs_* syndic_* tcp_* thorium* transport transport_opts
       unique_jid verify_env win_* winrepo_* yaml_utf8 zmq_* *_algorithm *_niceness`,
