@@ -63,6 +63,8 @@ export class Pattern {
     const matches: PatternMatch[] = [];
     if (count < 0) return matches;
     for (const found of text.matchAll((this.#anywhere ??= this.#compile('', '', 'g')))) {
+      // V8 lets an empty match fall between the halves of a surrogate pair.
+      if ((text.codePointAt(found.index - 1) ?? 0) > 0xffff) continue;
       if (matches.push(this.#describe(found)) === count) break;
     }
     return matches;

@@ -11,8 +11,11 @@ import { mineFunctions } from './mine';
 import { networkFunctions } from './network';
 import { pillarFunctions } from './pillar';
 import { pkgFunctions } from './pkg';
+import { randomFunctions } from './random';
 import { slsutilFunctions } from './slsutil';
+import { bannerFunction } from './slsutil-banner';
 import { slsutilPathFunctions } from './slsutil-paths';
+import { slsutilSerializerFunctions } from './slsutil-serializers';
 import { statusFunctions } from './status';
 import { testFunctions } from './test-module';
 
@@ -29,8 +32,11 @@ export const pureFunctions: readonly PureFunction[] = [
   ...networkFunctions,
   ...pillarFunctions,
   ...pkgFunctions,
+  ...randomFunctions,
   ...slsutilFunctions,
+  bannerFunction,
   ...slsutilPathFunctions,
+  ...slsutilSerializerFunctions,
   ...statusFunctions,
   ...testFunctions,
 ];
