@@ -1,6 +1,8 @@
 import * as z from 'zod/mini';
-import type { Catalog, StateResult } from './catalog';
+import { REQUISITE_KINDS, type Catalog, type Reference, type StateResult } from './catalog';
 import { dictSchema, placeSchema, struct, valueSchema } from './values/schemas';
+
+const messages = z.optional(z.array(z.string()));
 
 const stateSchema = struct({
   id: z.string(),
@@ -11,11 +13,28 @@ const stateSchema = struct({
   saltenv: z.string(),
   args: dictSchema,
   place: placeSchema,
+  requisites: z.optional(z.map(z.enum(REQUISITE_KINDS), z.array(z.int()))),
+  unmatched: messages,
+  unheard: messages,
+  warnings: messages,
+  onlyProbed: z.optional(z.boolean()),
 });
 
 export const catalogSchema: z.ZodMiniType<Catalog> = struct({
   states: z.array(stateSchema),
+  groups: z.array(z.array(z.int())),
+  listeners: z.array(struct({ reacting: z.int(), changing: z.int() })),
   warnings: z.array(z.string()),
-});
+}).check(z.refine(hasSoundReferences, 'a requisite points outside the catalog'));
 
 export const stateResultSchema: z.ZodMiniType<StateResult> = struct({ key: z.string(), fields: dictSchema });
+
+function hasSoundReferences({ states, groups, listeners }: Catalog): boolean {
+  const exist = (references: readonly Reference[], groupCount = groups.length): boolean =>
+    references.every((reference) => reference < states.length && ~reference < groupCount);
+  return (
+    groups.every((members, index) => exist(members, index)) &&
+    listeners.every(({ reacting, changing }) => exist([reacting, changing])) &&
+    states.every(({ requisites }) => !requisites || [...requisites.values()].every((references) => exist(references)))
+  );
+}

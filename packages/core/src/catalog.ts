@@ -16,9 +16,53 @@ export interface DeclaredState {
   readonly place: Place;
 }
 
+/**
+ * The requisites that order states, in the order in which their targets are pulled forward.
+ * `prerequired` is the other end of `prereq`: it names the states that must run before this one changes anything.
+ */
+export const REQUISITE_KINDS = [
+  'require',
+  'require_any',
+  'watch',
+  'watch_any',
+  'prereq',
+  'onfail',
+  'onfail_any',
+  'onfail_all',
+  'onchanges',
+  'onchanges_any',
+  'prerequired',
+] as const;
+
+export type RequisiteKind = (typeof REQUISITE_KINDS)[number];
+
+/** What a requisite points at: the index of a state or, when negative, the group at index `~reference`. */
+export type Reference = number;
+
+/** A state whose requisites are resolved, and no longer in `args`. What does not apply to it is left out. */
+export interface CatalogState extends DeclaredState {
+  readonly requisites?: ReadonlyMap<RequisiteKind, readonly Reference[]> | undefined;
+  /** A message for each requisite on nothing. Any fails the state. */
+  readonly unmatched?: readonly string[] | undefined;
+  /** The same for `listen`, which lets the state run and fails the run at its end. */
+  readonly unheard?: readonly string[] | undefined;
+  readonly warnings?: readonly string[] | undefined;
+  /** Set on the target of a `prereq` that is itself outside the run: it is asked what it would do, and never run. */
+  readonly onlyProbed?: boolean | undefined;
+}
+
+/** At the end of the run, the states of `reacting` react if one of `changing` has changed. */
+export interface Listener {
+  readonly reacting: Reference;
+  readonly changing: Reference;
+}
+
 /** The states of a run in order, with requisites resolved. Plain data: it crosses the wire as it is. */
 export interface Catalog {
-  readonly states: readonly DeclaredState[];
+  readonly states: readonly CatalogState[];
+  /** Each set of states that requisites name together, kept once. A group holds states and earlier groups. */
+  readonly groups: readonly (readonly Reference[])[];
+  readonly listeners: readonly Listener[];
   /** For the operator, once a run. */
   readonly warnings: readonly string[];
 }

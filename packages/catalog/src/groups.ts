@@ -1,0 +1,18 @@
+import type { Reference } from '@brine/core';
+
+/** The groups of a catalog while it is built. However many requisites name a set of states, it is stored once. */
+export class Groups {
+  readonly all: (readonly Reference[])[] = [];
+
+  /** One reference for all of `members`. */
+  of(members: readonly Reference[]): Reference {
+    const [only] = members;
+    return only !== undefined && members.length === 1 ? only : ~(this.all.push(members) - 1);
+  }
+}
+
+export function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}

@@ -1,0 +1,3 @@
+export { buildCatalog, type CatalogOptions } from './build';
+export { itemAt, membersOf, postOrder } from './graph';
+export { describeState } from './messages';
