@@ -1,0 +1,60 @@
+import { andThen, BrineError, describeError, type Awaitable, type Dict, type Logger } from '@brine/core';
+import type { ChangePlan, HostContext, NeedsPlan, Plan, PlanContext } from '@brine/functions';
+import { unchanged, type Ending } from './ending';
+import { askGuards, hasGuards } from './guards';
+import { fillSlots, hasSlots } from './slots';
+import { planContext, withUmask } from './surroundings';
+import type { Task } from './task';
+
+/** Which plan is wanted: the state's own, its reaction if its own changes nothing (`watch`), or its reaction alone. */
+export type Occasion = 'plain' | 'watch' | 'listen';
+
+/** What becomes of a plan that would change the host. Only the real run's ever calls `apply`. */
+export interface Mode {
+  settle(plan: ChangePlan | NeedsPlan): Awaitable<Ending>;
+  /** Brings in `check_cmd`. */
+  check(ending: Ending, commands: readonly string[], context: PlanContext): Awaitable<Ending>;
+}
+
+/** Asks the guards, plans afresh, and leaves the plan to `mode`. Whatever is thrown fails only this state. */
+export async function attempt(task: Task, occasion: Occasion, mode: Mode, host: HostContext): Promise<Ending> {
+  const { umask, check_cmd: checks = [] } = task.globals;
+  const context = planContext(task, host);
+  const planAndSettle = async (): Promise<Ending> => {
+    const args = hasSlots(task.args) ? await fillSlots(task.args, context.functions, task.warnings) : task.args;
+    const plan = await choosePlan(task, occasion, args, context);
+    const ending =
+      plan.kind === 'right' || plan.kind === 'cannot'
+        ? unchanged(plan.kind === 'right', plan.comment)
+        : await mode.settle(plan);
+    return args === task.args ? ending : { ...ending, name: args.get('name') };
+  };
+  try {
+    const held = hasGuards(task) ? await askGuards(task, context) : undefined;
+    const ending = held ?? (await (umask === undefined ? planAndSettle() : withUmask(umask, planAndSettle)));
+    return checks.length > 0 ? await mode.check(ending, checks, context) : ending;
+  } catch (error) {
+    return failureOf(error, host.log);
+  }
+}
+
+export function failureOf(error: unknown, log: Logger): Ending {
+  if (error instanceof BrineError) return unchanged(false, describeError(error));
+  if (error instanceof Error && error.stack !== undefined) log.debug(error.stack);
+  return unchanged(false, `An unexpected error ended this state: ${describeError(error)}`);
+}
+
+function choosePlan(
+  { declaration, state }: Task,
+  occasion: Occasion,
+  args: Dict,
+  context: PlanContext,
+): Awaitable<Plan> {
+  const { plan, react } = declaration;
+  if (occasion === 'listen') {
+    if (!react) throw new BrineError(`${state.module}.${state.fun} has no reaction to a change, so it cannot listen`);
+    return react(args, context);
+  }
+  if (occasion === 'plain' || !react) return plan(args, context);
+  return andThen(plan(args, context), (own) => (own.kind === 'right' ? react(args, context) : own));
+}

@@ -1,0 +1,46 @@
+import { dirname, resolve } from 'node:path';
+import type { ChangePlan, NeedsPlan, Resource } from '@brine/functions';
+import { unchanged, withRemark, type Ending } from './ending';
+
+export type Prediction = NeedsPlan['pending'];
+
+/** What the pending states of a dry run would have done to the host by now. */
+export class Forecast {
+  readonly #created = new Set<string>();
+  #hasUnknownEffects = false;
+
+  predict(plan: ChangePlan | NeedsPlan): Ending {
+    if (plan.kind === 'change') return this.#note(plan);
+    const absent = plan.missing.filter((resource) => !this.#created.has(keyOf(resource)));
+    if (absent.length === 0) return this.#note(plan.pending);
+    if (!this.#hasUnknownEffects) return unchanged(false, plan.comment);
+    const ending = this.#note({ ...plan.pending, expected: plan.pending.expected === false ? false : null });
+    const needed = absent.map(({ kind, name }) => `the ${kind} ${name}`).join(' and ');
+    return withRemark(ending, `This needs ${needed}, which an earlier state may create`);
+  }
+
+  #note(prediction: Prediction): Ending {
+    if (prediction.hasUnknownEffects) this.#hasUnknownEffects = true;
+    if (prediction.expected !== false) for (const resource of prediction.creates ?? []) this.#create(resource);
+    return pending(prediction);
+  }
+
+  #create(resource: Resource): void {
+    const key = keyOf(resource);
+    if (this.#created.has(key)) return;
+    this.#created.add(key);
+    if (isPath(resource)) this.#create({ kind: 'directory', name: dirname(resource.name) });
+  }
+}
+
+export function pending({ expected = true, comment, changes }: Prediction): Ending {
+  return { succeeds: expected, comment, changes, isPending: true };
+}
+
+function isPath({ kind }: Resource): boolean {
+  return kind === 'file' || kind === 'directory';
+}
+
+function keyOf(resource: Resource): string {
+  return `${resource.kind}:${isPath(resource) ? resolve(resource.name) : resource.name}`;
+}

@@ -1,0 +1,2 @@
+export type { RunOptions, RunReport } from './options';
+export { runCatalog } from './run';

@@ -1,0 +1,34 @@
+import type { Mode } from './attempt';
+import { notRun, unchanged, withRemark } from './ending';
+import { Forecast, pending } from './forecast';
+import { checked } from './guards';
+
+/** Applies plans, each once `beforeChange` has resolved. */
+export function realRun(beforeChange: () => Promise<void>, signal: AbortSignal): Mode {
+  return {
+    async settle(plan) {
+      if (plan.kind === 'needs') return unchanged(false, plan.comment);
+      await beforeChange();
+      if (signal.aborted) return notRun('failure', 'the job was stopped');
+      const { result, comment, changes } = await plan.apply();
+      return { succeeds: result, comment, changes };
+    },
+    check: (ending, commands, context) => (signal.aborted ? ending : checked(ending, commands, context)),
+  };
+}
+
+/** Predicts plans, each in the light of those before it. */
+export function dryRun(): Mode {
+  const forecast = new Forecast();
+  return {
+    settle: (plan) => forecast.predict(plan),
+    check: (ending) =>
+      ending.isPending ? withRemark({ ...ending, succeeds: null }, 'check_cmd would decide the result') : ending,
+  };
+}
+
+/** Asks only whether a change is coming. What the plan lacks may yet be made by a state that runs in between. */
+export const PROBE: Mode = {
+  settle: (plan) => pending({ ...(plan.kind === 'needs' ? plan.pending : plan), expected: true }),
+  check: (ending) => ending,
+};

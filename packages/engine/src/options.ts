@@ -1,0 +1,26 @@
+import type { Awaitable, Dict, StateResult } from '@brine/core';
+import type { DeclaredStateFunction, HostContext, Registry } from '@brine/functions';
+
+export type Reloadable = 'modules' | 'grains' | 'pillar';
+
+export interface RunOptions {
+  readonly states: Registry<DeclaredStateFunction>;
+  /** Read afresh for each state, so what `reload` changes in it reaches the states that follow. */
+  readonly context: HostContext;
+  readonly dryRun: boolean;
+  /** Whether a failure ends the run, for states with no `failhard` of their own. */
+  readonly failhard: boolean;
+  /** Gets each result once, soon after its state ends. No state changes the host until all before it are taken. */
+  readonly onResults: (batch: StateResult[]) => Awaitable<void>;
+  readonly reload: (what: Reloadable) => Awaitable<void>;
+  /** `tag` is the text of `fire_event` or the state's name, which follows `salt/state_result/JID/MINION/`. */
+  readonly fireEvent: (tag: string, data: Dict) => Awaitable<void>;
+}
+
+export interface RunReport {
+  /** In the order in which the states started. */
+  readonly results: StateResult[];
+  readonly succeeded: boolean;
+  /** What concerns the whole run. Each is also among the `warnings` of the first state that it concerns. */
+  readonly warnings: string[];
+}

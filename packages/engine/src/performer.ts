@@ -1,0 +1,77 @@
+import { describeError, dict, str, type Awaitable, type CatalogState, type Dict } from '@brine/core';
+import { attempt, failureOf, type Mode, type Occasion } from './attempt';
+import { withRemark, type Ending } from './ending';
+import type { Journal } from './journal';
+import { dryRun, PROBE, realRun } from './modes';
+import type { Reloadable, RunOptions } from './options';
+import type { Entry } from './result';
+import { withRetries } from './retry';
+import { prepareTask, type Task } from './task';
+import type { Clearance } from './verdict';
+
+/** Takes one state from its arguments to its result, once its requisites have had their say. */
+export class Performer {
+  readonly #options: RunOptions;
+  readonly #journal: Journal;
+  readonly #mode: Mode;
+
+  constructor(options: RunOptions, journal: Journal) {
+    this.#options = options;
+    this.#journal = journal;
+    this.#mode = options.dryRun ? dryRun() : realRun(() => journal.flush(), options.context.signal);
+  }
+
+  /** The state's task, or the failure of one that cannot run as it is written. */
+  prepare(state: CatalogState, warnings: Set<string>): Task | Ending {
+    try {
+      return prepareTask(state, this.#options, warnings);
+    } catch (error) {
+      return failureOf(error, this.#options.context.log);
+    }
+  }
+
+  /** What the state would do, for a `prereq`. The plan is thrown away. */
+  probe(task: Task, occasion: Occasion): Promise<Ending> {
+    return attempt(task, occasion, PROBE, this.#options.context);
+  }
+
+  async perform(task: Task, occasion: Occasion, { isInDoubt }: Clearance): Promise<Ending> {
+    const { context, dryRun } = this.#options;
+    const once = (): Promise<Ending> => attempt(task, occasion, this.#mode, context);
+    let ending = await (task.retry && !dryRun ? withRetries(once, task.retry, context.signal) : once());
+    for (const what of dryRun ? [] : reloadsDue(task, ending)) {
+      try {
+        await this.#options.reload(what);
+      } catch (error) {
+        ending = withRemark({ ...ending, succeeds: false }, `reload_${what} failed: ${describeError(error)}`);
+      }
+    }
+    if (!isInDoubt || !ending.isPending) return ending;
+    return withRemark({ ...ending, succeeds: null }, 'This happens only if its onfail target fails');
+  }
+
+  /** Records the result, and sends it as an event where the state asks for that. */
+  report(entry: Entry, ending: Ending, task: Task | undefined): Awaitable<void> {
+    const { fields } = this.#journal.close(entry, ending);
+    const tag = task?.globals.fire_event ?? false;
+    // A reactor may act on an event, so a dry run sends none.
+    if (tag === false || this.#options.dryRun) return undefined;
+    return this.#fire(tag === true ? str(entry.state.name) : tag, dict({ ret: fields }));
+  }
+
+  async #fire(tag: string, data: Dict): Promise<void> {
+    try {
+      await this.#options.fireEvent(tag, data);
+    } catch (error) {
+      this.#options.context.log.warn(`Could not send the event '${tag}': ${describeError(error)}`);
+    }
+  }
+}
+
+function reloadsDue({ globals }: Task, { changes }: Ending): Reloadable[] {
+  const due: Reloadable[] = [];
+  if (globals.reload_grains) due.push('grains');
+  if (globals.reload_pillar) due.push('pillar');
+  if (globals.force_reload_modules || (globals.reload_modules && changes.size > 0)) due.push('modules');
+  return due;
+}

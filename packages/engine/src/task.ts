@@ -1,0 +1,73 @@
+import { BrineError, compileGlob, didYouMean, isList, isTruthy, REQUISITE_KINDS, repr, str } from '@brine/core';
+import type { CatalogState, Dict, Value } from '@brine/core';
+import { bindArguments, type DeclaredStateFunction } from '@brine/functions';
+import { GLOBAL_PARAMETERS, readRetry, type GlobalArguments, type Retry } from './global-arguments';
+import { GUARD_OPTIONS } from './guards';
+import type { RunOptions } from './options';
+
+/** A state matched with its function, and its arguments shared out between that function and the engine. */
+export interface Task {
+  readonly state: CatalogState;
+  readonly declaration: DeclaredStateFunction;
+  readonly args: Dict;
+  readonly globals: GlobalArguments;
+  readonly retry: Retry | undefined;
+  readonly warnings: Set<string>;
+}
+
+const CLAIMABLE = new Set(['check_cmd', 'runas', 'umask']);
+
+/** Arguments that Salt takes on any state, and that have done their work or make no difference to the outcome. */
+const SPENT = new Set(['order', 'aggregate', 'runas_password', 'fun', 'state']);
+
+const UNSUPPORTED = new Set(['provider', 'beacon']);
+
+/** Throws a `BrineError` when the state cannot run as it is written. */
+export function prepareTask(state: CatalogState, options: RunOptions, warnings: Set<string>): Task {
+  const fun = `${state.module}.${state.fun}`;
+  const declaration = options.states.get(fun);
+  refuseIfDisabled(fun, options.context.grains);
+
+  const args: Dict = new Map([['name', state.name]]);
+  const given: Dict = new Map();
+  for (const [key, value] of state.args) {
+    const name = str(key);
+    const isDeclared = declares(declaration, name);
+    const isGlobal = Object.hasOwn(GLOBAL_PARAMETERS, name);
+    if (isDeclared) args.set(key, value);
+    if (isGlobal && !(isDeclared && CLAIMABLE.has(name))) given.set(key, value);
+    if (isDeclared || isGlobal || SPENT.has(name) || name.startsWith('__')) continue;
+
+    if (declaration.openEnded) args.set(key, value);
+    else if (UNSUPPORTED.has(name)) refuseIfSet(fun, name, value);
+    else if (!isForGuards(state, name)) warnings.add(describeUnknown(fun, declaration, key));
+  }
+  const globals: GlobalArguments =
+    given.size > 0 ? bindArguments({ name: fun, parameters: GLOBAL_PARAMETERS }, [], given) : {};
+  return { state, declaration, args, globals, retry: readRetry(globals.retry, warnings), warnings };
+}
+
+function declares({ parameters, refuses }: DeclaredStateFunction, name: string): boolean {
+  return (Object.hasOwn(parameters, name) && !parameters[name]?.gathers) || refuses?.includes(name) === true;
+}
+
+function isForGuards({ args }: CatalogState, name: string): boolean {
+  return GUARD_OPTIONS.includes(name) && (args.has('onlyif') || args.has('unless'));
+}
+
+function refuseIfSet(fun: string, name: string, value: Value): void {
+  if (isTruthy(value)) throw new BrineError(`${fun} does not support Salt's argument '${name}'`);
+}
+
+function describeUnknown(fun: string, { parameters }: DeclaredStateFunction, key: Value): string {
+  const requisites = REQUISITE_KINDS.flatMap((kind) => (kind.includes('_') ? kind : [kind, `${kind}_in`]));
+  const known = [...Object.keys(parameters), ...Object.keys(GLOBAL_PARAMETERS), ...requisites];
+  return `${fun} has no argument ${repr(key)}, so it was ignored${didYouMean(str(key), known)}`;
+}
+
+/** `state.disable` keeps its patterns in a grain. */
+function refuseIfDisabled(fun: string, grains: Dict): void {
+  const patterns = grains.get('state_runs_disabled');
+  const pattern = isList(patterns) ? patterns.map(str).find((each) => compileGlob(each)(fun)) : undefined;
+  if (pattern !== undefined) throw new BrineError(`${fun} is disabled; to allow it, run: state.enable ${pattern}`);
+}
