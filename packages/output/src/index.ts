@@ -1,0 +1,4 @@
+export { formatOutput, OUTPUTTERS, type Outputter } from './format';
+export { LiveProgress, type Progress, type Terminal } from './live-progress';
+export { STATE_OUTPUTS, type OutputOptions, type StateOutput } from './options';
+export { printable, printableLine } from './printable';
