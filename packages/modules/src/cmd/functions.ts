@@ -1,0 +1,110 @@
+import { BrineError, type Value } from '@brine/core';
+import { defineHost, either, flag, listOf, optional, required, Returned, text } from '@brine/functions';
+import type { HostContext, HostFunction } from '@brine/functions';
+import { which } from '../host/query';
+import { commandParameters, REFUSED_BY_COMMANDS, type CommandOptions } from './parameters';
+import { resultFields, runTemplated, type CommandResult, type RunSettings } from './run';
+import { loadScript, runScript, scriptParameters } from './script';
+
+interface Variant {
+  readonly name: string;
+  readonly summary: string;
+  /** What holds where the caller says nothing. */
+  readonly usually?: Partial<Pick<RunSettings, 'python_shell' | 'redirect_stderr' | 'statusOnly'>>;
+  readonly answer: (result: CommandResult) => Value;
+}
+
+// A template may put any text into a command, so only the operator's own get a shell without asking.
+function usesShell({ python_shell }: CommandOptions, { origin, opts }: HostContext, usually = false): boolean {
+  return python_shell ?? (usually || origin === 'operator' || opts.get('cmd_safe') === false);
+}
+
+function returned(value: Value, { retcode }: CommandResult, { ignore_retcode }: CommandOptions): Returned {
+  return new Returned(value, ignore_retcode ? 0 : (retcode ?? 0));
+}
+
+function defineCommand({ name, summary, usually = {}, answer }: Variant): HostFunction {
+  return defineHost({
+    name,
+    summary,
+    parameters: {
+      cmd: required(either(text, listOf(text)), 'The command, as one line or a list of words.'),
+      ...commandParameters,
+      raise_err: optional(flag, 'Whether a non-zero exit status is an error.', false),
+    },
+    refuses: REFUSED_BY_COMMANDS,
+    async run(args, context) {
+      const python_shell = usesShell(args, context, usually.python_shell);
+      const redirect_stderr = args.redirect_stderr ?? usually.redirect_stderr;
+      const result = await runTemplated(args.cmd, { ...usually, ...args, python_shell, redirect_stderr }, context);
+      if (args.raise_err && !args.ignore_retcode && result.retcode)
+        throw new BrineError(`the command exited with ${result.retcode}\n${result.stdout}`.trimEnd());
+      return returned(answer(result), result, args);
+    },
+  });
+}
+
+export const cmdFunctions: readonly HostFunction[] = [
+  defineCommand({
+    name: 'cmd.run',
+    summary: 'Runs a command and returns its output.',
+    usually: { redirect_stderr: true },
+    answer: ({ stdout }) => stdout,
+  }),
+  defineCommand({
+    name: 'cmd.shell',
+    summary: 'Runs a command through a shell and returns its output.',
+    usually: { redirect_stderr: true, python_shell: true },
+    answer: ({ stdout }) => stdout,
+  }),
+  defineCommand({
+    name: 'cmd.run_all',
+    summary: 'Runs a command and returns its pid, retcode, stdout and stderr.',
+    answer: resultFields,
+  }),
+  defineCommand({
+    name: 'cmd.run_stdout',
+    summary: 'Runs a command and returns its standard output.',
+    answer: ({ stdout }) => stdout,
+  }),
+  defineCommand({
+    name: 'cmd.run_stderr',
+    summary: 'Runs a command and returns its standard error.',
+    answer: ({ stderr }) => stderr,
+  }),
+  defineCommand({
+    name: 'cmd.retcode',
+    summary: 'Runs a command and returns its exit status.',
+    usually: { redirect_stderr: true, statusOnly: true },
+    answer: ({ retcode }) => retcode,
+  }),
+  defineHost({
+    name: 'cmd.script',
+    summary: 'Fetches a script, runs it, and returns its pid, retcode, stdout and stderr.',
+    parameters: { source: required(text, 'The address of the script.'), ...scriptParameters },
+    refuses: REFUSED_BY_COMMANDS,
+    async run(args, context) {
+      const script = { address: args.source, content: await loadScript(args.source, args, context) };
+      const result = await runScript(script, { ...args, python_shell: usesShell(args, context) }, context);
+      return returned(resultFields(result), result, args);
+    },
+  }),
+  defineHost({
+    name: 'cmd.which',
+    summary: 'Returns the path of a program, or None.',
+    parameters: { cmd: required(text, 'The name of the program.') },
+    run: ({ cmd }) => which(cmd) ?? null,
+  }),
+  defineHost({
+    name: 'cmd.which_bin',
+    summary: 'Returns the path of the first of some programs that is installed, or None.',
+    parameters: { cmds: required(listOf(text), 'The names of the programs.') },
+    run: ({ cmds }) => cmds.map((cmd) => which(cmd)).find((path) => path !== undefined) ?? null,
+  }),
+  defineHost({
+    name: 'cmd.has_exec',
+    summary: 'Tells whether a program is installed.',
+    parameters: { cmd: required(text, 'The name of the program.') },
+    run: ({ cmd }) => which(cmd) !== undefined,
+  }),
+];

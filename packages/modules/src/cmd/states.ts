@@ -1,0 +1,108 @@
+import { isAbsolute, resolve } from 'node:path';
+import { dict } from '@brine/core';
+import { alreadyRight, cannot, defineState, flag, optional, required, text } from '@brine/functions';
+import type { Arguments, DeclaredStateFunction, Outcome, Plan, PlanContext, Resource } from '@brine/functions';
+import { localSourcePath } from '../file/source';
+import { accountsOf } from '../host/observed';
+import { targetAt } from '../host/paths';
+import { needs, onceThere } from '../plans';
+import { commandParameters, REFUSED_BY_COMMANDS } from './parameters';
+import { resultFields, runTemplated, type CommandResult } from './run';
+import { loadScript, runScript, scriptParameters } from './script';
+import { statefulOutcome } from './stateful';
+
+const outcomeParameters = {
+  stateful: optional(flag, 'Whether the command reports its own changes, as JSON or a last line of key=value.', false),
+  ignore_timeout: optional(flag, 'Whether a command that times out counts as a success.', false),
+};
+
+const runParameters = { name: required(text, 'The command.'), ...commandParameters, ...outcomeParameters };
+
+const runScriptParameters = {
+  name: required(text, 'The address of the script, or with source a label. Words after the first are arguments.'),
+  source: optional(text, 'The address of the script.'),
+  ...scriptParameters,
+  ...outcomeParameters,
+};
+
+type RunArguments = Arguments<typeof runParameters>;
+
+function prediction({ name, bg }: RunArguments) {
+  const changes = dict({ retcode: bg ? null : 0 });
+  return { comment: `Command "${name}" would be run`, changes, expected: null, hasUnknownEffects: true };
+}
+
+async function planCommand(args: RunArguments, context: PlanContext, run: () => Promise<CommandResult>): Promise<Plan> {
+  const { runas, group, template } = args;
+  const cwd = template ? undefined : args.cwd;
+  if (cwd && !isAbsolute(cwd)) return cannot(`The working folder '${cwd}' is not an absolute path`);
+  const missing: Resource[] = [];
+  if (cwd && !targetAt(cwd)?.isDirectory()) missing.push({ kind: 'directory', name: resolve(cwd) });
+  if (runas && !(await accountsOf(context).user(runas))) missing.push({ kind: 'user', name: runas });
+  if (group && !(await accountsOf(context).group(group))) missing.push({ kind: 'group', name: group });
+  return onceThere(missing, { kind: 'change', ...prediction(args), apply: async () => outcomeOf(await run(), args) });
+}
+
+function outcomeOf(result: CommandResult, { name, stateful, ignore_timeout, timeout = 0 }: RunArguments): Outcome {
+  if (result.timedOut) {
+    const changes = resultFields({ ...result, retcode: ignore_timeout ? 0 : 1 });
+    return { result: ignore_timeout, comment: `Command "${name}" timed out after ${timeout} seconds`, changes };
+  }
+  if (stateful) return statefulOutcome(result);
+  return { result: !result.retcode, comment: `Command "${name}" run`, changes: resultFields(result) };
+}
+
+function planRun(args: RunArguments, context: PlanContext): Promise<Plan> {
+  const options = { ...args, python_shell: args.python_shell ?? true };
+  return planCommand(args, context, () => runTemplated(args.name, options, context));
+}
+
+async function planScript(args: Arguments<typeof runScriptParameters>, context: PlanContext): Promise<Plan> {
+  const [, firstWord = '', otherWords] = /^\s*(\S*)\s*(.*)$/s.exec(args.name) ?? [];
+  const address = args.source ?? firstWord;
+  const local = localSourcePath(address);
+  if (local !== undefined && !targetAt(local)) return needs([{ kind: 'file', name: local }], prediction(args));
+  const script = { address, content: await loadScript(address, args, context) };
+  const options = { ...args, args: args.args ?? otherWords, python_shell: args.python_shell ?? true };
+  return planCommand({ ...args, template: undefined }, context, () => runScript(script, options, context));
+}
+
+const waiting = (): Plan => alreadyRight('The command was not run, because nothing that it watches changed');
+
+export const cmdStates: readonly DeclaredStateFunction[] = [
+  defineState({
+    name: 'cmd.run',
+    summary: 'Runs a command.',
+    parameters: runParameters,
+    refuses: REFUSED_BY_COMMANDS,
+    alwaysActs: true,
+    plan: planRun,
+    react: planRun,
+  }),
+  defineState({
+    name: 'cmd.wait',
+    aliases: ['cmd.watch'],
+    summary: 'Runs a command when a state that it watches has changed.',
+    parameters: runParameters,
+    refuses: REFUSED_BY_COMMANDS,
+    plan: waiting,
+    react: planRun,
+  }),
+  defineState({
+    name: 'cmd.script',
+    summary: 'Fetches a script and runs it.',
+    parameters: runScriptParameters,
+    refuses: REFUSED_BY_COMMANDS,
+    alwaysActs: true,
+    plan: planScript,
+    react: planScript,
+  }),
+  defineState({
+    name: 'cmd.wait_script',
+    summary: 'Fetches a script and runs it when a state that it watches has changed.',
+    parameters: runScriptParameters,
+    refuses: REFUSED_BY_COMMANDS,
+    plan: waiting,
+    react: planScript,
+  }),
+];

@@ -1,0 +1,27 @@
+import { rm } from 'node:fs/promises';
+import { dict } from '@brine/core';
+import { alreadyRight, cannot, defineState, required, text } from '@brine/functions';
+import { absolutePath, entryAt } from '../host/paths';
+
+export const absent = defineState({
+  name: 'file.absent',
+  summary: 'Removes a file, a link, or a folder with all that is in it.',
+  parameters: { name: required(text, 'The path to remove. A link is removed, not what it leads to.') },
+  async plan({ name }) {
+    const path = await absolutePath(name);
+    if (path === '/') return cannot('The root folder cannot be removed');
+    const present = entryAt(path);
+    if (!present) return alreadyRight(`File ${name} is not present`);
+    const kind = present.isDirectory() ? 'directory' : 'file';
+    const changes = dict({ removed: name });
+    return {
+      kind: 'change',
+      comment: `The ${kind} ${name} would be removed`,
+      changes,
+      async apply() {
+        await rm(path, { recursive: true, force: true });
+        return { result: true, comment: `Removed ${kind} ${name}`, changes };
+      },
+    };
+  },
+});

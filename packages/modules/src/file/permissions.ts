@@ -1,0 +1,63 @@
+import { chmodSync, lchownSync, type Stats } from 'node:fs';
+import { dict, type Dict } from '@brine/core';
+import { optional, text, type Arguments, type PlanContext, type Resource } from '@brine/functions';
+import { accountsOf } from '../host/observed';
+import { modeOf, type Permissions } from '../host/replace-file';
+import { modeText } from './mode';
+
+export const ownerParameters = {
+  user: optional(text, 'The owner, by name or number.'),
+  owner: optional(text, 'Another name for user.'),
+  group: optional(text, 'The group, by name or number.'),
+};
+
+/** The permissions that a state asks for, with the names that it used. A name that nobody has yet has no number. */
+export interface Wanted extends Permissions {
+  readonly user?: string | undefined;
+  readonly group?: string | undefined;
+}
+
+const isNumber = (name: string): boolean => /^\d+$/.test(name);
+const unlessEmpty = (name: string | undefined): string | undefined => (name === '' ? undefined : name);
+
+export async function findOwner(args: Arguments<typeof ownerParameters>, context: PlanContext): Promise<Wanted> {
+  const accounts = accountsOf(context);
+  const user = unlessEmpty(args.user) ?? unlessEmpty(args.owner);
+  const group = unlessEmpty(args.group);
+  const uid = user === undefined ? undefined : isNumber(user) ? Number(user) : (await accounts.user(user))?.uid;
+  const gid = group === undefined ? undefined : isNumber(group) ? Number(group) : (await accounts.group(group))?.gid;
+  return { user, group, uid, gid };
+}
+
+export function missingAccounts({ user, uid, group, gid }: Wanted): Resource[] {
+  const missing: Resource[] = [];
+  if (user !== undefined && uid === undefined) missing.push({ kind: 'user', name: user });
+  if (group !== undefined && gid === undefined) missing.push({ kind: 'group', name: group });
+  return missing;
+}
+
+/** How `present` differs from what is wanted, as `changes` reports it. A link has no mode of its own. */
+export function permissionChanges(present: Stats | undefined, { user, uid, group, gid, mode }: Wanted): Dict {
+  const isModeRight = mode === undefined || (present && (present.isSymbolicLink() || modeOf(present) === mode));
+  return dict({
+    user: present && present.uid === uid ? undefined : user,
+    group: present && present.gid === gid ? undefined : group,
+    mode: isModeRight ? undefined : modeText(mode),
+  });
+}
+
+/** Corrects `path` in place. At no moment does it allow what neither the old nor the new permissions allow. */
+export function correctPermissions(path: string, present: Stats, wanted: Permissions): void {
+  const { uid = present.uid, gid = present.gid } = wanted;
+  const mode = present.isSymbolicLink() ? undefined : wanted.mode;
+  if (uid !== present.uid || gid !== present.gid) {
+    if (mode !== undefined) chmodSync(path, mode & modeOf(present));
+    try {
+      lchownSync(path, uid, gid);
+    } catch (error) {
+      if (mode !== undefined) chmodSync(path, modeOf(present));
+      throw error;
+    }
+  }
+  if (mode !== undefined) chmodSync(path, mode);
+}

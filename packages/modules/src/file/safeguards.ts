@@ -1,0 +1,44 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { BrineError } from '@brine/core';
+import { bindArguments, type HostContext } from '@brine/functions';
+import { commandParameters } from '../cmd/parameters';
+import { runCommand } from '../cmd/run';
+import { quoteWord } from '../cmd/words';
+import { createFile, temporaryPath, type Permissions, type StoredData } from '../host/replace-file';
+
+interface CheckOptions {
+  readonly check_cmd: readonly string[];
+  readonly tmp_dir: string | undefined;
+  readonly tmp_ext: string;
+}
+
+/** Has each `check_cmd` look at a copy of a new file, and throws if one objects. */
+export async function checkNewFile(
+  data: StoredData,
+  permissions: Permissions,
+  { check_cmd, tmp_dir = tmpdir(), tmp_ext }: CheckOptions,
+  context: HostContext,
+): Promise<void> {
+  if (check_cmd.length === 0) return;
+  const usual = bindArguments({ name: 'check_cmd', parameters: commandParameters }, [], new Map());
+  const options = { ...usual, python_shell: true, redirect_stderr: true };
+  const copy = temporaryPath(tmp_dir, tmp_ext);
+  await createFile(copy, data, { ...permissions, mode: (permissions.mode ?? 0o600) & 0o700 });
+  try {
+    for (const command of check_cmd) {
+      const { retcode, stdout } = await runCommand(`${command.trimEnd()} ${quoteWord(copy)}`, options, context);
+      if (retcode) throw new BrineError(`check_cmd "${command}" exited with ${retcode}\n${stdout}`.trimEnd());
+    }
+  } finally {
+    await rm(copy, { force: true });
+  }
+}
+
+/** Keeps a private copy of a file in the minion's cache, under its own path and the time. */
+export async function backUp(path: string, { cacheDir }: HostContext): Promise<void> {
+  const copy = `${join(cacheDir, 'brine-file-backup', path)}_${new Date().toISOString()}`;
+  await mkdir(dirname(copy), { recursive: true, mode: 0o700 });
+  await createFile(copy, { copyOf: path }, { mode: 0o600 });
+}

@@ -1,0 +1,26 @@
+import { createHash } from 'node:crypto';
+import { createReadStream, readFileSync, statSync } from 'node:fs';
+
+/** Up to this size a file is read whole and at once, which is many times cheaper than streaming it. */
+export const SMALL_FILE = 1024 * 1024;
+
+export const HASH_TYPES = ['md5', 'sha1', 'sha224', 'sha256', 'sha384', 'sha512'] as const;
+
+export type HashType = (typeof HASH_TYPES)[number];
+
+export interface Digest {
+  readonly type: HashType;
+  readonly hex: string;
+}
+
+export function hashOf(data: Uint8Array | string, type: HashType): string {
+  return createHash(type).update(data).digest('hex');
+}
+
+export async function hashFile(path: string, type: HashType, size = statSync(path).size): Promise<string> {
+  if (size <= SMALL_FILE) return hashOf(readFileSync(path), type);
+  const hash = createHash(type);
+  const chunks: AsyncIterable<Buffer> = createReadStream(path, { highWaterMark: SMALL_FILE });
+  for await (const chunk of chunks) hash.update(chunk);
+  return hash.digest('hex');
+}

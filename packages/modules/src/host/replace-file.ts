@@ -1,0 +1,85 @@
+import { randomBytes } from 'node:crypto';
+import { createReadStream, existsSync, type Stats } from 'node:fs';
+import { open, rename, rm, writeFile, type FileHandle } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { BrineError, describeError } from '@brine/core';
+import { SMALL_FILE } from './hash';
+import { targetAt } from './paths';
+import { query } from './query';
+
+/** An owner, a group and a mode. One that is undefined is not managed. */
+export interface Permissions {
+  readonly uid?: number | undefined;
+  readonly gid?: number | undefined;
+  readonly mode?: number | undefined;
+}
+
+/** Bytes in memory, or a file to copy. */
+export type StoredData = Uint8Array | { readonly copyOf: string };
+
+type FileData = StoredData | AsyncIterable<Uint8Array>;
+
+export function modeOf(stats: Stats): number {
+  return stats.mode & 0o7777;
+}
+
+/** A name in `folder` that nobody can guess, and that a pattern such as `*.conf` does not match. */
+export function temporaryPath(folder: string, extension = ''): string {
+  return join(folder, `.brine-${randomBytes(8).toString('hex')}${extension}`);
+}
+
+/** Writes a file that is not there yet. Nobody else can read it until it has its owner and mode. */
+export async function createFile(path: string, data: FileData, permissions: Permissions): Promise<void> {
+  // With no mode given, the umask or the folder's default ACL decides, as for any new file.
+  const file = await open(path, 'wx', permissions.mode === undefined ? 0o666 : permissions.mode & 0o600);
+  try {
+    await writeFile(file, 'copyOf' in data ? createReadStream(data.copyOf, { highWaterMark: SMALL_FILE }) : data);
+    await setPermissions(file, permissions);
+    await file.sync();
+  } catch (error) {
+    await rm(path, { force: true });
+    throw error;
+  } finally {
+    await file.close();
+  }
+}
+
+/**
+ * Puts a file in place in one step that survives a crash. What `permissions` leaves open stays as the old file had it.
+ * Any failure leaves the old file untouched.
+ */
+export async function replaceFile(path: string, data: FileData, permissions: Permissions = {}): Promise<void> {
+  const old = targetAt(path);
+  const { uid = old?.uid, gid = old?.gid, mode = old && modeOf(old) } = permissions;
+  const draft = temporaryPath(dirname(path));
+  try {
+    await createFile(draft, data, { uid, gid, mode });
+    if (old) await copySecurityLabel(path, draft);
+    await rename(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true });
+    if (error instanceof BrineError) throw error;
+    throw new BrineError(`${path} cannot be written: ${describeError(error)}`, { cause: error });
+  }
+  await syncFolder(dirname(path));
+}
+
+async function setPermissions(file: FileHandle, { uid, gid, mode }: Permissions): Promise<void> {
+  const made = await file.stat();
+  const owner = { uid: uid ?? made.uid, gid: gid ?? made.gid };
+  if (owner.uid !== made.uid || owner.gid !== made.gid) await file.chown(owner.uid, owner.gid);
+  // The mode comes last, because a change of owner clears the set-id bits.
+  if (mode !== undefined) await file.chmod(mode);
+}
+
+// A new file takes its folder's SELinux label, which may lock out the service that reads it.
+async function copySecurityLabel(from: string, to: string): Promise<void> {
+  if (existsSync('/sys/fs/selinux/enforce')) await query('chcon', [`--reference=${from}`, to]);
+}
+
+async function syncFolder(path: string): Promise<void> {
+  // The file is in place by now, so a folder that cannot be read or synced, as on some network mounts, is no failure.
+  const folder = await open(path, 'r').catch(() => undefined);
+  await folder?.sync().catch(() => undefined);
+  await folder?.close();
+}

@@ -1,0 +1,2 @@
+export { readHostGrains } from './grains/read';
+export { hostFunctions, stateFunctions } from './registry';
