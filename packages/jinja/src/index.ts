@@ -7,3 +7,5 @@ export { bindArguments } from './values/arguments';
 export { iterate } from './values/iteration';
 export { Callable, TemplateObject } from './values/objects';
 export { defined, Undefined } from './values/undefined';
+export { checkItemCount, checkTextLength } from './limits';
+export { asInteger, asNumber, asString, operationsFrom, wrongType, type Definitions } from './values/arguments';
