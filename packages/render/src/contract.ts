@@ -7,6 +7,8 @@ export interface RenderSettings {
   readonly jinjaEnv: Dict;
   /** Salt's `jinja_sls_env`, for state and pillar files. */
   readonly jinjaSlsEnv: Dict;
+  /** Salt's `allow_undefined`: an undefined name prints as nothing, where by default it is an error. */
+  readonly allowUndefined?: boolean | undefined;
 }
 
 /** What every template of one compile or one run sees. */

@@ -5,3 +5,7 @@ export { decodeBase64, encodeBase64, hexDigest, hmacSha256 } from './shared/enco
 export { joinPaths, normalizePath } from './shared/paths';
 export { strftime } from './shared/strftime';
 export { compareVersions } from './shared/versions';
+export { MAX_HANDLEBARS_WAITS, MAX_TEMPLATE_BYTES } from './limits';
+export { Renderer } from './renderer';
+export { renderSettingsFrom } from './settings';
+export { SeededRandom } from './shared/seeded-random';

@@ -1,0 +1,48 @@
+import { escapeRegex, isTruthy, matchesGlob, Pattern, PatternError, tuple } from '@brine/core';
+import type { PatternMatch, Value } from '@brine/core';
+import { asString, iterate } from '@brine/jinja';
+import type { Filters } from './arguments';
+
+export const patternFilters: Filters = {
+  regex_escape: ['', (value) => escapeRegex(asString(value))],
+  regex_match: ['rgx ignorecase? multiline?', (value, args) => groupsOf(patternFrom(args).match(asString(value)))],
+  regex_search: ['rgx ignorecase? multiline?', (value, args) => groupsOf(patternFrom(args).search(asString(value)))],
+  regex_replace: [
+    'rgx val ignorecase? multiline?',
+    (value, [regex, replacement, ...flags]) =>
+      patternFrom([regex, ...flags]).substitute(asString(value), asString(replacement)),
+  ],
+  check_whitelist_blacklist: [
+    'whitelist? blacklist?',
+    (value, [allowed = null, denied = null]) =>
+      !isListed(value, denied) && (!isTruthy(allowed) || isListed(value, allowed)),
+  ],
+};
+
+export function matchesAtStart(value: Value, args: readonly (Value | undefined)[]): boolean {
+  return patternFrom(args).match(asString(value)) !== undefined;
+}
+
+function patternFrom([regex, ignoreCase = false, multiline = false]: readonly (Value | undefined)[]): Pattern {
+  return new Pattern(asString(regex), { ignoreCase: isTruthy(ignoreCase), multiline: isTruthy(multiline) });
+}
+
+function groupsOf(match: PatternMatch | undefined): Value {
+  return match ? tuple(match.groups) : null;
+}
+
+function isListed(value: Value, listed: Value): boolean {
+  if (!isTruthy(listed) || typeof value !== 'string') return false;
+  const expressions = typeof listed === 'string' ? [listed] : iterate(listed);
+  return expressions.some((expression) => typeof expression === 'string' && matchesGlobOrRegex(expression, value));
+}
+
+function matchesGlobOrRegex(expression: string, text: string): boolean {
+  try {
+    return matchesGlob(expression, text) || new Pattern(`\\A${expression}\\Z`).match(text) !== undefined;
+  } catch (error) {
+    // Many a glob is no regex at all.
+    if (error instanceof PatternError) return false;
+    throw error;
+  }
+}

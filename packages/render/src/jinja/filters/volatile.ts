@@ -1,0 +1,105 @@
+import { randomBytes, randomInt } from 'node:crypto';
+import { BrineError, isTruthy, numericValue, repr, type Value } from '@brine/core';
+import { asInteger, asString, checkTextLength, defined, iterate } from '@brine/jinja';
+import { hexDigest } from '../../shared/encoding';
+import { SeededRandom } from '../../shared/seeded-random';
+import { strftime } from '../../shared/strftime';
+import { asTextOrBytes, type FilterContext, type Filters } from './arguments';
+
+const formatDate: Filters[string] = [
+  'format?',
+  (value, [format = '%Y-%m-%d'], context) => strftime(asDate(value, context), asString(format)),
+];
+
+const randomHash: Filters[string] = [
+  'hash_type?',
+  (value, [hashType = null], context) => {
+    context.markVolatile();
+    const drawn = randomBytes(16).reduce((number, byte) => number * 256n + BigInt(byte), 0n);
+    return hexDigest(isTruthy(hashType) ? asString(hashType) : 'md5', String(drawn % (BigInt(asSize(value)) + 1n)));
+  },
+];
+
+/** The filters that may read the clock or draw a random number. */
+export const volatileFilters: Filters = {
+  strftime: formatDate,
+  date_format: formatDate,
+  random_hash: randomHash,
+  rand_str: randomHash,
+  random_str: [
+    '',
+    (value, _, context) => {
+      const length = asSize(value);
+      checkTextLength(length);
+      context.markVolatile();
+      return randomBytes(length).toString('base64').slice(0, length);
+    },
+  ],
+  gen_mac: [
+    '',
+    (prefix, _, context) => {
+      context.markVolatile();
+      return asString(prefix) + randomBytes(3).toString('hex').toUpperCase().replace(/../g, ':$&');
+    },
+  ],
+  random_sample: [
+    'size seed?',
+    (value, [size, seed], context) => sample(iterate(value), asSize(size), drawing(seed, context)),
+  ],
+  random_shuffle: [
+    'seed?',
+    (value, [seed], context) => {
+      const items = iterate(value);
+      return sample(items, items.length, drawing(seed, context));
+    },
+  ],
+};
+
+function asSize(value: Value | undefined): number {
+  const size = asInteger(value);
+  if (size < 0) throw new BrineError(`expected a size of 0 or more, not ${size}`);
+  return size;
+}
+
+/** None or `now`, seconds since 1970, or a date such as `2024-05-01 12:30`, which is in local time. */
+function asDate(value: Value, context: FilterContext): Date {
+  if (value === null || value === 'now') {
+    context.markVolatile();
+    return new Date();
+  }
+  const text = typeof value === 'string' ? value.trim() : String(numericValue(defined(value)));
+  const [, day, time = '00:00'] = /^(\d{4}[-/]\d\d[-/]\d\d)(?:[T ](.+))?$/.exec(text) ?? [];
+  const date = new Date(day ? `${day.replaceAll('/', '-')}T${time}` : Number(text || NaN) * 1000);
+  if (!Number.isNaN(date.getTime())) return date;
+  throw new BrineError(`cannot read ${repr(value)} as a date; give None, seconds since 1970, or YYYY-MM-DD [HH:MM:SS]`);
+}
+
+type Draw = (bound: number) => number;
+
+function drawing(seed: Value = null, context: FilterContext): Draw {
+  if (seed === null) {
+    context.markVolatile();
+    return (bound) => randomInt(bound);
+  }
+  const random = new SeededRandom(hexDigest('sha512', asTextOrBytes(seed)));
+  return (bound) => random.below(bound);
+}
+
+/** Python has two ways to sample, chosen by size. A seed gives its results only if this chooses as it does. */
+function sample(items: readonly Value[], size: number, draw: Draw): Value[] {
+  if (size > items.length) throw new BrineError(`cannot draw ${size} items from ${items.length}`);
+  const mostForPool = 21 + (size > 5 ? 4 ** Math.ceil(Math.log(size * 3) / Math.log(4)) : 0);
+  if (items.length > mostForPool) {
+    const chosen = new Set<number>();
+    while (chosen.size < size) chosen.add(draw(items.length));
+    return Array.from(chosen, (index) => items[index] ?? null);
+  }
+  const pool = [...items];
+  return Array.from({ length: size }, () => {
+    const index = draw(pool.length);
+    const drawn = pool[index] ?? null;
+    pool[index] = pool.at(-1) ?? null;
+    pool.pop();
+    return drawn;
+  });
+}

@@ -1,0 +1,72 @@
+import { BrineError, didYouMean, type ErrorDetails } from '@brine/core';
+import type { TemplateSource } from './contract';
+
+const ENGINES = ['jinja', 'handlebars'] as const;
+const FORMATS = ['yaml', 'json', 'text'] as const;
+
+export type Engine = (typeof ENGINES)[number];
+export type Format = (typeof FORMATS)[number];
+
+/** At most one engine, so that what a grain or a command printed is never taken for a template. */
+export interface Pipeline {
+  readonly engine: Engine | undefined;
+  readonly format: Format | undefined;
+}
+
+/** The pipeline that the file's `#!` line names, or else `fallback`. */
+export function pipelineOf({ text, path }: TemplateSource, fallback: string): Pipeline {
+  const shebang = /^#!(?!\/)(.*)/.exec(text);
+  if (!shebang) return parsePipeline(fallback, () => ({}));
+  const [sourceLine, written = ''] = shebang;
+  return parsePipeline(written, (name) => ({
+    place: { file: path, line: 1, column: sourceLine.indexOf(name) + 1 },
+    sourceLine,
+  }));
+}
+
+/** The engine that a file's `template` argument names. */
+export function engineNamed(name: string): Engine {
+  const engine = ENGINES.find((known) => known === name);
+  if (engine) return engine;
+  throw new BrineError(
+    `the template engine '${name}' is not supported${didYouMean(name, ENGINES) || '; use jinja or handlebars'}`,
+  );
+}
+
+function parsePipeline(written: string, locate: (name: string) => ErrorDetails): Pipeline {
+  let engine: Engine | undefined;
+  let format: Format | undefined;
+  for (const stage of withModernNames(written.trim()).split('|')) {
+    const [name = '', option] = stage.trim().split(/\s+/);
+    const fault = (message: string) => new BrineError(message, locate(name));
+    const [asEngine, asFormat] = [ENGINES.find((known) => known === name), FORMATS.find((known) => known === name)];
+    if (!asEngine && !asFormat) throw fault(describeUnsupported(name));
+    if (format) throw fault(`the renderer '${name}' cannot follow '${format}', which must come last`);
+    if (engine && asEngine) throw fault(`'${name}' cannot follow '${engine}': rendered text is never rendered again`);
+    if (asEngine && option !== undefined) throw fault(`the renderer '${name}' takes no option '${option}'`);
+    engine ??= asEngine;
+    format = asFormat;
+  }
+  return { engine, format };
+}
+
+/** `yaml_jinja` is the old spelling of `jinja|yaml`. */
+function withModernNames(written: string): string {
+  return written.replace(/^(yaml|yamlex|json)_(jinja|mako|wempy)$/, '$2|$1');
+}
+
+function describeUnsupported(name: string): string {
+  const unsupported = `the renderer '${name}' is not supported`;
+  if (['py', 'pydsl', 'pyobjects'].includes(name)) {
+    return `${unsupported}, since Brine runs no Python; write the file for jinja|yaml or handlebars|yaml`;
+  }
+  if (['mako', 'wempy', 'cheetah', 'genshi', 'stateconf'].includes(name)) {
+    return `${unsupported}; write the file for jinja|yaml or handlebars|yaml`;
+  }
+  if (['yamlex', 'toml', 'msgpack', 'json5', 'hjson', 'dson'].includes(name)) return `${unsupported}; use yaml or json`;
+  if (['gpg', 'nacl', 'pass', 'aws_kms'].includes(name)) {
+    return `${unsupported}; decrypt the values in an external pillar, such as cmd_yaml`;
+  }
+  const known = [...ENGINES, ...FORMATS];
+  return `there is no renderer '${name}'${didYouMean(name, known) || `; the renderers are ${known.join(', ')}`}`;
+}
