@@ -1,4 +1,4 @@
-import { BrineError, didYouMean, isDict, isList, str, type Dict, type Value } from '@brine/core';
+import { BrineError, dict, didYouMean, isDict, isList, str, type Dict, type Value } from '@brine/core';
 import type { Target, TargetType } from './target';
 import { listTerm, parseTerm, type TermType } from './terms';
 import { MATCHER_PREFIX, tokensOf, wholeText, wordsOf, type Token } from './tokens';
@@ -30,7 +30,7 @@ const MATCHER_LETTERS: Readonly<Record<string, TermType | 'nodegroup'>> = {
 /** Throws a `BrineError` that shows the target with a caret under the fault. A list holds ids, or a compound's words. */
 export function parseTarget(expression: string | readonly string[], options: TargetOptions): Target {
   const { type, delimiter = DEFAULT_DELIMITER } = options;
-  const expansion = new Expansion(options.nodegroups ?? new Map());
+  const expansion = new Expansion(options.nodegroups ?? dict());
   const whole = wholeText(expression);
   expansion.countText(whole);
   if (type === 'compound') return new CompoundParser(wordsOf(expression, whole), whole, expansion).parse();

@@ -71,7 +71,7 @@ function possibleValues(token: Token, keys: readonly string[], delimiter: string
 function checkRegexes(candidates: readonly Token[]): void {
   for (const token of candidates) {
     try {
-      new Pattern(token.text);
+      new Pattern(token.text).match('');
       return;
     } catch (error) {
       if (!(error instanceof PatternError)) throw error;

@@ -102,7 +102,15 @@ export class Pattern {
 
   #compile(before: string, after: string, moreFlags = ''): RegExp {
     const { source, flags } = this.#translation;
-    return new RegExp(`${before}(?:${source})${after}`, flags + moreFlags);
+    try {
+      const regex = new RegExp(`${before}(?:${source})${after}`, flags + moreFlags);
+      // V8 finds that a regex is too much for it only on first use.
+      ''.search(regex);
+      return regex;
+    } catch (error) {
+      if (error instanceof SyntaxError) throw new PatternError('the regex is too complex', this.source, 0);
+      throw error;
+    }
   }
 
   #first(regex: RegExp, text: string): PatternMatch | undefined {

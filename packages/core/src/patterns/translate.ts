@@ -52,12 +52,13 @@ class Translator {
   #alternatives(): string {
     const scanner = this.#scanner;
     let result = '';
-    for (this.#skipIgnored(); !scanner.isAtEnd && scanner.source[scanner.offset] !== ')'; this.#skipIgnored()) {
+    while (true) {
+      this.#skipIgnored();
       const start = scanner.offset;
+      if (scanner.isAtEnd || scanner.source[start] === ')') return result;
       if (scanner.take(REPEAT)) throw scanner.fault('there is nothing here to repeat', start);
       result += scanner.skip('|') ? '|' : (this.#anchor() ?? this.#atom() + this.#repeat());
     }
-    return result;
   }
 
   /** Moves past what matches nothing: comments, flags for the whole pattern, and a verbose pattern's layout. */
