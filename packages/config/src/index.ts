@@ -1,5 +1,6 @@
 export { loadClientConfig, type ClientSettings } from './client';
 export type { DaemonSettings, LoadedConfig } from './daemon-settings';
+export type { ExternalPillar, FileTreeOptions } from './external-pillars';
 export { logLevelNamed, SALT_LOG_LEVELS } from './log-levels';
 export { loadMasterConfig, type MasterSettings } from './master';
 export { loadMinionConfig, type MinionSettings } from './minion';
@@ -7,5 +8,5 @@ export { cacheMinionId } from './minion-id';
 export { minionIdSchema } from './minion-id-schema';
 export type { OutputSettings } from './output-settings';
 export type { ConfigReport } from './review';
-export type { TreeSettings } from './tree-settings';
+export { treeSettingsShape, type TreeSettings } from './tree-settings';
 export { DEFAULT_CONFIG_DIR } from './written-config';

@@ -15,6 +15,7 @@ export { PatternError } from './patterns/scanner';
 export { didYouMean, nearest } from './suggest';
 export { compare, compareText, equals, storedKey } from './values/compare';
 export { merged, mergeInto, type MergeOptions } from './values/merge';
+export { fromPlain, toPlain } from './values/plain';
 export { floatText, repr, str } from './values/print';
 export { bytesSchema, callSchema, dictSchema, functionReturnSchema, kwargsSchema } from './values/schemas';
 export { placeSchema, struct, tagged, valueSchema } from './values/schemas';
@@ -26,3 +27,6 @@ export { endingSchema, jidSchema, OUTCOMES, type Ending, type JobOutcome } from 
 export { createLogger } from './pino-logger';
 export { decode, encode } from './values/codec';
 export { decodeAs } from './values/decode-as';
+export { arrivesWithin, unlessAborted, within } from './deadline';
+export { makePrivateFolder, syncFolder } from './disk';
+export { KEY_STATES, type KeyRecord, type KeyState } from './minion-key';

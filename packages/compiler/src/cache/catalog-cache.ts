@@ -1,0 +1,101 @@
+import { isBytes, isDict, isList, type FileSource, type Value } from '@brine/core';
+import type { Product } from '../states/finish';
+import { askFiles, askMinion, type Subject } from './questions';
+import type { Evidence } from './recording';
+
+export interface CacheLimits {
+  readonly entries: number;
+  /** Of memory, roughly. */
+  readonly bytes: number;
+}
+
+const DEFAULT_LIMITS: CacheLimits = { entries: 1000, bytes: 48 * 2 ** 20 };
+const BYTES_PER_VALUE = 48;
+const BYTES_PER_RECORD = 300;
+
+interface Entry {
+  readonly request: string;
+  readonly evidence: Evidence;
+  readonly product: Product;
+  readonly bytes: number;
+}
+
+/** Results of earlier compiles, each good for any minion whose compile would get the same answers. */
+export class CatalogCache {
+  /** Least recently used first. */
+  readonly #entries = new Set<Entry>();
+  #bytes = 0;
+
+  constructor(
+    private readonly files: FileSource,
+    private readonly limits = DEFAULT_LIMITS,
+  ) {}
+
+  async find(request: string, subject: Subject): Promise<Product | undefined> {
+    const fits = fitting(subject);
+    for (const entry of [...this.#entries].filter((each) => each.request === request && fits(each.evidence))) {
+      if (await this.#areFilesUnchanged(entry.evidence)) {
+        if (this.#entries.delete(entry)) this.#entries.add(entry);
+        return entry.product;
+      }
+      this.#drop(entry);
+    }
+    return undefined;
+  }
+
+  add(request: string, evidence: Evidence, product: Product): void {
+    const bytes = sizeOfProduct(product) + (evidence.minion.size + evidence.files.size) * BYTES_PER_RECORD;
+    if (bytes > this.limits.bytes) return;
+    this.#entries.add({ request, evidence, product, bytes });
+    this.#bytes += bytes;
+    for (const oldest of this.#entries) {
+      if (this.#entries.size <= this.limits.entries && this.#bytes <= this.limits.bytes) break;
+      this.#drop(oldest);
+    }
+  }
+
+  #drop(entry: Entry): void {
+    if (this.#entries.delete(entry)) this.#bytes -= entry.bytes;
+  }
+
+  async #areFilesUnchanged({ files }: Evidence): Promise<boolean> {
+    try {
+      for (const { question, answer } of files.values()) {
+        if ((await askFiles(this.files, question)) !== answer) return false;
+      }
+      return true;
+    } catch {
+      // The compile that follows meets the same fault, and can say where.
+      return false;
+    }
+  }
+}
+
+/** Tests evidence against one minion, which is asked each question once however many entries hold it. */
+function fitting(subject: Subject): (evidence: Evidence) => boolean {
+  const given = new Map<string, string>();
+  return ({ minion }) => {
+    for (const [name, { question, answer }] of minion) {
+      if (!given.has(name)) given.set(name, askMinion(subject, question));
+      if (given.get(name) !== answer) return false;
+    }
+    return true;
+  };
+}
+
+function sizeOfProduct(product: Product): number {
+  if (product.kind === 'view') return sizeOf(product.value, new Set());
+  const counted = new Set<Value>();
+  return product.catalog.states.reduce(
+    (total, { id, name, args }) => total + BYTES_PER_RECORD + sizeOf([id, name, args], counted),
+    0,
+  );
+}
+
+function sizeOf(value: Value, counted: Set<Value>): number {
+  if (typeof value === 'string' || isBytes(value)) return BYTES_PER_VALUE + value.length;
+  if ((!isList(value) && !isDict(value)) || counted.has(value)) return BYTES_PER_VALUE;
+  counted.add(value);
+  const parts = isList(value) ? value : [...value.keys(), ...value.values()];
+  return parts.reduce<number>((total, part) => total + sizeOf(part, counted), BYTES_PER_VALUE);
+}

@@ -1,0 +1,113 @@
+import { andThen, deepCopy, type Awaitable, type Dict, type FileSource, type FunctionCaller } from '@brine/core';
+import { sha256 } from '../roots/hashes';
+import type { Inputs } from '../scope';
+import { ABSENT, askMinion, describeEntry, describeListing } from './questions';
+import type { Answers, DataName, FileQuestion, MinionQuestion, Subject } from './questions';
+import { WatchedDict } from './watched-dict';
+
+/** All that a compile learnt. Any compile that would get the same answers gives the same result. */
+export interface Evidence {
+  readonly minion: Answers<MinionQuestion>;
+  readonly files: Answers<FileQuestion>;
+}
+
+/** Stands between a compile and its inputs, and notes each answer that passes. */
+export class Recording {
+  readonly inputs: Inputs;
+  readonly #subject: Subject;
+  readonly #pillar: WatchedDict;
+  readonly #evidence: Evidence = { minion: new Map(), files: new Map() };
+  #isRepeatable = true;
+  #unanswered = 0;
+
+  /** The subject's mappings must be the compile's own, since templates may change what they hold. */
+  constructor(subject: Subject, files: FileSource) {
+    this.#subject = subject;
+    this.#pillar = this.#watch('pillar');
+    const host = this.#watchHost(subject.host);
+    this.inputs = {
+      id: () => {
+        this.#ask(['id']);
+        return subject.id;
+      },
+      grains: this.#watch('grains'),
+      pillar: this.#pillar,
+      opts: this.#watch('opts'),
+      files: this.#watchFiles(files),
+      host: () => host,
+      onVolatile: () => (this.#isRepeatable = false),
+    };
+  }
+
+  /** The pillar as the templates have left it. */
+  pillar(): Dict {
+    return this.#pillar.unwatched();
+  }
+
+  /** Undefined if the compile did something that reusing its result would not do again. */
+  evidence(): Evidence | undefined {
+    if (!this.#isRepeatable || this.#unanswered > 0) return undefined;
+    // A template can change only what it was handed, so any change deep inside shows as a different answer.
+    const answers = [...this.#evidence.minion.values()];
+    const isUnchanged = answers.every(({ question, answer }) => askMinion(this.#subject, question) === answer);
+    return isUnchanged ? this.#evidence : undefined;
+  }
+
+  #ask(question: MinionQuestion): void {
+    const name = question.join('\0');
+    const { minion } = this.#evidence;
+    if (this.#isRepeatable && !minion.has(name))
+      minion.set(name, { question, answer: askMinion(this.#subject, question) });
+  }
+
+  #watch(name: DataName): WatchedDict {
+    return new WatchedDict(this.#subject[name], {
+      onKey: (key) => this.#ask([name, key]),
+      onWhole: () => this.#ask([name]),
+      onChange: () => (this.#isRepeatable = false),
+    });
+  }
+
+  #watchHost(host: FunctionCaller): FunctionCaller {
+    return {
+      has: (fun) => {
+        this.#ask(['function', fun]);
+        return host.has(fun);
+      },
+      names: () => {
+        this.#ask(['functions']);
+        return host.names();
+      },
+      call: ({ fun, args, kwargs }) => {
+        this.#isRepeatable = false;
+        // The copies are ordinary mappings, which a watched one is not to the codec.
+        const named = new Map(Array.from(kwargs, ([name, value]) => [name, deepCopy(value)]));
+        return host.call({ fun, args: args.map((value) => deepCopy(value)), kwargs: named });
+      },
+    };
+  }
+
+  #watchFiles(files: FileSource): FileSource {
+    const describeContents = (contents: Uint8Array | undefined): string => (contents ? sha256(contents) : ABSENT);
+    return {
+      environments: () => files.environments(),
+      list: (saltenv) => this.#askFiles(['listing', saltenv], () => files.list(saltenv), describeListing),
+      find: (saltenv, path) => this.#askFiles(['entry', saltenv, path], () => files.find(saltenv, path), describeEntry),
+      read: (saltenv, path) =>
+        this.#askFiles(['contents', saltenv, path], () => files.read(saltenv, path), describeContents),
+    };
+  }
+
+  #askFiles<T>(question: FileQuestion, look: () => Awaitable<T>, describe: (found: T) => string): Awaitable<T> {
+    if (!this.#isRepeatable) return look();
+    this.#unanswered++;
+    return andThen(look(), (found) => {
+      this.#unanswered--;
+      const [name, answer] = [JSON.stringify(question), describe(found)];
+      const earlier = this.#evidence.files.get(name);
+      if (earlier && earlier.answer !== answer) this.#isRepeatable = false;
+      this.#evidence.files.set(name, { question, answer });
+      return found;
+    });
+  }
+}

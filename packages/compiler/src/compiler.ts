@@ -1,0 +1,98 @@
+import type { TreeSettings } from '@brine/config';
+import { BrineError, deepCopy, describeError, isList, PILLAR_ERRORS_KEY, str } from '@brine/core';
+import type {
+  CompileRequest,
+  CompileResult,
+  Dict,
+  FunctionCaller,
+  Logger,
+  MinionFacts,
+  PillarRequest,
+} from '@brine/core';
+import { pureFunctions, Registry } from '@brine/functions';
+import { Renderer } from '@brine/render';
+import { CatalogCache } from './cache/catalog-cache';
+import { PillarCompile, type PillarHost } from './pillar/compile-pillar';
+import { overridden } from './pillar/merge';
+import { FileRoots, stateFileRoots } from './roots/file-roots';
+import type { Toolkit } from './scope';
+import { compileStates } from './states/compile-states';
+import { optsWithin, pillarSettings, stateSettings } from './steering';
+
+export interface CompilerOptions {
+  readonly settings: TreeSettings;
+  /** What pillar templates see as `opts`. A minion that compiles for itself gives none, and they see its own. */
+  readonly masterOpts?: Dict | undefined;
+  readonly log: Logger;
+}
+
+/** From a tree to pillar and catalogs. It is long-lived, and any number of compiles may be under way in it. */
+export class Compiler {
+  readonly #settings: TreeSettings;
+  readonly #masterOpts: Dict | undefined;
+  readonly #toolkit: Toolkit;
+  readonly #stateRoots: FileRoots;
+  readonly #pillarRoots: FileRoots;
+  readonly #cache: CatalogCache;
+
+  constructor({ settings, masterOpts, log }: CompilerOptions) {
+    this.#settings = settings;
+    this.#masterOpts = masterOpts;
+    this.#toolkit = { renderer: new Renderer(), pureFunctions: new Registry(pureFunctions), log };
+    this.#stateRoots = stateFileRoots(settings);
+    this.#pillarRoots = new FileRoots(settings.pillar_roots);
+    this.#cache = new CatalogCache(this.#stateRoots);
+  }
+
+  /** A fault is listed under `_errors`, beside all that did render. */
+  async compilePillar(facts: MinionFacts, request: PillarRequest, host: PillarHost): Promise<Dict> {
+    try {
+      return await new PillarCompile({
+        toolkit: this.#toolkit,
+        settings: pillarSettings(this.#settings, facts.opts, request),
+        stateRoots: this.#stateRoots,
+        pillarRoots: this.#pillarRoots,
+        facts,
+        masterOpts: this.#masterOpts,
+        host,
+        override: request.pillarOverride,
+      }).run();
+    } catch (error) {
+      if (!(error instanceof BrineError)) throw error;
+      return new Map([[PILLAR_ERRORS_KEY, [describeError(error)]]]);
+    }
+  }
+
+  /**
+   * `pillar` is the compiled pillar, without the request's `pillarOverride`, and is left as it is.
+   * A catalog or view may be the very object that another call got, so it must not be changed.
+   */
+  async compile(
+    facts: MinionFacts,
+    request: CompileRequest,
+    pillar: Dict,
+    host: FunctionCaller,
+  ): Promise<CompileResult> {
+    const pillarErrors = pillar.get(PILLAR_ERRORS_KEY);
+    if (isList(pillarErrors) && pillarErrors.length > 0) {
+      return { kind: 'failed', stage: 'pillar', errors: pillarErrors.map(str) };
+    }
+    try {
+      const { id } = facts;
+      const settings = stateSettings(this.#settings, facts.opts, request);
+      const saltenv = settings.saltenv ?? (request.source.kind === 'sls' ? 'base' : null);
+      const subject = {
+        id,
+        grains: deepCopy(facts.grains).set('id', id),
+        pillar: overridden(pillar, request.pillarOverride, settings),
+        opts: optsWithin(settings, facts.opts, { id, saltenv, test: request.test }),
+        host,
+      };
+      const shared = { toolkit: this.#toolkit, roots: this.#stateRoots, cache: this.#cache };
+      return await compileStates({ ...shared, settings, request, subject });
+    } catch (error) {
+      if (!(error instanceof BrineError)) throw error;
+      return { kind: 'failed', stage: 'states', errors: [describeError(error)] };
+    }
+  }
+}

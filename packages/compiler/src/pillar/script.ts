@@ -1,0 +1,55 @@
+import { realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { pathToFileURL } from 'node:url';
+import { BrineError, describeError, fromPlain, toPlain, type Dict, type Value } from '@brine/core';
+import type { PureContext } from '@brine/functions';
+import type { FileRoots } from '../roots/file-roots';
+import { SOURCE_TIME_LIMIT_S } from './command';
+
+export interface ScriptInput {
+  readonly context: PureContext;
+  /** The pillar so far. */
+  readonly pillar: Dict;
+  /** What follows the script's name in `ext_pillar`. */
+  readonly options: Value;
+}
+
+/** What the default export of `_pillar/NAME.mjs` or `.js`, in the base file roots, gives for a minion. */
+export async function scriptPillar(name: string, roots: FileRoots, input: ScriptInput): Promise<Value> {
+  const { path, fullPath, hash } = await findScript(name, roots);
+  try {
+    return fromPlain(await withinTimeLimit(runScript(fullPath, hash, input)));
+  } catch (error) {
+    throw new BrineError(`${path}: ${describeError(error)}`, { cause: error });
+  }
+}
+
+async function findScript(name: string, roots: FileRoots) {
+  for (const path of [`_pillar/${name}.mjs`, `_pillar/${name}.js`]) {
+    const entry = await roots.find('base', path);
+    const fullPath = roots.localPath('base', path);
+    if (entry && fullPath !== undefined) return { path, fullPath, hash: entry.hash };
+  }
+  const python = roots.localPath('base', `_pillar/${name}.py`) && `; Brine cannot run _pillar/${name}.py`;
+  throw new BrineError(`the base file roots have no _pillar/${name}.mjs or _pillar/${name}.js${python ?? ''}`);
+}
+
+async function runScript(fullPath: string, hash: string, { context, pillar, options }: ScriptInput): Promise<unknown> {
+  // Node remembers a module by its address, and a CommonJS one by its file too. Neither may hide an edit.
+  Reflect.deleteProperty(createRequire(fullPath).cache, realpathSync(fullPath));
+  const loaded: unknown = await import(`${pathToFileURL(fullPath).href}?${hash}`);
+  const run = typeof loaded === 'object' && loaded !== null && 'default' in loaded ? loaded.default : undefined;
+  if (typeof run !== 'function') throw new BrineError('its default export must be a function');
+  const call = async (fun: string, ...args: unknown[]): Promise<unknown> =>
+    toPlain(await context.functions.call({ fun, args: args.map((arg) => fromPlain(arg)), kwargs: new Map() }));
+  const plain = { grains: toPlain(context.grains), pillar: toPlain(pillar), options: toPlain(options) };
+  return Reflect.apply(run, undefined, [{ id: context.id, ...plain, call }]);
+}
+
+function withinTimeLimit<T>(work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => reject(new BrineError(`it gave no answer in ${SOURCE_TIME_LIMIT_S} seconds`));
+    const timer = setTimeout(giveUp, SOURCE_TIME_LIMIT_S * 1000);
+    void work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

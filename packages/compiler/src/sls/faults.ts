@@ -1,0 +1,43 @@
+import { BrineError, describeError } from '@brine/core';
+
+const MOST_SHOWN = 50;
+
+/** Gathers the faults of one compile, so that the operator can mend them all at once. */
+export class Faults {
+  readonly #messages = new Set<string>();
+
+  get isEmpty(): boolean {
+    return this.#messages.size === 0;
+  }
+
+  /** Anything but a `BrineError` is a bug, and is thrown on. */
+  add(error: unknown): void {
+    if (!(error instanceof BrineError)) throw error;
+    this.#messages.add(describeError(error));
+  }
+
+  /** What `step` gives, or undefined once its fault is noted. */
+  attempt<T>(step: () => T): T | undefined {
+    try {
+      return step();
+    } catch (error) {
+      this.add(error);
+      return undefined;
+    }
+  }
+
+  async settle<T>(step: Promise<T>): Promise<T | undefined> {
+    try {
+      return await step;
+    } catch (error) {
+      this.add(error);
+      return undefined;
+    }
+  }
+
+  messages(): string[] {
+    const messages = [...this.#messages];
+    const hidden = messages.length - MOST_SHOWN;
+    return hidden > 0 ? [...messages.slice(0, MOST_SHOWN), `and ${hidden} more`] : messages;
+  }
+}
