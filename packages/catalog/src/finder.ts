@@ -79,12 +79,13 @@ export class Finder {
   #index(module: string | undefined): NameIndex<number> {
     const known = this.#indexes.get(module);
     if (known) return known;
-    const index = new NameIndex<number>();
+    const entries: [string, number][] = [];
     this.#states.forEach((state, position) => {
       if (module !== undefined && state.module !== module) return;
-      index.add(state.id, position);
-      if (state.name !== state.id) index.add(str(state.name), position);
+      entries.push([state.id, position]);
+      if (state.name !== state.id) entries.push([str(state.name), position]);
     });
+    const index = new NameIndex(entries);
     this.#indexes.set(module, index);
     return index;
   }

@@ -110,10 +110,10 @@ class Linker {
 
 function finished({ state, requisites, unmatched, unheard, warnings }: Node): CatalogState {
   return {
-    ...state,
     // A state that is bound to fail pulls nothing forward.
     ...(unmatched.length > 0 ? { unmatched } : requisites.size > 0 && { requisites }),
     ...(unheard.length > 0 && { unheard }),
     ...(warnings.length > 0 && { warnings }),
+    ...state,
   };
 }

@@ -1,15 +1,22 @@
 import { compileGlob, isGlob } from '@brine/core';
-import { itemAt } from './graph';
 import { addTo } from './groups';
 
-/** Items by name, exact or glob. A glob is tried only on the names that share its literal start or end. */
+const FRAGMENT_LENGTH = 4;
+
+// Indexing the fragments costs about as much as this many scans, and most runs have fewer globs.
+const SCANS_BEFORE_INDEXING = 16;
+
+/** Marks the two ends of a name, so that a glob's start and end narrow the search like any other part. */
+const EDGE = '\0';
+
+/** Items by name, exact or glob. Among many globs, each is tried only on the names that hold its rarest fragment. */
 export class NameIndex<Item> {
   readonly #items = new Map<string, Item[]>();
-  #sorted: string[] | undefined;
-  #sortedBackwards: string[] | undefined;
+  #namesByFragment: Map<string, string[]> | undefined;
+  #scans = 0;
 
-  add(name: string, item: Item): void {
-    addTo(this.#items, name, item);
+  constructor(entries: Iterable<readonly [string, Item]>) {
+    for (const [name, item] of entries) addTo(this.#items, name, item);
   }
 
   names(): Iterable<string> {
@@ -24,40 +31,30 @@ export class NameIndex<Item> {
   matching(pattern: string): readonly Item[] {
     if (!isGlob(pattern)) return this.exactly(pattern);
     const matches = compileGlob(pattern);
-    return this.#candidates(pattern).flatMap((name) => (name === pattern || matches(name) ? this.exactly(name) : []));
+    return (this.#candidates(pattern) ?? [...this.names()])
+      .filter((name) => name === pattern || matches(name))
+      .flatMap((name) => this.exactly(name));
   }
 
-  #candidates(glob: string): string[] {
-    const literals = glob.split(/[*?[\]]/);
-    const [start = '', end = ''] = [literals[0], literals.at(-1)];
-    const sorted = (this.#sorted ??= [...this.names()].sort());
-    const byStart = rangeStarting(sorted, start);
-    if (end === '') return sorted.slice(byStart.from, byStart.to);
-    const backwards = (this.#sortedBackwards ??= sorted.map(reversed).sort());
-    const byEnd = rangeStarting(backwards, reversed(end));
-    return byEnd.to - byEnd.from < byStart.to - byStart.from
-      ? backwards.slice(byEnd.from, byEnd.to).map(reversed)
-      : sorted.slice(byStart.from, byStart.to);
+  #candidates(glob: string): readonly string[] | undefined {
+    if (this.#scans++ < SCANS_BEFORE_INDEXING) return undefined;
+    const index = (this.#namesByFragment ??= indexFragments(this.names()));
+    const literals = (EDGE + glob + EDGE).split(/[*?]|\[.*\]/s);
+    const holders = literals.flatMap(fragmentsOf).map((fragment) => index.get(fragment) ?? []);
+    return holders.sort((a, b) => a.length - b.length)[0];
   }
 }
 
-function reversed(text: string): string {
-  return text.split('').reverse().join('');
-}
-
-function rangeStarting(sorted: readonly string[], start: string): { from: number; to: number } {
-  return {
-    from: countLeading(sorted, (name) => name < start),
-    to: countLeading(sorted, (name) => name < start || name.startsWith(start)),
-  };
-}
-
-function countLeading(sorted: readonly string[], holds: (name: string) => boolean): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (holds(itemAt(sorted, middle))) low = middle + 1;
-    else high = middle;
+function indexFragments(names: Iterable<string>): Map<string, string[]> {
+  const index = new Map<string, string[]>();
+  for (const name of names) {
+    for (const fragment of new Set(fragmentsOf(EDGE + name + EDGE))) addTo(index, fragment, name);
   }
-  return low;
+  return index;
+}
+
+function fragmentsOf(text: string): string[] {
+  const fragments: string[] = [];
+  for (let end = FRAGMENT_LENGTH; end <= text.length; end++) fragments.push(text.slice(end - FRAGMENT_LENGTH, end));
+  return fragments;
 }

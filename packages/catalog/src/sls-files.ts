@@ -9,7 +9,7 @@ export type Includes = ReadonlyMap<string, readonly string[]>;
 /** What `sls:` targets stand for. */
 export class SlsFiles {
   readonly #groups: Groups;
-  readonly #names = new NameIndex<string>();
+  readonly #names: NameIndex<string>;
   readonly #states = new Map<string, number[]>();
   readonly #covered = new Map<string, Reference>();
 
@@ -17,7 +17,7 @@ export class SlsFiles {
     this.#groups = groups;
     states.forEach(({ sls }, index) => addTo(this.#states, sls, index));
     const names = [...new Set([...includes.keys(), ...this.#states.keys()])];
-    for (const name of names) this.#names.add(name, name);
+    this.#names = new NameIndex(names.map((name) => [name, name]));
     this.#cover(names, includes);
   }
 

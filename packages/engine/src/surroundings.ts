@@ -8,7 +8,8 @@ const RUNS_A_COMMAND = /^cmd\.(run|shell$|retcode|script|exec_code)/;
 export function planContext({ state, globals }: Task, host: HostContext): PlanContext {
   const { saltenv = state.saltenv, runas } = globals;
   const functions = runas === undefined ? host.functions : runningAs(runas, host.functions);
-  return { ...host, saltenv, functions, runas, stateId: state.id, sls: state.sls };
+  // Adding fields after a spread is many times slower in V8 than listing them before it.
+  return { stateId: state.id, sls: state.sls, runas, ...host, saltenv, functions };
 }
 
 /** The umask belongs to the whole process, so no other state may be running. */
