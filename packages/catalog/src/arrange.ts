@@ -1,10 +1,10 @@
-import type { CatalogState, Reference } from '@brine/core';
+import type { Catalog, CatalogState, Reference } from '@brine/core';
 import { itemAt, membersOf, postOrder } from './graph';
 import type { Graph } from './link';
 import type { RunningOrder } from './order';
 
 /** The graph in running order, with only the groups that are still in use. */
-export function arrange(graph: Graph, { run, onlyProbed }: RunningOrder): Graph {
+export function arrange(graph: Graph, { run, onlyProbed }: RunningOrder): Omit<Catalog, 'warnings'> {
   const moved = new Map<Reference, Reference>([...run, ...onlyProbed].map((from, to) => [from, to]));
   const groups: Reference[][] = [];
 
@@ -12,7 +12,7 @@ export function arrange(graph: Graph, { run, onlyProbed }: RunningOrder): Graph 
     const known = moved.get(reference);
     if (known !== undefined) return known;
     if (reference >= 0) throw new RangeError(`the state at index ${reference} has no place in the run`);
-    const childrenOf = (each: Reference): readonly Reference[] => membersOf(graph.groups, each);
+    const childrenOf = (each: Reference): readonly Reference[] => membersOf(graph.groups.all, each);
     for (const group of postOrder([reference], { childrenOf, isDone: (each) => moved.has(each) })) {
       moved.set(group, ~(groups.push(childrenOf(group).map(relocate)) - 1));
     }

@@ -42,6 +42,12 @@ describe('the running order', () => {
     expect(orderOf(states)).toEqual(['e', 'd', 'b', 'a', 'c']);
   });
 
+  it("pulls the states of _in forms forward file by file, an including file's first", () => {
+    const states = declare('t lib/web', 't lib/a {watch_in: [web]}', 't b {watch_in: [web]}');
+    const includes = new Map(Object.entries({ s: ['lib'], lib: [] }));
+    expect(orderOf(states, { includes })).toEqual(['b', 'a', 'web']);
+  });
+
   it("runs a prereq after its target's requisites and before its target", () => {
     const states = declare('t stop {prereq: [code]}', 't other', 't code {require: [user]}', 't user');
     expect(orderOf(states)).toEqual(['user', 'stop', 'other', 'code']);
@@ -80,6 +86,11 @@ describe('an sls: target', () => {
     ['con*', ['conf']],
     ['comf', ["watch names 'sls: comf', which matches no SLS in this run; did you mean 'conf'?"]],
   ])('%s stands for %j', (sls, expected) => expect(watched(sls)).toEqual(expected));
+
+  it('is missing when its states were excluded', () => {
+    const catalog = buildCatalog(declare('t x {require: [sls: pkg]}'), { includes, excluded: declare('t pkg/pkg') });
+    expect(stateOf(catalog, 'x').unmatched).toEqual([expect.stringContaining('matches no SLS')]);
+  });
 
   it("reaches only the file's own states from an _in form, unless it has none", () => {
     const states = declare(...files, 't x {watch_in: [{sls: conf}], require_in: [{sls: alias}]}');

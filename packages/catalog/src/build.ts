@@ -23,12 +23,24 @@ export function buildCatalog(
   states: readonly DeclaredState[],
   { onlyId, includes = new Map(), excluded = [] }: CatalogOptions = {},
 ): Catalog {
-  const finder = new Finder(states, includes);
+  const finder = new Finder(states, withoutExcludedFiles(includes, states, excluded));
   const amongExcluded = new Finder(excluded, new Map());
   const written = shareArguments(states.map(readRequisites), finder);
   const graph = linkStates(written, finder, (target) => amongExcluded.findNarrowly(target) !== undefined);
   const order = runningOrder(graph, onlyId === undefined ? [...states.keys()] : indexesOfId(states, onlyId));
   return { ...arrange(onlyId === undefined ? graph : { ...graph, listeners: [] }, order), warnings: [] };
+}
+
+/** A file that `exclude` has emptied is missing from the run, unlike one that renders to nothing. */
+function withoutExcludedFiles(
+  includes: Includes,
+  states: readonly DeclaredState[],
+  excluded: readonly DeclaredState[],
+): Includes {
+  if (excluded.length === 0) return includes;
+  const emptied = new Set(excluded.map(({ sls }) => sls));
+  for (const { sls } of states) emptied.delete(sls);
+  return new Map([...includes].filter(([file, included]) => !emptied.has(file) || included.length > 0));
 }
 
 function indexesOfId(states: readonly DeclaredState[], id: string): number[] {

@@ -17,6 +17,7 @@ export class Finder {
   readonly #found = new Map<string, Reference | undefined>();
   readonly #suggestions = new Map<string, string>();
   #slsFiles: SlsFiles | undefined;
+  #fileRanks: Map<string, number> | undefined;
 
   constructor(states: readonly DeclaredState[], includes: Includes) {
     this.#states = states;
@@ -48,6 +49,13 @@ export class Finder {
     return postOrder([reference], { childrenOf: (each) => membersOf(this.groups.all, each) }).filter(
       (each) => each >= 0,
     );
+  }
+
+  /** Salt collects `_in` forms file by file, each file before those that it includes. */
+  inRenderingOrder(states: readonly number[]): number[] {
+    const ranks = (this.#fileRanks ??= new Map([...this.#includes.keys()].map((file, rank) => [file, rank])));
+    const rankOf = (index: number): number => ranks.get(this.#state(index).sls) ?? 0;
+    return states.toSorted((a, b) => rankOf(a) - rankOf(b));
   }
 
   describeMiss(form: string, target: Target): string {

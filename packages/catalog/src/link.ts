@@ -2,13 +2,13 @@ import { BrineError, REQUISITE_KINDS } from '@brine/core';
 import type { CatalogState, Listener, Reference, RequisiteKind } from '@brine/core';
 import type { Finder } from './finder';
 import { itemAt } from './graph';
-import { addTo } from './groups';
+import { addTo, type Groups } from './groups';
 import { REVERSED_FORMS, type Target, type WrittenState } from './written';
 
 /** States that point at each other, not yet in running order. */
 export interface Graph {
   readonly states: readonly CatalogState[];
-  readonly groups: readonly (readonly Reference[])[];
+  readonly groups: Groups;
   readonly listeners: readonly Listener[];
 }
 
@@ -24,8 +24,7 @@ interface Node extends WrittenState {
 
 /** Turns the targets as written into references, and hands each `_in` form to the states that it names. */
 export function linkStates(written: readonly WrittenState[], finder: Finder, isExcluded: IsExcluded): Graph {
-  const linker = new Linker(written, finder, isExcluded);
-  return linker.link();
+  return new Linker(written, finder, isExcluded).link();
 }
 
 class Linker {
@@ -49,7 +48,7 @@ class Linker {
       for (const [form, targets] of node.targets) for (const target of targets) this.#linkOne(node, form, target);
     }
     for (const [kind, owed] of this.#owed) this.#handOver(kind, owed);
-    return { states: this.#nodes.map(finished), groups: this.#finder.groups.all, listeners: this.#listeners };
+    return { states: this.#nodes.map(finished), groups: this.#finder.groups, listeners: this.#listeners };
   }
 
   #linkOne(node: Node, form: string, target: Target): void {
@@ -101,10 +100,11 @@ class Linker {
     const { groups } = this.#finder;
     const received = new Map<number, Reference[]>();
     for (const [receivers, sources] of owed) {
-      const group = groups.of(sources);
+      const group = groups.listing(this.#finder.inRenderingOrder(sources));
       for (const index of this.#finder.statesIn(receivers)) addTo(received, index, group);
     }
-    for (const [index, sources] of received) addTo(itemAt(this.#nodes, index).requisites, kind, groups.of(sources));
+    for (const [index, sources] of received)
+      addTo(itemAt(this.#nodes, index).requisites, kind, groups.listing(sources));
   }
 }
 

@@ -51,11 +51,13 @@ function requisiteSteps({ states }: Graph, step: Step): { kind: RequisiteKind; s
   return steps;
 }
 
-/** A group's states keep their own order. Its inner groups follow, so that they too finish and are not opened again. */
+/** Inner groups follow the states, so that they too finish and are not opened again. */
 function memberSteps({ groups }: Graph, group: Step, finished: ReadonlySet<Step>): Step[] {
   const stepFor = (reference: Reference): Step => stepOf(reference, isProbing(group));
-  const members = postOrder(membersOf(groups, referenceOf(group)), {
-    childrenOf: (reference) => membersOf(groups, reference),
+  const childrenOf = (reference: Reference): readonly Reference[] => membersOf(groups.all, reference);
+  if (groups.listed.has(referenceOf(group))) return childrenOf(referenceOf(group)).map(stepFor);
+  const members = postOrder(childrenOf(referenceOf(group)), {
+    childrenOf,
     isDone: (reference) => finished.has(stepFor(reference)),
   });
   const states = members.filter((member) => member >= 0).sort((a, b) => a - b);

@@ -49,7 +49,7 @@ export class SlsFiles {
       childrenOf(file) {
         firstIncluder.set(file, path.at(-1));
         path.push(file);
-        return includes.get(file) ?? [];
+        return (includes.get(file) ?? []).filter((name) => includes.has(name));
       },
       onFinish: (file) => {
         path.pop();
