@@ -1,6 +1,6 @@
 import { isBytes, isDict, isList, type Value } from '@brine/core';
 import { TextError } from './text';
-import { parseYaml } from './yaml/parse';
+import { parseYamlFragment } from './yaml/parse';
 
 const KEYWORD = /^([\p{L}_][\p{L}\p{N}_.-]*)=(?!=)([^\n]*)\n?$/u;
 const JOB_ID = /^\d{20}$/;
@@ -38,7 +38,7 @@ function isLiteral(text: string): boolean {
 
 function yamlOrText(text: string): Value {
   try {
-    return parseYaml(text, 'argument');
+    return parseYamlFragment(text, 'argument');
   } catch (error) {
     if (error instanceof TextError) return text;
     throw error;

@@ -5,4 +5,4 @@ export { LIMITS } from './limits';
 export { decodeText, placeAt, TextError } from './text';
 export { dumpYaml, type YamlOptions } from './yaml/dump';
 export { RepeatedKeyError } from './yaml/mapping';
-export { parseYaml, parseYamlDocument, type YamlDocument } from './yaml/parse';
+export { parseYaml, parseYamlDocument, parseYamlFragment, type YamlDocument } from './yaml/parse';

@@ -49,7 +49,7 @@ export class Anchors {
   private whyUnknown(name: string): string {
     if (!NAME.test(name)) return needsQuotes('*');
     if (this.offsets.has(name)) return `the alias *${name} is inside the value that it stands for`;
-    return `no anchor &${name} comes before this alias, and ${needsQuotes('*')}.${didYouMean(name, this.values.keys())}`;
+    return `no anchor &${name} comes before this alias${didYouMean(name, this.values.keys()) || `, and ${needsQuotes('*')}`}`;
   }
 
   private error(message: string, offset: number): TextError {

@@ -36,6 +36,7 @@ export class DocumentBuilder {
   constructor(
     private readonly source: Source,
     private readonly events: readonly Event[],
+    private readonly isFragment: boolean,
   ) {
     this.anchors = new Anchors(source);
   }
@@ -45,6 +46,8 @@ export class DocumentBuilder {
     const root = this.nextNode();
     const value = root ? this.read(root, 0) : null;
     if (this.position + 1 < this.events.length) {
+      // A document with nothing in it has a marker of its own to pass first.
+      if (root && startOf(root) === ABSENT) this.offset = this.find(/^---/gm) + 1;
       throw this.error('a second document starts here, and a file may hold only one', this.find(/^(?:---|\.\.\.)/gm));
     }
     return { value, keyOffsets: this.keyOffsets, itemOffsets: this.itemOffsets };
@@ -97,6 +100,7 @@ export class DocumentBuilder {
     // These two undo StrictLayout's disguises: an alias as a scalar, and several lines as one.
     if (isPlain && text.startsWith('*')) return this.readAlias(event.valueStart + 1, event.valueEnd, depth);
     if (event.fast && text.includes('\n')) text = getScalarValue(this.source.text, { ...event, fast: false });
+    if (this.isFragment && endsMidLine(event, this.source.text)) text = text.replace(/\n$/, '');
     this.size += Math.floor(text.length / CHARACTERS_PER_VALUE);
     if (event.tagStart === ABSENT) return isPlain ? plainValue(text) : text;
 
@@ -129,7 +133,7 @@ export class DocumentBuilder {
       const key = this.read(event, depth);
       const valueEvent = this.nextNode();
       const value = valueEvent ? this.read(valueEvent, depth) : null;
-      if (key !== '<<' || this.source.text[offset] !== '<') mapping.add(key, value, offset);
+      if (key !== '<<' || !isBare(event)) mapping.add(key, value, offset);
       else for (const base of this.mergeBases(value, offset)) (bases ??= []).push(base);
     }
     if (bases) mapping = mapping.over(bases, this.keyOffsets);
@@ -164,6 +168,16 @@ function startOf(event: NodeEvent): number {
   if (event.valueStart === ABSENT) return Math.max(event.tagStart, event.anchorStart);
   const isQuoted = event.style === SCALAR_STYLE.SINGLE_QUOTED || event.style === SCALAR_STYLE.DOUBLE_QUOTED;
   return isQuoted ? event.valueStart - 1 : event.valueStart;
+}
+
+/** Whether this is a block scalar whose last line ends the text with no newline. js-yaml supplies one. */
+function endsMidLine({ style, valueEnd }: ScalarEvent, text: string): boolean {
+  const isBlock = style === SCALAR_STYLE.LITERAL_BLOCK || style === SCALAR_STYLE.FOLDED_BLOCK;
+  return isBlock && valueEnd === text.length && !text.endsWith('\n');
+}
+
+function isBare(event: NodeEvent): boolean {
+  return event.type === EVENT_ID.SCALAR && event.style === SCALAR_STYLE.PLAIN && event.tagStart === ABSENT;
 }
 
 function taggedCollection(tag: string, collection: Value[] | Dict): Value | undefined {

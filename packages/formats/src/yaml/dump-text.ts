@@ -13,9 +13,9 @@ export interface TextSetting {
 
 export const LINE_BREAK = /[\n\r\x85\u2028\u2029]/;
 
-const UNPRINTABLE = /[^\n -~\x85\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
+const UNPRINTABLE = /[^\n -~\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
 const NOT_ASCII = /[^\n -~]/;
-const SPACE_BESIDE_BREAK = / [\n\x85\u2028\u2029]|[\n\x85\u2028\u2029] /;
+const SPACE_BESIDE_BREAK = / [\n\u2028\u2029]|[\n\u2028\u2029] /;
 const NEVER_PLAIN = /^(?:---|\.\.\.|[ #,[\]{}&*!|>'"%@`]|[-?](?: |$))|:(?: |$)| #| $/;
 const NOT_PLAIN_IN_FLOW = /[,?[\]{}:]/;
 const ESCAPED = /["\\]|[^ -~\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/gu;
@@ -54,9 +54,12 @@ function writePlain(out: LineWriter, text: string, setting: TextSetting): void {
 
 function writeSingleQuoted(out: LineWriter, text: string, setting: TextSetting): void {
   out.token("'");
-  const linesAndBreaks = text.replaceAll("'", "''").split(/([\n\x85\u2028\u2029]+)/);
+  const linesAndBreaks = text.replaceAll("'", "''").split(/([\n\u2028\u2029]+)/);
   linesAndBreaks.forEach((part, index) => {
-    if (index % 2 === 0) return writeWords(out, part, setting);
+    if (index % 2 === 0) {
+      writeWords(out, part, setting);
+      return;
+    }
     // A reader folds the first newline into a space, so it takes one more to keep them all.
     out.lineBreak(part.startsWith('\n') ? `\n${part}` : part);
     out.indentTo(setting.indent);

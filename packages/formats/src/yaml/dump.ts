@@ -74,10 +74,16 @@ class Emitter {
   }
 
   private node(value: Value, setting: Setting): void {
-    if (!isCollection(value)) return this.scalar(value, setting);
+    if (!isCollection(value)) {
+      this.scalar(value, setting);
+      return;
+    }
     const anchor = this.anchors.get(value);
     if (anchor !== undefined) {
-      if (this.anchored.has(value)) return this.out.token(`*${anchor}`);
+      if (this.anchored.has(value)) {
+        this.out.token(`*${anchor}`);
+        return;
+      }
       this.anchored.add(value);
       this.out.token(`&${anchor}`);
     }
@@ -135,7 +141,8 @@ class Emitter {
     if (isSimpleKey(key)) {
       this.node(key, { indent, inFlow, role: 'key' });
       out.append(':');
-      return this.node(value, { indent, inFlow, role: 'value' });
+      this.node(value, { indent, inFlow, role: 'value' });
+      return;
     }
     out.marginSign('?');
     this.node(key, { indent, inFlow, role: 'item' });
@@ -145,7 +152,10 @@ class Emitter {
   }
 
   private scalar(value: Value, { indent = 0, inFlow, role }: Setting): void {
-    if (typeof value !== 'string' && !isBytes(value)) return this.out.token(scalarWord(value));
+    if (typeof value !== 'string' && !isBytes(value)) {
+      this.out.token(scalarWord(value));
+      return;
+    }
     const { allowUnicode = true } = this.options;
     const setting = { indent: indent + this.step, inFlow, isKey: role === 'key', allowUnicode };
     if (typeof value === 'string') writeText(this.out, value, setting);
@@ -171,7 +181,8 @@ function writeBytes(out: LineWriter, bytes: Uint8Array, setting: TextSetting): v
       .match(/.{1,76}/g) ?? [];
   out.token('!!binary');
   if (setting.inFlow || lines.length === 0) {
-    return writeDoubleQuoted(out, lines.map((line) => `${line}\n`).join(''), setting);
+    writeDoubleQuoted(out, lines.map((line) => `${line}\n`).join(''), setting);
+    return;
   }
   out.token('|');
   for (const line of lines) {

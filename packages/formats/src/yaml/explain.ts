@@ -12,6 +12,7 @@ interface Stop {
 
 export const UNRENDERED_TEMPLATE =
   'template syntax has reached the YAML parser: is the template renderer switched off?';
+const MISSING_COLON = 'expected "key: value" here; a colon, or the space after it, is missing';
 
 /** A parser's reason says what it expected. This says what the writer most likely did. */
 export function explainSyntaxError({ reason, mark }: YAMLException, source: Source, spans: readonly Span[]): TextError {
@@ -23,6 +24,10 @@ export function explainSyntaxError({ reason, mark }: YAMLException, source: Sour
   const span = spans.find(({ start: opened, end = Infinity }) => opened <= offset && end >= start);
   if (span && span.end === undefined) {
     return new TextError(`this ${text.charAt(span.start)} is never closed`, source, span.start);
+  }
+  // A key without its colon runs on, so the parser notices only on a later line.
+  if (!span && reason.includes('multiline key')) {
+    return new TextError(MISSING_COLON, source, text.slice(0, start).trimEnd().length);
   }
   const line = lineAround(text, offset);
   const cause = likelyCause({ reason, before: line.slice(0, offset - start), after: line.slice(offset - start) });
@@ -47,9 +52,7 @@ function likelyCause({ reason, before, after }: Stop): string {
   if (reason.includes('line break is expected')) {
     return 'text must start on the line below | or >; if that sign is part of the value, put the value in quotes';
   }
-  if (/expected ':'|multiline key|whitespace character is expected/.test(reason)) {
-    return 'expected "key: value" here; a colon, or the space after it, is missing on this line or the one above';
-  }
+  if (/expected ':'|multiline key|whitespace character is expected/.test(reason)) return MISSING_COLON;
   if (!/bad indentation|end of the stream or/.test(reason)) return reason;
   return misplacedText(before, after);
 }

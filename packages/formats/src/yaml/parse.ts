@@ -1,6 +1,6 @@
 import { isDict, isList, type Value } from '@brine/core';
-import { checkLength } from '../text';
-import { DocumentBuilder } from './builder';
+import { checkLength, type Source } from '../text';
+import { DocumentBuilder, type BuiltDocument } from './builder';
 import { readEvents } from './events';
 import { keyIdentity } from './mapping';
 
@@ -10,15 +10,18 @@ export interface YamlDocument {
   readonly offsetOf: (container: Value, key: Value) => number | undefined;
 }
 
-/** YAML as Salt reads it. An empty text is null. */
+/** YAML as Salt reads it. An empty text is null, and a file that lacks its last newline reads as if it had it. */
 export function parseYaml(text: string, file: string): Value {
-  return parseYamlDocument(text, file).value;
+  return build({ text, file }, { isFragment: false }).value;
+}
+
+/** For text that is no whole file, such as the body of `load_yaml`: a block scalar at its end gains no newline. */
+export function parseYamlFragment(text: string, file: string): Value {
+  return build({ text, file }, { isFragment: true }).value;
 }
 
 export function parseYamlDocument(text: string, file: string): YamlDocument {
-  const source = { text, file };
-  checkLength(source);
-  const { value, keyOffsets, itemOffsets } = new DocumentBuilder(source, readEvents(source)).build();
+  const { value, keyOffsets, itemOffsets } = build({ text, file }, { isFragment: false });
   return {
     value,
     offsetOf(container, key) {
@@ -26,4 +29,9 @@ export function parseYamlDocument(text: string, file: string): YamlDocument {
       return isList(container) && typeof key === 'number' ? itemOffsets.get(container)?.[key] : undefined;
     },
   };
+}
+
+function build(source: Source, { isFragment }: { isFragment: boolean }): BuiltDocument {
+  checkLength(source);
+  return new DocumentBuilder(source, readEvents(source), isFragment).build();
 }

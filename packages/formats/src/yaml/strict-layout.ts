@@ -13,7 +13,7 @@ const LINE_BREAK = /\r\n?|\n/y;
 const DOCUMENT_MARKER = /(?:---|\.\.\.)(?![^ \t\r\n])/y;
 const ENTRY_INDICATOR = /[-?:](?![^ \t\r\n])/y;
 const PROPERTIES = /(?:[&!][^ \t\r\n,[\]{}]*[ \t]*){1,2}/y;
-const ALIAS = /\*[\w-]+/y;
+const ALIAS = /\*[\w-]+(?![^ \t\r\n,\]}])/y;
 const BLOCK_HEADER = /[|>][-+\d]*/y;
 const END_OF_PLAIN = /:(?![^ \t\r\n])|[ \t]#|[\r\n]|$/g;
 const END_OF_PLAIN_IN_FLOW = /:(?![^ \t\r\n,[\]{}])|[ \t\r\n]#|[,[\]{}]|$/g;
@@ -34,6 +34,8 @@ export class StrictLayout {
   private parentColumn = -1;
   /** Whether lines indented past `parentColumn` continue a plain or block scalar. */
   private inScalar = false;
+  /** Where the latest key or dash ends, while its value is still to come. */
+  private valueFrom: number | undefined;
 
   constructor(private readonly original: string) {
     if (original.startsWith('\uFEFF')) this.at++;
@@ -60,12 +62,29 @@ export class StrictLayout {
     if (!this.skip(ENTRY_INDICATOR)) {
       this.skip(PROPERTIES);
       if (this.atEndOfLine()) return false;
+      this.closeGapBeforeValue(column);
       this.scanContent();
       this.skip(BLANKS);
       if (this.original[this.at] !== ':' || !this.skip(ENTRY_INDICATOR)) return false;
     }
-    [this.parentColumn, this.inScalar] = [column, false];
+    [this.parentColumn, this.inScalar, this.valueFrom] = [column, false, this.at];
     return true;
+  }
+
+  /** YAML 1.2 allows neither a `|` in its key's column nor a tab between a key and a bracket. */
+  private closeGapBeforeValue(column: number): void {
+    const { valueFrom = this.at } = this;
+    this.valueFrom = undefined;
+    const first = this.original.charAt(this.at);
+    if (!'|>[{'.includes(first)) return;
+    const gap = this.original.slice(valueFrom, this.at);
+    const isFlushHeader = '|>'.includes(first) && column === this.parentColumn;
+    if (isFlushHeader || !gap.includes('\n')) {
+      this.replace(
+        valueFrom,
+        gap.replace(/#.*|\s/g, (blank) => ' '.repeat(blank.length)),
+      );
+    }
   }
 
   private scanContent(): void {
@@ -90,12 +109,13 @@ export class StrictLayout {
       const next = this.original.charAt(start);
       if (next === '"' || next === "'") this.scanQuoted();
       else if (next === '#') this.blankComment();
+      else if (next === '*') this.scanAlias();
       else if ('[]{},:? \t\r\n'.includes(next)) {
         this.at++;
         if (next === '[' || next === '{') depth++;
         else if ((next === ']' || next === '}') && --depth === 0) return true;
         else if ('\t\r\n'.includes(next)) this.replace(start, ' ');
-      } else if (!this.skip(PROPERTIES) && !this.scanAlias()) {
+      } else if (!this.skip(PROPERTIES)) {
         this.skipTo(END_OF_PLAIN_IN_FLOW);
         // YAML 1.2 does not take a lone dash for text.
         if (next === '-' && this.at === start + 1) this.replace(start, '_');
@@ -121,12 +141,11 @@ export class StrictLayout {
     return false;
   }
 
-  /** To YAML 1.2 the colon of `*name: value` is part of the name, so such an alias goes by as a plain scalar. */
+  /** Any other word with a star, such as the key of `*name: value` or a glob, goes by as a plain scalar. */
   private scanAlias(): boolean {
-    const start = this.at;
-    if (!this.skip(ALIAS)) return false;
-    if (this.original[this.at] === ':') this.replace(start, '_');
-    return true;
+    if (this.skip(ALIAS)) return true;
+    if (this.original[this.at] === '*') this.replace(this.at++, '_');
+    return false;
   }
 
   private atEndOfLine(): boolean {
