@@ -28,7 +28,7 @@ const FORMATTERS: Record<Outputter, (data: Value, options: OutputOptions) => str
   highstate: (data, options) => onPage(options.color, (page) => writeHighstate(page, data, options)),
   json: (data, { indent = 4 }) =>
     `${printableJson(dumpJson(data, { indent: indent < 0 ? null : indent, ensureAscii: false }))}\n`,
-  yaml: (data, { indent = 2 }) => dumpYaml(data, { flow: indent < 0, indent, sortKeys: true }),
+  yaml: (data, { indent = 2 }) => yamlText(data, indent),
   txt: (data) => joinLines(labelledLines(data)),
   quiet: () => '',
   newline_values_only: (data) => joinLines(bareValues(data).map((value) => printable(str(value)))),
@@ -46,6 +46,13 @@ function onPage(inColor: boolean, write: (page: Page) => void): string {
   const page = new Page(inColor);
   write(page);
   return page.text;
+}
+
+function yamlText(data: Value, indent: number): string {
+  const style = { flow: indent < 0, indent, sortKeys: true };
+  const text = dumpYaml(data, style);
+  // YAML escapes control characters, but not the marks that reorder text.
+  return printable(text) === text ? text : dumpYaml(data, { ...style, allowUnicode: false });
 }
 
 function labelledLines(data: Value): string[] {

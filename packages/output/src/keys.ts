@@ -15,7 +15,10 @@ const SECTIONS: readonly { name: string; heading: string; headingColor: Color; c
 /** salt-key's listing. Each section is a list of ids, or a mapping from id to a fingerprint or a key. */
 export function writeKeys(page: Page, data: Value): void {
   const isListing = isDict(data) && [...data.keys()].every((key) => SECTIONS.some(({ name }) => name === key));
-  if (!isListing) return writeNested(page, data);
+  if (!isListing) {
+    writeNested(page, data);
+    return;
+  }
   for (const { name, heading, headingColor, color } of SECTIONS) {
     const keys = data.get(name);
     if (keys === undefined) continue;

@@ -9,7 +9,10 @@ import { writeSummary } from './summary';
 
 /** Each minion's state run, or the errors that kept it from starting. Any other value is shown nested. */
 export function writeHighstate(page: Page, data: Value, options: OutputOptions): void {
-  if (!isDict(data)) return writeNested(page, data);
+  if (!isDict(data)) {
+    writeNested(page, data);
+    return;
+  }
   for (const [id, value] of data) {
     const minion = printableLine(str(id));
     const states = readRun(value);
