@@ -53,6 +53,6 @@ export function openScope(toolkit: Toolkit, settings: TreeSettings, inputs: Inpu
 }
 
 export function renderOpts(settings: TreeSettings): Dict {
-  const { renderer, jinja_env, jinja_sls_env, jinja_trim_blocks, jinja_lstrip_blocks } = settings;
-  return dict({ renderer, jinja_env, jinja_sls_env, jinja_trim_blocks, jinja_lstrip_blocks });
+  const { renderer, jinja_env, jinja_sls_env, jinja_trim_blocks, jinja_lstrip_blocks, allow_undefined } = settings;
+  return dict({ renderer, jinja_env, jinja_sls_env, jinja_trim_blocks, jinja_lstrip_blocks, allow_undefined });
 }

@@ -8,11 +8,7 @@ import { renderOpts } from './scope';
 export function pillarSettings(settings: TreeSettings, minionOpts: Dict, request: PillarRequest): TreeSettings {
   const shape = treeSettingsShape;
   const chosen = chooser(minionOpts);
-  const ownSaltenv = chosen('saltenv', shape.saltenv) ?? null;
-  const saltenv = request.saltenv ?? ownSaltenv;
-  if (saltenv !== ownSaltenv && ownSaltenv !== null && chosen('lock_saltenv', shape.lock_saltenv)) {
-    throw new BrineError(`lock_saltenv holds this minion to the environment '${ownSaltenv}'`);
-  }
+  const saltenv = request.saltenv ?? chosen('saltenv', shape.saltenv) ?? null;
   const follows = chosen('pillarenv_from_saltenv', shape.pillarenv_from_saltenv) ?? settings.pillarenv_from_saltenv;
   const pillarenv =
     request.pillarenv ??
@@ -26,6 +22,10 @@ export function pillarSettings(settings: TreeSettings, minionOpts: Dict, request
 export function stateSettings(settings: TreeSettings, minionOpts: Dict, request: PillarRequest): TreeSettings {
   const shape = treeSettingsShape;
   const chosen = chooser(minionOpts);
+  const lockedTo = chosen('lock_saltenv', shape.lock_saltenv) && chosen('saltenv', shape.saltenv);
+  if (lockedTo && lockedTo !== (request.saltenv ?? lockedTo)) {
+    throw new BrineError(`lock_saltenv holds this minion to the environment '${lockedTo}'`);
+  }
   return {
     ...pillarSettings(settings, minionOpts, request),
     renderer: chosen('renderer', shape.renderer) ?? settings.renderer,
@@ -33,6 +33,7 @@ export function stateSettings(settings: TreeSettings, minionOpts: Dict, request:
     jinja_sls_env: chosen('jinja_sls_env', shape.jinja_sls_env) ?? settings.jinja_sls_env,
     jinja_trim_blocks: chosen('jinja_trim_blocks', shape.jinja_trim_blocks) ?? settings.jinja_trim_blocks,
     jinja_lstrip_blocks: chosen('jinja_lstrip_blocks', shape.jinja_lstrip_blocks) ?? settings.jinja_lstrip_blocks,
+    allow_undefined: chosen('allow_undefined', shape.allow_undefined) ?? settings.allow_undefined,
     state_auto_order: chosen('state_auto_order', shape.state_auto_order) ?? settings.state_auto_order,
   };
 }

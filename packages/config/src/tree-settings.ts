@@ -57,6 +57,7 @@ export const treeSettingsShape = {
   jinja_sls_env: mapping,
   jinja_trim_blocks: flag(false),
   jinja_lstrip_blocks: flag(false),
+  allow_undefined: flag(false),
 
   pillar_roots: roots('/srv/pillar', '/srv/spm/pillar'),
   pillarenv: optionalName,

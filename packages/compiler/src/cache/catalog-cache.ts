@@ -24,12 +24,28 @@ interface Entry {
 export class CatalogCache {
   /** Least recently used first. */
   readonly #entries = new Set<Entry>();
+  readonly #underWay = new Map<string, Promise<void>>();
   #bytes = 0;
 
   constructor(
     private readonly files: FileSource,
     private readonly limits = DEFAULT_LIMITS,
   ) {}
+
+  /**
+   * Lets the first of several like requests go ahead, so that the others may find its result. It must call the
+   * function that it gets when it ends, or as soon as it knows that it will leave none.
+   */
+  async takeTurn(request: string): Promise<() => void> {
+    const ahead = this.#underWay.get(request);
+    let end = (): void => undefined;
+    if (ahead) await ahead;
+    else {
+      const turn = new Promise<void>((resolve) => (end = resolve)).then(() => void this.#underWay.delete(request));
+      this.#underWay.set(request, turn);
+    }
+    return end;
+  }
 
   async find(request: string, subject: Subject): Promise<Product | undefined> {
     const fits = fitting(subject);

@@ -27,7 +27,7 @@ export const ABSENT = 'absent';
 export function askMinion(subject: Subject, [about, detail]: MinionQuestion): string {
   if (about === 'id') return subject.id;
   if (about === 'functions') return sha256([...subject.host.names()].join('\0'));
-  if (about === 'function') return String(detail !== undefined && subject.host.has(detail));
+  if (about === 'function') return String(subject.host.has(detail));
   return fingerprint(detail === undefined ? subject[about] : subject[about].get(detail));
 }
 

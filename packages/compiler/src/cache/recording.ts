@@ -17,12 +17,14 @@ export class Recording {
   readonly #subject: Subject;
   readonly #pillar: WatchedDict;
   readonly #evidence: Evidence = { minion: new Map(), files: new Map() };
+  readonly #onUnrepeatable: () => void;
   #isRepeatable = true;
   #unanswered = 0;
 
   /** The subject's mappings must be the compile's own, since templates may change what they hold. */
-  constructor(subject: Subject, files: FileSource) {
+  constructor(subject: Subject, files: FileSource, onUnrepeatable: () => void) {
     this.#subject = subject;
+    this.#onUnrepeatable = onUnrepeatable;
     this.#pillar = this.#watch('pillar');
     const host = this.#watchHost(subject.host);
     this.inputs = {
@@ -35,7 +37,7 @@ export class Recording {
       opts: this.#watch('opts'),
       files: this.#watchFiles(files),
       host: () => host,
-      onVolatile: () => (this.#isRepeatable = false),
+      onVolatile: () => this.#giveUp(),
     };
   }
 
@@ -53,6 +55,11 @@ export class Recording {
     return isUnchanged ? this.#evidence : undefined;
   }
 
+  #giveUp(): void {
+    this.#isRepeatable = false;
+    this.#onUnrepeatable();
+  }
+
   #ask(question: MinionQuestion): void {
     const name = question.join('\0');
     const { minion } = this.#evidence;
@@ -64,7 +71,7 @@ export class Recording {
     return new WatchedDict(this.#subject[name], {
       onKey: (key) => this.#ask([name, key]),
       onWhole: () => this.#ask([name]),
-      onChange: () => (this.#isRepeatable = false),
+      onChange: () => this.#giveUp(),
     });
   }
 
@@ -79,7 +86,7 @@ export class Recording {
         return host.names();
       },
       call: ({ fun, args, kwargs }) => {
-        this.#isRepeatable = false;
+        this.#giveUp();
         // The copies are ordinary mappings, which a watched one is not to the codec.
         const named = new Map(Array.from(kwargs, ([name, value]) => [name, deepCopy(value)]));
         return host.call({ fun, args: args.map((value) => deepCopy(value)), kwargs: named });
@@ -105,7 +112,7 @@ export class Recording {
       this.#unanswered--;
       const [name, answer] = [JSON.stringify(question), describe(found)];
       const earlier = this.#evidence.files.get(name);
-      if (earlier && earlier.answer !== answer) this.#isRepeatable = false;
+      if (earlier && earlier.answer !== answer) this.#giveUp();
       this.#evidence.files.set(name, { question, answer });
       return found;
     });

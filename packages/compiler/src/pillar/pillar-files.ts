@@ -72,7 +72,7 @@ export class PillarFiles {
       }
     }
     const layers = this.settings.pillar_includes_override_sls ? [own, ...included] : [...included, own];
-    return layers.reduce((merged, layer) => mergePillar(merged, layer, this.settings), new Map());
+    return layers.reduce<Dict>((merged, layer) => mergePillar(merged, layer, this.settings), new Map());
   }
 
   /** As in Salt, a relative name also brings in the file of that name at the top of the roots. */
@@ -80,6 +80,7 @@ export class PillarFiles {
     const { saltenv } = this.assignment;
     const dotted = name.replaceAll('/', '.');
     const bare = dotted.replace(/^\.+/, '');
+    if (bare === dotted) return this.tree.expand(saltenv, dotted);
     const candidates = [...new Set([bare, absoluteName(dotted, file.source) ?? bare])];
     const present: string[] = [];
     for (const candidate of candidates) {

@@ -11,13 +11,16 @@ export interface Mention {
 /** An entry of a mapping or list in a file's data. Its place in the source is worked out only when needed. */
 export type Spot = readonly [container: Dict | readonly Value[], key: Value];
 
-export interface SlsSource {
+export interface SlsAddress {
   /** The dotted name. A top file has none. */
   readonly sls: string;
   readonly saltenv: string;
   readonly path: string;
-  readonly text: string;
   readonly mention?: Mention | undefined;
+}
+
+export interface SlsSource extends SlsAddress {
+  readonly text: string;
 }
 
 /** A rendered state, pillar or top file, which can say where each part of its data was written. */
@@ -54,7 +57,7 @@ export class SlsFile {
   }
 }
 
-export function withTrail(error: BrineError, source: SlsSource): BrineError {
+export function withTrail(error: BrineError, source: SlsAddress): BrineError {
   if (source.saltenv !== 'base') error.trail.push(`in the environment '${source.saltenv}'`);
   for (let { mention } = source; mention; { mention } = mention.file.source) {
     error.trail.push(`${mention.how} ${describePlace(mention.file.placeOf(mention.spot))}`);
@@ -63,7 +66,7 @@ export function withTrail(error: BrineError, source: SlsSource): BrineError {
 }
 
 /** The full name for a name that starts with dots, or undefined if it climbs out of the roots. */
-export function absoluteName(name: string, { sls, path }: SlsSource): string | undefined {
+export function absoluteName(name: string, { sls, path }: SlsAddress): string | undefined {
   const rest = name.replace(/^\.+/, '');
   const levels = name.length - rest.length;
   if (levels === 0) return name;

@@ -2,7 +2,7 @@ import { BrineError, compareText, compileGlob, didYouMean, isGlob, type FileSour
 import { decodeText } from '@brine/formats';
 import type { Templates } from '@brine/render';
 import type { FileRoots } from '../roots/file-roots';
-import { SlsFile, withTrail, type Mention, type SlsSource } from './sls-file';
+import { SlsFile, withTrail, type Mention, type SlsAddress, type SlsSource } from './sls-file';
 
 /** The SLS files of the state roots or the pillar roots, by their dotted names, for the length of one compile. */
 export class SlsTree {
@@ -27,13 +27,17 @@ export class SlsTree {
 
   async find(saltenv: string, sls: string, mention?: Mention): Promise<SlsSource | undefined> {
     const stem = sls.replaceAll('.', '/');
-    const source = (await this.findPath(saltenv, `${stem}.sls`)) ?? (await this.findPath(saltenv, `${stem}/init.sls`));
-    return source && { ...source, sls, mention };
+    const file = await this.read({ sls, saltenv, mention, path: `${stem}.sls` });
+    return file ?? this.read({ sls, saltenv, mention, path: `${stem}/init.sls` });
   }
 
-  async findPath(saltenv: string, path: string): Promise<SlsSource | undefined> {
-    const contents = await this.#files.read(saltenv, path);
-    return contents && { sls: '', saltenv, path, text: decodeText(contents, path) };
+  async read(address: SlsAddress): Promise<SlsSource | undefined> {
+    try {
+      const contents = await this.#files.read(address.saltenv, address.path);
+      return contents && { ...address, text: decodeText(contents, address.path) };
+    } catch (error) {
+      throw error instanceof BrineError ? withTrail(error, address) : error;
+    }
   }
 
   /** The error for a name that `find` did not find. */

@@ -26,43 +26,55 @@ export interface StateJob {
 
 /** Throws a `BrineError` for a fault that ends the compile at once, and returns the others. */
 export async function compileStates(job: StateJob): Promise<CompileResult> {
-  const { request, settings, subject, cache } = job;
-  const { source, goal } = request;
+  const { request, subject, cache, roots, toolkit } = job;
   const assignments = await assignmentsOf(job);
-  if (goal === 'top') return { kind: 'view', value: topView(assignments) };
+  if (request.goal === 'top') return { kind: 'view', value: topView(assignments) };
+  if (request.source.kind === 'data') return resultOf(await produce(job, assignments, inputsOf(job)), subject.pillar);
 
-  const key = source.kind === 'data' ? undefined : cacheKey(job, assignments);
-  const cached = key === undefined ? undefined : await cache.find(key, subject);
-  if (cached) {
-    job.toolkit.log.debug(`Nothing that an earlier compile read differs for ${subject.id}, so its result is reused`);
-    return resultOf(cached, subject.pillar);
+  const key = cacheKey(job, assignments);
+  const endTurn = await cache.takeTurn(key);
+  try {
+    const cached = await cache.find(key, subject);
+    if (cached) {
+      toolkit.log.debug(`Nothing that an earlier compile read differs for ${subject.id}, so its result is reused`);
+      return resultOf(cached, subject.pillar);
+    }
+    const recording = new Recording(subject, roots, endTurn);
+    const product = await produce(job, assignments, recording.inputs);
+    const evidence = recording.evidence();
+    if (evidence && !(product instanceof Faults)) cache.add(key, evidence, product);
+    return resultOf(product, recording.pillar());
+  } finally {
+    endTurn();
   }
+}
 
-  const recording = new Recording(subject, job.roots);
+async function produce(job: StateJob, assignments: Assignments, inputs: Inputs): Promise<Product | Faults> {
+  const { request, settings, subject } = job;
+  const { source, goal } = request;
   const faults = new Faults();
-  const ordersAsWritten = settings.state_auto_order && source.kind !== 'data';
-  const reader = new HighDataReader(treeOf(job, recording.inputs), faults, ordersAsWritten);
+  const reader = new HighDataReader(treeOf(job, inputs), faults, settings.state_auto_order && source.kind !== 'data');
   if (source.kind === 'data') await reader.addFile(givenData(source.declarations, settings));
   else await reader.addAssigned(assignments);
-  if (faults.isEmpty && source.kind === 'top' && goal === 'catalog' && reader.high.declarations.size === 0) {
+  if (!faults.isEmpty) return faults;
+  if (source.kind === 'top' && goal === 'catalog' && reader.high.declarations.size === 0) {
     throw new BrineError(`No states found for this minion: ${describeEmptyTop(assignments, subject.id)}`);
   }
-  const product = faults.isEmpty ? finish(reader.high, request, faults) : undefined;
-  if (!product) return { kind: 'failed', stage: 'states', errors: faults.messages() };
-
-  const evidence = recording.evidence();
-  if (key !== undefined && evidence) cache.add(key, evidence, product);
-  return resultOf(product, recording.pillar());
+  return finish(reader.high, request, faults) ?? faults;
 }
 
 /** Top files are rendered every time, outside the recording: most read the id, which would keep minions from sharing. */
 async function assignmentsOf(job: StateJob): Promise<Assignments> {
-  const { request, settings, subject, roots } = job;
+  const { request, settings, subject } = job;
   const { source } = request;
   if (source.kind === 'data') return new Map();
   if (source.kind === 'sls') return new Map([[settings.saltenv ?? 'base', source.names.map((name) => ({ name }))]]);
-  const tree = treeOf(job, { ...subject, id: () => subject.id, host: () => subject.host, files: roots });
+  const tree = treeOf(job, inputsOf(job));
   return assignStates(tree, subject, { ...settings, state_top: source.topFile ?? settings.state_top });
+}
+
+function inputsOf({ subject, roots }: StateJob): Inputs {
+  return { ...subject, id: () => subject.id, host: () => subject.host, files: roots };
 }
 
 function treeOf({ toolkit, settings, roots }: StateJob, inputs: Inputs): SlsTree {
@@ -86,6 +98,7 @@ function describeEmptyTop(assignments: Assignments, id: string): string {
   return assignments.size === 0 ? `no target in a top file matches '${id}'` : 'its SLS files declare none';
 }
 
-function resultOf(product: Product, pillar: Dict): CompileResult {
+function resultOf(product: Product | Faults, pillar: Dict): CompileResult {
+  if (product instanceof Faults) return { kind: 'failed', stage: 'states', errors: product.messages() };
   return product.kind === 'catalog' ? { ...product, pillar } : product;
 }

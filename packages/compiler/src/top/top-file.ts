@@ -24,7 +24,7 @@ export interface TopEntry {
 
 /** An environment's top file and those that it includes, or none. */
 export async function readTopFiles(tree: SlsTree, saltenv: string, topFile: string): Promise<SlsFile[]> {
-  const source = await tree.findPath(saltenv, topFile.replace(/^(salt:)?\/+/, ''));
+  const source = await tree.read({ sls: '', saltenv, path: topFile.replace(/^(salt:)?\/+/, '') });
   if (!source) return [];
   const top = await tree.render(source);
   const data = dataOf(top);
