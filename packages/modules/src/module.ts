@@ -1,6 +1,7 @@
 import { describeError, dict, isDict, isList, str, type Call, type Dict, type Value } from '@brine/core';
 import { alreadyRight, cannot, defineState, otherNamed, required, text, UnknownFunctionError } from '@brine/functions';
 import type { Arguments, DeclaredStateFunction, Outcome, Plan, PlanContext } from '@brine/functions';
+import { onchangesAdvice } from './plans';
 
 const parameters = {
   name: required(text, 'The function to call, unless other arguments name functions.'),
@@ -101,6 +102,7 @@ export const moduleStates: readonly DeclaredStateFunction[] = [
     summary: 'Calls execution functions when a state that it watches has changed.',
     parameters,
     refuses: ['returner'],
+    advice: onchangesAdvice('module.wait', 'module.run'),
     plan: () => alreadyRight('The function was not run, because nothing that it watches changed'),
     react: planCalls,
   }),

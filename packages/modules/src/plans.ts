@@ -13,3 +13,9 @@ export function needs(missing: readonly Resource[], pending: NeedsPlan['pending'
   const comment = missing.map(({ kind, name }) => `The ${NOUNS[kind]} ${name} does not exist`).join('\n');
   return { kind: 'needs', missing, comment, pending };
 }
+
+/** The warning for a state that does nothing until something that it watches changes. */
+export function onchangesAdvice(waiting: string, acting: string): string {
+  const example = `${acting}: [{name: ...}, {onchanges: [{file: ...}]}]`;
+  return `${waiting} with watch is clearer as ${acting} with onchanges (and watch_in as onchanges_in): ${example}`;
+}

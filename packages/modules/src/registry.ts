@@ -1,15 +1,44 @@
 import type { DeclaredStateFunction, HostFunction } from '@brine/functions';
+import { alternativesFunctions } from './alternatives';
 import { cmdFunctions } from './cmd/functions';
 import { cmdStates } from './cmd/states';
+import { cpFunctions } from './cp';
+import { environFunctions } from './environ';
 import { absent } from './file/absent';
+import { directory } from './file/directory';
 import { managed } from './file/managed';
+import { fileReadFunctions } from './file/read-functions';
+import { fileStatFunctions } from './file/stat-functions';
+import { gitFunctions } from './git';
+import { grainsFunctions } from './grains/functions';
+import { groupFunctions } from './group';
+import { httpFunctions } from './http';
 import { moduleStates } from './module';
+import { networkFunctions } from './network';
+import { pkgFunctions } from './pkg';
 import { testFunctions, testStates } from './test';
+import { userFunctions } from './user';
 
-export const hostFunctions: readonly HostFunction[] = [...cmdFunctions, ...testFunctions];
+export const hostFunctions: readonly HostFunction[] = [
+  ...alternativesFunctions,
+  ...cmdFunctions,
+  ...cpFunctions,
+  ...environFunctions,
+  ...fileReadFunctions,
+  ...fileStatFunctions,
+  ...gitFunctions,
+  ...grainsFunctions,
+  ...groupFunctions,
+  ...httpFunctions,
+  ...networkFunctions,
+  ...pkgFunctions,
+  ...testFunctions,
+  ...userFunctions,
+];
 
 export const stateFunctions: readonly DeclaredStateFunction[] = [
   absent,
+  directory,
   managed,
   ...cmdStates,
   ...moduleStates,

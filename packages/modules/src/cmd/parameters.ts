@@ -1,5 +1,15 @@
 import { isDict, isList, str } from '@brine/core';
-import { flag, integer, number, oneOrMore, optional, text, type Arguments, type ValueType } from '@brine/functions';
+import {
+  bindArguments,
+  flag,
+  integer,
+  number,
+  oneOrMore,
+  optional,
+  text,
+  type Arguments,
+  type ValueType,
+} from '@brine/functions';
 import { octalMode } from '../file/mode';
 
 const environment: ValueType<Map<string, string>> = {
@@ -46,5 +56,10 @@ export const commandParameters = {
 };
 
 export type CommandOptions = Arguments<typeof commandParameters>;
+
+/** What a command runs with when nothing is said. */
+export function usualOptions(): CommandOptions {
+  return bindArguments({ name: 'cmd.run', parameters: commandParameters }, [], new Map());
+}
 
 export const REFUSED_BY_COMMANDS = ['root', 'use_vt', 'password', 'encoded_cmd', 'log_callback', 'pillar', 'pillarenv'];

@@ -5,7 +5,7 @@ import type { Arguments, DeclaredStateFunction, Outcome, Plan, PlanContext, Reso
 import { localSourcePath } from '../file/source';
 import { accountsOf } from '../host/observed';
 import { targetAt } from '../host/paths';
-import { needs, onceThere } from '../plans';
+import { needs, onceThere, onchangesAdvice } from '../plans';
 import { commandParameters, REFUSED_BY_COMMANDS } from './parameters';
 import { resultFields, runTemplated, type CommandResult } from './run';
 import { loadScript, runScript, scriptParameters } from './script';
@@ -85,6 +85,7 @@ export const cmdStates: readonly DeclaredStateFunction[] = [
     summary: 'Runs a command when a state that it watches has changed.',
     parameters: runParameters,
     refuses: REFUSED_BY_COMMANDS,
+    advice: onchangesAdvice('cmd.wait', 'cmd.run'),
     plan: waiting,
     react: planRun,
   }),
@@ -102,6 +103,7 @@ export const cmdStates: readonly DeclaredStateFunction[] = [
     summary: 'Fetches a script and runs it when a state that it watches has changed.',
     parameters: runScriptParameters,
     refuses: REFUSED_BY_COMMANDS,
+    advice: onchangesAdvice('cmd.wait_script', 'cmd.script'),
     plan: waiting,
     react: planScript,
   }),

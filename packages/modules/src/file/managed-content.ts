@@ -27,7 +27,8 @@ export async function contentOf(
   source: Source | undefined,
   context: PlanContext,
 ): Promise<Content> {
-  const { template, name, saltenv = context.saltenv } = args;
+  const { template, name } = args;
+  const { saltenv } = context;
   if (source) return template ? renderSource(source, template, variablesOf(args, source), context) : source;
   const value = inlineValue(args, context);
   if (isBytes(value) && !isUtf8(value)) {

@@ -1,7 +1,7 @@
 import { anything, either, flag, oneOf, oneOrMore, optional, required, text } from '@brine/functions';
 import type { Arguments } from '@brine/functions';
 import { octalMode } from './mode';
-import { ownerParameters } from './permissions';
+import { ownerParameters, WINDOWS_PERMISSIONS } from './permissions';
 import { candidate } from './source';
 import { templateParameters } from './template';
 
@@ -13,7 +13,6 @@ export const managedParameters = {
   skip_verify: optional(flag, 'Whether to use an http(s) source without checking its digest.', false),
   verify_ssl: optional(flag, "Whether to check an https server's certificate.", true),
   keep_source: optional(flag, "Whether a download stays in the minion's cache.", true),
-  saltenv: optional(text, 'The environment of a salt:// source that names none.'),
   contents: optional(anything, 'The contents, as text or a list of lines.', null),
   contents_pillar: optional(oneOrMore(text), 'The pillar keys that hold the contents.'),
   contents_grains: optional(oneOrMore(text), 'The grains that hold the contents.'),
@@ -49,5 +48,5 @@ export const REFUSED_BY_MANAGED = [
   ...['attrs', 'selinux', 'encoding_errors', 'use_etag'],
   ...['ignore_ordering', 'ignore_whitespace', 'ignore_comment_characters'],
   ...['signature', 'source_hash_sig', 'signed_by_any', 'signed_by_all', 'keyring', 'gnupghome', 'sig_backend'],
-  ...['win_owner', 'win_perms', 'win_deny_perms', 'win_inheritance', 'win_perms_reset'],
+  ...WINDOWS_PERMISSIONS,
 ];

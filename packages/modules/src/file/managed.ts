@@ -44,7 +44,7 @@ export const managed = defineState({
 
 async function planContent(target: Target, args: ManagedArguments, context: PlanContext): Promise<Plan> {
   const { path, present } = target;
-  const { saltenv = context.saltenv } = args;
+  const { saltenv } = context;
   const candidates = candidatesOf(args);
   const source = await findSource(candidates, { ...args, saltenv }, context);
   if (!source && candidates.length > 0) return planWithoutSource(target, args, saltenv);

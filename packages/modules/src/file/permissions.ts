@@ -1,4 +1,4 @@
-import { chmodSync, lchownSync, type Stats } from 'node:fs';
+import { chmodSync, lchownSync, type PathLike, type Stats } from 'node:fs';
 import { dict, type Dict } from '@brine/core';
 import { optional, text, type Arguments, type PlanContext, type Resource } from '@brine/functions';
 import { accountsOf } from '../host/observed';
@@ -10,6 +10,8 @@ export const ownerParameters = {
   owner: optional(text, 'Another name for user.'),
   group: optional(text, 'The group, by name or number.'),
 };
+
+export const WINDOWS_PERMISSIONS = ['win_owner', 'win_perms', 'win_deny_perms', 'win_inheritance', 'win_perms_reset'];
 
 /** The permissions that a state asks for, with the names that it used. A name that nobody has yet has no number. */
 export interface Wanted extends Permissions {
@@ -47,7 +49,7 @@ export function permissionChanges(present: Stats | undefined, { user, uid, group
 }
 
 /** Corrects `path` in place. At no moment does it allow what neither the old nor the new permissions allow. */
-export function correctPermissions(path: string, present: Stats, wanted: Permissions): void {
+export function correctPermissions(path: PathLike, present: Stats, wanted: Permissions): void {
   const { uid = present.uid, gid = present.gid } = wanted;
   const mode = present.isSymbolicLink() ? undefined : wanted.mode;
   if (uid !== present.uid || gid !== present.gid) {

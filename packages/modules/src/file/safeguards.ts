@@ -2,8 +2,9 @@ import { mkdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { BrineError } from '@brine/core';
-import { bindArguments, type HostContext } from '@brine/functions';
-import { commandParameters } from '../cmd/parameters';
+import type { HostContext, PlanContext } from '@brine/functions';
+import { findIdentity } from '../cmd/identity';
+import { usualOptions } from '../cmd/parameters';
 import { runCommand } from '../cmd/run';
 import { quoteWord } from '../cmd/words';
 import { createFile, temporaryPath, type Permissions, type StoredData } from '../host/replace-file';
@@ -19,13 +20,13 @@ export async function checkNewFile(
   data: StoredData,
   permissions: Permissions,
   { check_cmd, tmp_dir = tmpdir(), tmp_ext }: CheckOptions,
-  context: HostContext,
+  context: PlanContext,
 ): Promise<void> {
   if (check_cmd.length === 0) return;
-  const usual = bindArguments({ name: 'check_cmd', parameters: commandParameters }, [], new Map());
-  const options = { ...usual, python_shell: true, redirect_stderr: true };
+  const options = { ...usualOptions(), runas: context.runas, python_shell: true, redirect_stderr: true };
   const copy = temporaryPath(tmp_dir, tmp_ext);
-  await createFile(copy, data, { ...permissions, mode: (permissions.mode ?? 0o600) & 0o700 });
+  const uid = (await findIdentity(context.runas, undefined))?.user.uid ?? permissions.uid;
+  await createFile(copy, data, { uid, gid: permissions.gid, mode: (permissions.mode ?? 0o600) & 0o700 });
   try {
     for (const command of check_cmd) {
       const { retcode, stdout } = await runCommand(`${command.trimEnd()} ${quoteWord(copy)}`, options, context);

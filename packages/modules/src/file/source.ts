@@ -1,17 +1,15 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, isAbsolute, resolve } from 'node:path';
-import { BrineError, isDict, parseSaltUrl, type SaltUrl } from '@brine/core';
+import { BrineError, isDict, parseSaltUrl } from '@brine/core';
 import { decodeText } from '@brine/formats';
 import type { HostContext, ValueType } from '@brine/functions';
-import { hashFile, type Digest } from '../host/hash';
+import { hashFile, SMALL_FILE, type Digest } from '../host/hash';
 import { isHttpUrl, withoutCredentials } from '../host/http';
 import { targetAt } from '../host/paths';
+import { readBounded } from '../host/read';
 import { modeOf } from '../host/replace-file';
 import { findDigest, parseDigest } from './checksums';
 import { checkDigest, download, downloadPath } from './download';
-
-/** The largest template or list of checksums, which have to be held in memory. */
-const LONGEST_TEXT = 64 * 1024 * 1024;
 
 /** A file that is known to be had, with what can be told without fetching it. */
 export interface Source {
@@ -85,14 +83,12 @@ export function localSourcePath(address: string): string | undefined {
 
 export async function readSourceText(source: Source): Promise<string> {
   const path = await source.fetch();
-  if (statSync(path).size > LONGEST_TEXT)
-    throw new BrineError(`${source.path} is over 64 MiB, too large to read as text`);
-  return decodeText(readFileSync(path), source.path);
+  return decodeText(statSync(path).size <= SMALL_FILE ? readFileSync(path) : await readBounded(path), source.path);
 }
 
 async function fromRoots(
   address: string,
-  url: SaltUrl,
+  url: { path: string; saltenv: string | undefined },
   options: SourceOptions,
   { files }: HostContext,
 ): Promise<Source | undefined> {

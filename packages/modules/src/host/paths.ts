@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, realpathSync, statSync, type Stats } from 'node:fs';
+import { lstatSync, readlinkSync, realpathSync, statSync, type PathLike, type Stats } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { BrineError, errorCode } from '@brine/core';
@@ -7,12 +7,12 @@ import { Accounts } from './accounts';
 const MOST_LINKS = 40;
 
 /** What is at `path` itself, or undefined when nothing is. */
-export function entryAt(path: string): Stats | undefined {
+export function entryAt(path: PathLike): Stats | undefined {
   return unlessAbsent(() => lstatSync(path, { throwIfNoEntry: false }));
 }
 
 /** What `path` leads to through any links, or undefined when nothing is there. */
-export function targetAt(path: string): Stats | undefined {
+export function targetAt(path: PathLike): Stats | undefined {
   return unlessAbsent(() => statSync(path, { throwIfNoEntry: false }));
 }
 

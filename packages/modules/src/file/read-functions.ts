@@ -1,0 +1,99 @@
+import { BrineError, Pattern, type PatternOptions } from '@brine/core';
+import { decodeText } from '@brine/formats';
+import { defineHost, either, flag, integer, oneOrMore, optional, required, text } from '@brine/functions';
+import type { HostFunction } from '@brine/functions';
+import { expandHome, targetAt } from '../host/paths';
+import { readBounded } from '../host/read';
+
+const path = required(text, 'The path of the file.');
+
+/** Python's regex flags, each with its number and its names. */
+const REGEX_FLAGS = [
+  { option: 'ignoreCase', bit: 2, names: /^(I|IGNORECASE)$/i },
+  { option: 'multiline', bit: 8, names: /^(M|MULTILINE)$/i },
+  { option: 'dotAll', bit: 16, names: /^(S|DOTALL)$/i },
+  { option: 'verbose', bit: 64, names: /^(X|VERBOSE)$/i },
+] as const;
+
+function patternOptions(flags: readonly (number | string)[]): PatternOptions {
+  let bits = 0;
+  for (const given of flags) {
+    const bit = typeof given === 'number' ? given : REGEX_FLAGS.find(({ names }) => names.test(given))?.bit;
+    if (bit === undefined) throw new BrineError(`the regex flag ${given} is not supported`);
+    bits |= bit;
+  }
+  return Object.fromEntries(REGEX_FLAGS.map(({ option, bit }) => [option, (bits & bit) !== 0]));
+}
+
+/** A file to search in, which need not be all UTF-8. Undefined when there is none. */
+async function searchableText(written: string): Promise<string | undefined> {
+  const location = await expandHome(written);
+  const stats = targetAt(location);
+  return stats && !stats.isDirectory() ? (await readBounded(location)).toString() : undefined;
+}
+
+function linesOf(contents: string | undefined): string[] {
+  return contents ? contents.replaceAll('\r\n', '\n').split(/(?<=\n)/) : [];
+}
+
+export const fileReadFunctions: readonly HostFunction[] = [
+  defineHost({
+    name: 'file.read',
+    summary: "Returns a file's contents.",
+    parameters: { path, binary: optional(flag, 'Whether to return bytes, not text.', false) },
+    async run(args) {
+      const bytes = await readBounded(args.path);
+      return args.binary ? bytes : decodeText(bytes, args.path).replace(/\r\n?/g, '\n');
+    },
+  }),
+  defineHost({
+    name: 'file.seek_read',
+    summary: "Returns some of a file's bytes.",
+    parameters: { path, size: required(integer, 'How many bytes.'), offset: required(integer, 'Where they start.') },
+    run({ path: location, size, offset }) {
+      if (size < 0 || offset < 0) throw new BrineError('size and offset cannot be negative');
+      return size === 0 ? new Uint8Array() : readBounded(location, { start: offset, end: offset + size - 1 });
+    },
+  }),
+  defineHost({
+    name: 'file.contains',
+    summary: 'Tells whether a file holds a text.',
+    parameters: { path, text: required(text, 'The text, whose outer white space is ignored.') },
+    run: async (args) => (await searchableText(args.path))?.includes(args.text.trim()) ?? false,
+  }),
+  defineHost({
+    name: 'file.contains_regex',
+    summary: 'Tells whether a line of a file matches a regex.',
+    parameters: {
+      path,
+      regex: required(text, 'The regex.'),
+      lchar: optional(text, 'Characters to strip from the start of each line first.', ''),
+    },
+    async run({ path: location, regex, lchar }) {
+      const pattern = new Pattern(regex);
+      return linesOf(await searchableText(location)).some((line) => {
+        let start = 0;
+        while (start < line.length && lchar.includes(line.charAt(start))) start++;
+        return pattern.search(line.slice(start)) !== undefined;
+      });
+    },
+  }),
+  defineHost({
+    name: 'file.search',
+    summary: 'Tells whether a regex matches anywhere in a file.',
+    parameters: {
+      path,
+      pattern: required(text, 'The regex.'),
+      flags: optional(oneOrMore(either(integer, text)), "Python's regex flags, by number or name.", ['MULTILINE']),
+      bufsize: optional(text, 'Has no effect, since the file is always searched whole.'),
+      ignore_if_missing: optional(flag, 'Whether a missing file gives False, not an error.', false),
+      multiline: optional(flag, 'Whether to add the flag MULTILINE.', false),
+    },
+    async run(args) {
+      const pattern = new Pattern(args.pattern, patternOptions([...args.flags, args.multiline ? 'MULTILINE' : 0]));
+      const contents = await searchableText(args.path);
+      if (contents === undefined && !args.ignore_if_missing) throw new BrineError(`File not found: ${args.path}`);
+      return contents !== undefined && pattern.search(contents) !== undefined;
+    },
+  }),
+];

@@ -1,0 +1,43 @@
+import { readdirSync, type Stats } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
+import { entryAt } from '../host/paths';
+
+/** Something below a folder. */
+export interface Descendant {
+  readonly path: string;
+  /** The same path as the system knows it, since a name need not be UTF-8. */
+  readonly location: Buffer;
+  readonly stats: Stats;
+  /** 0 for what is directly in the folder. */
+  readonly depth: number;
+}
+
+const ITEMS_BETWEEN_PAUSES = 500;
+
+/** Visits each item, those added on the way too, and lets the process's other work in now and then. */
+export async function visitEach<T>(items: Iterable<T>, signal: AbortSignal, visit: (item: T) => void): Promise<void> {
+  let count = 0;
+  for (const item of items) {
+    if (++count % ITEMS_BETWEEN_PAUSES === 0) await setImmediate(undefined, { signal });
+    visit(item);
+  }
+}
+
+/** All that is below `root`, each folder before what is in it. Links are listed and not entered. */
+export async function descendantsOf(root: string, signal: AbortSignal, maxDepth = Infinity): Promise<Descendant[]> {
+  const found: Descendant[] = [];
+  const waiting = childrenOf(Buffer.from(root), 0);
+  await visitEach(waiting, signal, ({ location, depth }) => {
+    const stats = entryAt(location);
+    if (!stats) return;
+    found.push({ path: location.toString(), location, stats, depth });
+    if (stats.isDirectory() && depth < maxDepth)
+      for (const child of childrenOf(location, depth + 1)) waiting.push(child);
+  });
+  return found;
+}
+
+function childrenOf(folder: Buffer, depth: number): { location: Buffer; depth: number }[] {
+  const prefix = Buffer.concat([folder, Buffer.from(folder.toString().endsWith('/') ? '' : '/')]);
+  return readdirSync(folder, 'buffer').map((name) => ({ location: Buffer.concat([prefix, name]), depth }));
+}

@@ -1,0 +1,16 @@
+import { dict } from '@brine/core';
+import { defineHost, required, text, type HostFunction } from '@brine/functions';
+import { Accounts } from './host/accounts';
+
+export const groupFunctions: readonly HostFunction[] = [
+  defineHost({
+    name: 'group.info',
+    summary: "Returns a group's number and members, which is empty when there is no such group.",
+    parameters: { name: required(text, 'The name of the group.') },
+    refuses: ['root'],
+    async run({ name }) {
+      const group = await new Accounts().group(name);
+      return dict(group && { name: group.name, passwd: group.password, gid: group.gid, members: group.members });
+    },
+  }),
+];
