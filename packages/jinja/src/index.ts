@@ -1,11 +1,13 @@
 export { Environment, type EnvironmentOptions, type RenderRequest } from './environment';
 export type { CallContext, Filter, LoadedTemplate, Loader, Origin, Rendered, Tag, Test, Variables } from './extension';
-export { LIMITS } from './limits';
+export { checkItemCount, checkTextLength, LIMITS } from './limits';
 export type { Template } from './runtime/template';
 export type { SyntaxOptions } from './syntax/options';
-export { bindArguments } from './values/arguments';
+export { asInteger, asNumber, asString, bindArguments, operationsFrom, wrongType } from './values/arguments';
+export type { Definitions } from './values/arguments';
 export { iterate } from './values/iteration';
 export { Callable, TemplateObject } from './values/objects';
+export { checkPrintedSize } from './values/printing';
 export { defined, Undefined } from './values/undefined';
-export { checkItemCount, checkTextLength } from './limits';
-export { asInteger, asNumber, asString, operationsFrom, wrongType, type Definitions } from './values/arguments';
+export { prettyPrint } from './formatting/pretty';
+export { ownAttribute } from './values/access';

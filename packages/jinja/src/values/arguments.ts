@@ -1,18 +1,18 @@
 import { BrineError, didYouMean, isInt, numericValue, typeName, type Kwargs, type Value } from '@brine/core';
 import { defined } from './undefined';
 
+/** Arguments in the order of their parameters, undefined where an optional one was left out. */
+export type Bound = readonly (Value | undefined)[];
+
 export const NO_KWARGS: Kwargs = new Map();
 
-/**
- * A call's arguments in the order of `parameters`, matched as Python matches them.
- * A parameter that ends in `?` is optional, and is undefined in the result when it was not given.
- */
+/** Matches a call's arguments to `parameters` as Python does. One that ends in `?` is optional. */
 export function bindArguments(
   name: string,
   parameters: readonly string[],
   args: readonly Value[],
   kwargs: Kwargs,
-): readonly (Value | undefined)[] {
+): Bound {
   if (args.length > parameters.length) {
     throw new BrineError(`${name} takes at most ${parameters.length} argument(s), but was given ${args.length}`);
   }
@@ -47,8 +47,7 @@ export type Operation<Self, Result, Context> = (
 
 /** An operation that sorts out its own arguments, or its parameters (`'old new count?'`) and a body that gets them bound. */
 export type Definition<Self, Result, Context = void> =
-  | Operation<Self, Result, Context>
-  | readonly [string, (self: Self, args: readonly (Value | undefined)[], context: Context) => Result];
+  Operation<Self, Result, Context> | readonly [string, (self: Self, args: Bound, context: Context) => Result];
 
 export type Definitions<Self, Result, Context = void> = Readonly<Record<string, Definition<Self, Result, Context>>>;
 
@@ -90,4 +89,8 @@ export function asNumber(value: Value = null): number | bigint {
   const number = numericValue(value);
   if (number === undefined) throw wrongType('a number', value);
   return number;
+}
+
+export function optionalString(value: Value = null): string | undefined {
+  return value === null ? undefined : asString(value);
 }

@@ -43,6 +43,11 @@ export class Callable extends TemplateObject {
   }
 }
 
+/** An object whose call renders part of a template, such as a macro. */
+export abstract class TemplateFunction extends TemplateObject {
+  abstract override call(args: readonly Value[], kwargs: Kwargs): Awaitable<string>;
+}
+
 /** One of Python's stand-ins for a list: a range, a dict view or a generator. */
 export abstract class LazySequence extends TemplateObject {
   abstract override items(): readonly Value[];
