@@ -34,7 +34,6 @@ export function daemonShape(role: Role) {
     ipv6: flag(false),
     publish_port: port(4505),
     failhard: flag(false),
-    allow_undefined: flag(false),
     pillar_raise_on_missing: flag(false),
     log_file: text(defaultLogFile(role)),
     log_level: z._default(logLevel(), 'warn'),

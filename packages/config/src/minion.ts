@@ -39,11 +39,7 @@ export function minionShape() {
     grains: z.optional(dictSchema),
     file_client: z._default(z.enum(['remote', 'local']), 'remote'),
     test: flag(false),
-    // Salt also takes the length of the queue.
-    state_queue: z._default(
-      z.pipe(z.union([z.boolean(), z.int()], 'expected True or False'), z.transform(Boolean)),
-      false,
-    ),
+    state_queue: z.pipe(z.transform(lengthAsFlag), flag(false)),
     acceptance_wait_time: numeric(wait, 10),
     recon_default: numeric(wait, 1000),
     recon_max: numeric(wait, 10_000),
@@ -67,4 +63,9 @@ export function loadMinionConfig(dir: string, overrides?: Dict): LoadedConfig<Mi
   const { id, master, master_port, file_client, test, state_queue } = settings;
   const opts = daemonOpts(config, settings, dict({ id, master, master_port, file_client, test, state_queue }));
   return { settings, opts, report: reviewSettings(config, Object.keys(shape)) };
+}
+
+// Salt also takes the length of the queue.
+function lengthAsFlag(written: unknown): unknown {
+  return typeof written === 'number' ? written > 0 : written;
 }
