@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { flag, optionalText } from './kinds';
 
-const STATE_OUTPUTS = ['full', 'terse', 'mixed', 'changes', 'filter'] as const;
+const STATE_OUTPUTS = ['full', 'terse', 'mixed', 'changes'] as const;
 
 export function outputShape() {
   return {

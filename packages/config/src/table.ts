@@ -48,7 +48,7 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
     verdict: 'fatal',
     reason: 'holds changes back or keeps a way to undo them, and Brine would go ahead without',
     master: 'test batch_safe_limit',
-    minion: 'global_state_conditions backup_mode snapper_states',
+    minion: 'global_state_conditions snapper_states',
   },
   {
     verdict: 'fatal',
@@ -123,7 +123,7 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
       rest_timeout roster* rotate_aes_key runner_returns search serial show_jid show_timeout signing_key_pass
       sqlite_queue_dir thin_* token_* userdata_template`,
     minion: `
-      acceptance_wait_time_max add_proxymodule_to_opts autosign_* beacons_before_connect cmd_safe disable_returners
+      acceptance_wait_time_max add_proxymodule_to_opts autosign_* beacons_before_connect disable_returners
       docker.* grains_cache* grains_refresh_* interface
       master_alive_interval master_failback* master_shuffle master_tries
       master_uri_format mine_* minion_jid_queue_hwm minion_pillar_cache minion_restart_command minion_sign_messages
