@@ -9,3 +9,4 @@ export { MAX_HANDLEBARS_WAITS, MAX_TEMPLATE_BYTES } from './limits';
 export { Renderer } from './renderer';
 export { renderSettingsFrom } from './settings';
 export { SeededRandom } from './shared/seeded-random';
+export { sample } from './shared/sample';

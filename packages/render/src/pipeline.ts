@@ -1,4 +1,4 @@
-import { BrineError, didYouMean, type ErrorDetails } from '@brine/core';
+import { BrineError, didYouMean, type Place } from '@brine/core';
 import type { TemplateSource } from './contract';
 
 const ENGINES = ['jinja', 'handlebars'] as const;
@@ -33,7 +33,7 @@ export function engineNamed(name: string): Engine {
   );
 }
 
-function parsePipeline(written: string, locate: (name: string) => ErrorDetails): Pipeline {
+function parsePipeline(written: string, locate: (name: string) => { place?: Place; sourceLine?: string }): Pipeline {
   let engine: Engine | undefined;
   let format: Format | undefined;
   for (const stage of withModernNames(written.trim()).split('|')) {

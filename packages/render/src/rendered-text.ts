@@ -1,4 +1,4 @@
-import { BrineError, describePlace, dict, excerpt, isTruthy, type Value } from '@brine/core';
+import { BrineError, describePlace, dict, excerpt, isDict, isList, isTruthy, type Value } from '@brine/core';
 import { parseJson, parseYaml, parseYamlDocument, RepeatedKeyError, TextError } from '@brine/formats';
 import type { Rendered } from '@brine/jinja';
 import type { RenderedData } from './contract';
@@ -38,7 +38,7 @@ function readYamlDocument(rendered: Rendered, file: string): RenderedData {
   return {
     value: isTruthy(document.value) ? document.value : dict(),
     placeOf(container, key) {
-      const offset = document.offsetOf(container, key);
+      const offset = isDict(container) || isList(container) ? document.offsetOf(container, key) : undefined;
       return offset === undefined ? undefined : rendered.originOf(offset)?.place;
     },
   };

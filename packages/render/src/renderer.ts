@@ -3,6 +3,7 @@ import type { Rendered } from '@brine/jinja';
 import type { RenderedData, RenderOptions, RenderScope, Templates, TemplateSource } from './contract';
 import type { HandlebarsEngine } from './handlebars/engine';
 import { Dialects } from './jinja/dialect';
+import { keepingKeyOrder } from './jinja/key-order';
 import { JinjaScope } from './jinja/scope';
 import { checkTemplateSize } from './limits';
 import { engineNamed, pipelineOf, type Engine } from './pipeline';
@@ -46,7 +47,8 @@ class ScopedTemplates implements Templates {
 
   renderText(engine: string, source: TemplateSource, variables?: Kwargs): Awaitable<string> {
     checkTemplateSize(source.path, Buffer.byteLength(source.text));
-    return andThen(this.run(engineNamed(engine), source, variables), ({ text }) => text);
+    const context = new Map(Array.from(variables ?? [], ([name, value]) => [name, keepingKeyOrder(value)]));
+    return andThen(this.run(engineNamed(engine), source, context), ({ text }) => text);
   }
 
   private run(engine: Engine, source: TemplateSource, given: Kwargs | undefined): Awaitable<Rendered> {

@@ -66,7 +66,7 @@ export class Rewriter {
     return call(REQUIRE, node, [number(node, start), string(node, written), this.expression(node)]);
   }
 
-  private expression(node: hbs.AST.Expression): hbs.AST.Expression {
+  private expression(node: hbs.AST.Expression): hbs.AST.Expression | hbs.AST.SubExpression {
     if (!is(node, 'SubExpression')) return node;
     const name = node.path.original;
     if (!HELPERS.includes(name)) throw this.unknown(node, 'helper', HELPERS);

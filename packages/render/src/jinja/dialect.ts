@@ -24,7 +24,12 @@ export class Dialects {
     const options = { ...syntaxOptions(jinjaEnv, log), allowUndefined };
     const key = JSON.stringify(options);
     return this.dialects.obtain(key, () => {
-      const environment = new Environment({ ...options, filters: saltFilters(), tests: saltTests(), tags: saltTags() });
+      const environment = new Environment<RenderScope>({
+        ...options,
+        filters: saltFilters(),
+        tests: saltTests(),
+        tags: saltTags(),
+      });
       return {
         environment,
         parse: (text, file) => this.templates.obtain(`${key}\0${file}\0${text}`, () => environment.parse(text, file)),

@@ -2,6 +2,7 @@ import { BrineError, dict, str, type Dict, type Kwargs, type Value } from '@brin
 import { bindArguments, Callable } from '@brine/jinja';
 import type { RenderScope } from '../contract';
 import { asEntries } from './filters/arguments';
+import { OrderedDict } from './key-order';
 import { SaltObject } from './salt-object';
 
 /** The names that Salt gives every Jinja template, beside its variables. */
@@ -13,7 +14,7 @@ export function saltGlobals({ functions }: RenderScope): Map<string, Value> {
     }),
     new Callable('odict', (args, kwargs) => {
       const [entries = []] = bindArguments('odict', ['entries?'], args, new Map());
-      return new Map([...asEntries(entries), ...kwargs]);
+      return new OrderedDict([...asEntries(entries), ...kwargs]);
     }),
     new Callable('ifelse', (args, kwargs) => {
       if (args.length % 2 === 0) throw new BrineError('ifelse takes pairs of a target and a value, and then a default');

@@ -35,10 +35,9 @@ export function requireIp(text: string): IpAddress {
 }
 
 /** The shortest spelling, with the prefix if there is one. */
-export function formatIp({ version, bits, prefix, zone }: IpAddress): string {
-  const bytes = Buffer.from(bits.toString(16).padStart(WIDTHS[version] / 4, '0'), 'hex');
-  const address = version === 4 ? bytes.join('.') : new ipaddr.IPv6([...bytes]).toRFC5952String();
-  return prefix === undefined ? address + zone : `${address}${zone}/${prefix}`;
+export function formatIp(address: IpAddress): string {
+  const { prefix, zone } = address;
+  return hostText(address) + zone + (prefix === undefined ? '' : `/${prefix}`);
 }
 
 /** The same address with a prefix: one that has none is a network of its own. */
@@ -79,24 +78,43 @@ const RANGES = {
   loopback: '127.0.0.0/8 ::1',
   multicast: '224.0.0.0/4 ff00::/8',
   private:
-    '0.0.0.0/8 10.0.0.0/8 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/29 192.0.0.170/31 192.0.2.0/24 ' +
+    '0.0.0.0/8 10.0.0.0/8 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.0.2.0/24 ' +
     '192.168.0.0/16 198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 240.0.0.0/4 ' +
-    '::/127 ::ffff:0:0/96 100::/64 2001::/23 2001:db8::/32 fc00::/7 fe80::/10',
+    '::/127 64:ff9b:1::/48 100::/64 2001::/23 2001:db8::/32 2002::/16 3fff::/20 fc00::/7 fe80::/10',
   reserved: '240.0.0.0/4 ::/3 4000::/2 8000::/2 c000::/3 e000::/4 f000::/5 f800::/6 fe00::/9',
   site_local: 'fec0::/10',
   unspecified: '0.0.0.0 ::',
 } as const;
 
+/** Assignments within the private ranges that can be reached from anywhere. */
+const NOT_PRIVATE = '192.0.0.9 192.0.0.10 2001:1::1 2001:1::2 2001:3::/32 2001:4:112::/48 2001:20::/28 2001:30::/28';
+
 export type IpKind = keyof typeof RANGES;
 
 /** Python's `is_private`, `is_loopback` and their kin. */
 export function isIpOfKind(address: IpAddress, kind: IpKind): boolean {
-  return RANGES[kind].split(' ').some((range) => networkContains(requireIp(range), address));
+  const isIn = (ranges: string): boolean =>
+    ranges.split(' ').some((range) => networkContains(requireIp(range), mappedIpv4(address) ?? address));
+  return isIn(RANGES[kind]) && !(kind === 'private' && isIn(NOT_PRIVATE));
+}
+
+/** The IPv4 address that one such as `::ffff:10.0.0.1` stands for. */
+function mappedIpv4({ version, bits }: IpAddress): IpAddress | undefined {
+  if (version !== 6 || bits >> 32n !== 0xffffn) return undefined;
+  return { version: 4, bits: BigInt.asUintN(32, bits), prefix: undefined, zone: '' };
+}
+
+function hostText(address: IpAddress): string {
+  const mapped = mappedIpv4(address);
+  if (mapped) return `::ffff:${hostText(mapped)}`;
+  const bytes = Buffer.from(address.bits.toString(16).padStart(WIDTHS[address.version] / 4, '0'), 'hex');
+  return address.version === 4 ? bytes.join('.') : new ipaddr.IPv6([...bytes]).toRFC5952String();
 }
 
 function bitsOf(address: string): bigint {
+  // Without the zero, the library takes `::1.2.3.4` for `::ffff:1.2.3.4`.
   return ipaddr
-    .parse(address)
+    .parse(address.replace(/^::(?=\d+\.)/, '0::'))
     .toByteArray()
     .reduce((bits, byte) => (bits << 8n) | BigInt(byte), 0n);
 }

@@ -1,3 +1,4 @@
+import { isIPv6 } from 'node:net';
 import { BrineError, int, isDict, isList, isTruthy, repr, type Value } from '@brine/core';
 import { asString, defined, iterate } from '@brine/jinja';
 import { formatIp, isIpOfKind, networkContains, networkHosts, networkOf, networkSize } from '../../shared/addresses';
@@ -68,7 +69,7 @@ function describingEach(describe: (address: IpAddress) => Value): Filters[string
 }
 
 function bracketed(value: Value): Value {
-  return typeof value === 'string' && parseIp(value)?.version === 6 ? `[${value}]` : value;
+  return typeof value === 'string' && isIPv6(value) ? `[${value}]` : value;
 }
 
 /** As in Salt, an address comes once for each network that holds it. */

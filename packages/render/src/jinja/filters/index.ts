@@ -1,5 +1,5 @@
-import type { Value } from '@brine/core';
-import { operationsFrom, type Filter, type Test } from '@brine/jinja';
+import { BrineError, type Awaitable, type Kwargs, type Value } from '@brine/core';
+import { asString, defined, operationsFrom, ownAttribute, TemplateObject, type Filter, type Test } from '@brine/jinja';
 import type { RenderScope } from '../../contract';
 import { addressFilters } from './addresses';
 import { combinationFilters } from './combinations';
@@ -26,6 +26,7 @@ export function saltFilters(): ReadonlyMap<string, Filter<RenderScope>> {
     ...setFilters,
     ...textFilters,
     ...volatileFilters,
+    method_call: callMethod,
   });
 }
 
@@ -34,4 +35,12 @@ export function saltTests(): ReadonlyMap<string, Test<RenderScope>> {
     list: ['', isPlainList],
     match: ['rgx ignorecase? multiline?', matchesAtStart],
   });
+}
+
+/** As in Salt, a method that is not there gives None. */
+function callMethod(value: Value, [name, ...args]: readonly Value[], kwargs: Kwargs): Awaitable<Value> {
+  const method = ownAttribute(defined(value), asString(name));
+  if (method === undefined) return null;
+  if (method instanceof TemplateObject && method.call) return method.call(args, kwargs);
+  throw new BrineError(`'${asString(name)}' is not a method`);
 }

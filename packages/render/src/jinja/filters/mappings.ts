@@ -101,7 +101,7 @@ function fromEntries(entries: Value): Dict {
 /** The library works on JavaScript's own objects, so the data goes there and back as JSON. */
 async function query(data: Value, expression: string): Promise<Value> {
   const { search } = await import('jmespath');
-  const plain: unknown = JSON.parse(dumpJson(defined(data)), (_, value: unknown) =>
+  const plain: unknown = JSON.parse(dumpJson(defined(data)), (_, value: unknown): unknown =>
     typeof value === 'object' && value !== null && !isList(value) ? Object.setPrototypeOf(value, null) : value,
   );
   try {

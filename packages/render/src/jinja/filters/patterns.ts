@@ -1,6 +1,6 @@
 import { escapeRegex, isTruthy, matchesGlob, Pattern, PatternError, tuple } from '@brine/core';
 import type { PatternMatch, Value } from '@brine/core';
-import { asString, iterate } from '@brine/jinja';
+import { asString, checkTextLength, iterate } from '@brine/jinja';
 import type { Filters } from './arguments';
 
 export const patternFilters: Filters = {
@@ -10,7 +10,7 @@ export const patternFilters: Filters = {
   regex_replace: [
     'rgx val ignorecase? multiline?',
     (value, [regex, replacement, ...flags]) =>
-      patternFrom([regex, ...flags]).substitute(asString(value), asString(replacement)),
+      replaceAll(patternFrom([regex, ...flags]), asString(value), asString(replacement)),
   ],
   check_whitelist_blacklist: [
     'whitelist? blacklist?',
@@ -25,6 +25,16 @@ export function matchesAtStart(value: Value, args: readonly (Value | undefined)[
 
 function patternFrom([regex, ignoreCase = false, multiline = false]: readonly (Value | undefined)[]): Pattern {
   return new Pattern(asString(regex), { ignoreCase: isTruthy(ignoreCase), multiline: isTruthy(multiline) });
+}
+
+function replaceAll(pattern: Pattern, text: string, template: string): string {
+  const expand = pattern.expander(template);
+  let added = 0;
+  return pattern.substitute(text, (match) => {
+    const replacement = expand(match);
+    checkTextLength((added += replacement.length));
+    return replacement;
+  });
 }
 
 function groupsOf(match: PatternMatch | undefined): Value {

@@ -1,7 +1,17 @@
-import { BrineError, isDict, isList, isTruthy, str, type Value } from '@brine/core';
+import { andThen, BrineError, isDict, isList, isTruthy, str, type Awaitable, type Value } from '@brine/core';
 import { dumpJson, dumpYaml, parseJson, parseYaml, TextError, type JsonOptions } from '@brine/formats';
-import { asInteger, asString, defined, iterate, TemplateObject, wrongType } from '@brine/jinja';
+import {
+  asInteger,
+  asString,
+  checkPrintedSize,
+  defined,
+  iterate,
+  prettyPrint,
+  TemplateObject,
+  wrongType,
+} from '@brine/jinja';
 import { quoteLine } from '../../rendered-text';
+import { inYamlOrder } from '../key-order';
 import { blamingUndefined } from '../undefined';
 import { asMapping, type Filters } from './arguments';
 import { toXml } from './xml';
@@ -10,9 +20,7 @@ export const serializerFilters: Filters = {
   json: [
     'sort_keys? indent?',
     (value, [sortKeys = true, indent]) =>
-      blamingUndefined(value, () =>
-        dumpJson(value, { ensureAscii: false, sortKeys: isTruthy(sortKeys), indent: asIndent(indent) }),
-      ),
+      toJson(value, { ensureAscii: false, sortKeys: isTruthy(sortKeys), indent: asIndent(indent) }),
   ],
   tojson: [
     'indent? sort_keys? ensure_ascii? separators?',
@@ -24,7 +32,7 @@ export const serializerFilters: Filters = {
         ensureAscii: isTruthy(ensureAscii),
         separators: separators === null ? undefined : [asString(comma), asString(colon)],
       };
-      return blamingUndefined(value, () => safeInHtml(dumpJson(value, options)));
+      return andThen(toJson(value, options), safeInHtml);
     },
   ],
   yaml: ['flow_style?', (value, [flow = true]) => toYaml(value, flow)],
@@ -36,6 +44,7 @@ export const serializerFilters: Filters = {
         flow,
       ),
   ],
+  python: ['', (value) => prettyPrint(defined(value))],
   xml: ['', toXml],
   yaml_dquote: ['', (value) => doubleQuoted(str(value))],
   yaml_squote: ['', (value) => `'${str(value).replaceAll("'", "''").replace(/\n+/g, '\n$&')}'`],
@@ -49,12 +58,17 @@ function asIndent(indent: Value = null): JsonOptions['indent'] {
   return indent === null || typeof indent === 'string' ? indent : asInteger(indent);
 }
 
+function toJson(value: Value, options: JsonOptions): Awaitable<string> {
+  checkPrintedSize(value);
+  return blamingUndefined(value, () => dumpJson(value, options));
+}
+
 function safeInHtml(json: string): string {
   return json.replace(/[<>&']/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
 }
 
 function toYaml(value: Value, flow: Value): string {
-  return dumpYaml(value, { flow: flow === null ? null : isTruthy(flow), sortKeys: true }).trim();
+  return dumpYaml(inYamlOrder(value), { flow: flow === null ? null : isTruthy(flow) }).trim();
 }
 
 /** The dumper has no choice but double quotes for text with a tab, so one is put in front and taken out again. */

@@ -1,5 +1,5 @@
 import { equals, numericValue, type Value } from '@brine/core';
-import { defined, iterate } from '@brine/jinja';
+import { asString, defined, iterate } from '@brine/jinja';
 import type { Filters } from './arguments';
 
 /** Where Salt gives a set, in an order that changes from run to run, these give a list in first-seen order. */
@@ -9,7 +9,7 @@ export const setFilters: Filters = {
   intersect: [
     'lst2',
     (value, [other = null]) => {
-      const others = new Members(iterate(other));
+      const others = membersOf(other);
       return unique(iterate(value).filter((item) => others.has(item)));
     },
   ],
@@ -61,7 +61,14 @@ function unique(items: readonly Value[]): Value[] {
   });
 }
 
+/** Python's `in`, which looks for a substring in text. So `names | difference('root')` does what it seems to. */
+function membersOf(container: Value): Pick<Members, 'has'> {
+  return typeof container === 'string'
+    ? { has: (item) => container.includes(asString(item)) }
+    : new Members(iterate(container));
+}
+
 function without(items: Value, unwanted: Value): Value[] {
-  const members = new Members(iterate(unwanted));
+  const members = membersOf(unwanted);
   return iterate(items).filter((item) => !members.has(item));
 }

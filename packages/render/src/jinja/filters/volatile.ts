@@ -1,8 +1,8 @@
-import { randomBytes, randomInt } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { BrineError, isTruthy, numericValue, repr, type Value } from '@brine/core';
 import { asInteger, asString, checkTextLength, defined, iterate } from '@brine/jinja';
-import { hexDigest } from '../../shared/encoding';
-import { SeededRandom } from '../../shared/seeded-random';
+import { hexDigest, type TextOrBytes } from '../../shared/encoding';
+import { sample } from '../../shared/sample';
 import { strftime } from '../../shared/strftime';
 import { asTextOrBytes, type FilterContext, type Filters } from './arguments';
 
@@ -44,13 +44,13 @@ export const volatileFilters: Filters = {
   ],
   random_sample: [
     'size seed?',
-    (value, [size, seed], context) => sample(iterate(value), asSize(size), drawing(seed, context)),
+    (value, [size, seed], context) => sample(iterate(value), asSize(size), seedOf(seed, context)),
   ],
   random_shuffle: [
     'seed?',
     (value, [seed], context) => {
       const items = iterate(value);
-      return sample(items, items.length, drawing(seed, context));
+      return sample(items, items.length, seedOf(seed, context));
     },
   ],
 };
@@ -74,32 +74,8 @@ function asDate(value: Value, context: FilterContext): Date {
   throw new BrineError(`cannot read ${repr(value)} as a date; give None, seconds since 1970, or YYYY-MM-DD [HH:MM:SS]`);
 }
 
-type Draw = (bound: number) => number;
-
-function drawing(seed: Value = null, context: FilterContext): Draw {
-  if (seed === null) {
-    context.markVolatile();
-    return (bound) => randomInt(bound);
-  }
-  const random = new SeededRandom(hexDigest('sha512', asTextOrBytes(seed)));
-  return (bound) => random.below(bound);
-}
-
-/** Python has two ways to sample, chosen by size. A seed gives its results only if this chooses as it does. */
-function sample(items: readonly Value[], size: number, draw: Draw): Value[] {
-  if (size > items.length) throw new BrineError(`cannot draw ${size} items from ${items.length}`);
-  const mostForPool = 21 + (size > 5 ? 4 ** Math.ceil(Math.log(size * 3) / Math.log(4)) : 0);
-  if (items.length > mostForPool) {
-    const chosen = new Set<number>();
-    while (chosen.size < size) chosen.add(draw(items.length));
-    return Array.from(chosen, (index) => items[index] ?? null);
-  }
-  const pool = [...items];
-  return Array.from({ length: size }, () => {
-    const index = draw(pool.length);
-    const drawn = pool[index] ?? null;
-    pool[index] = pool.at(-1) ?? null;
-    pool.pop();
-    return drawn;
-  });
+function seedOf(seed: Value = null, context: FilterContext): TextOrBytes | undefined {
+  if (seed !== null) return asTextOrBytes(seed);
+  context.markVolatile();
+  return undefined;
 }

@@ -1,11 +1,12 @@
 import { BrineError, isDict, isList, str, type Value } from '@brine/core';
-import { defined } from '@brine/jinja';
+import { checkPrintedSize, defined } from '@brine/jinja';
 import { asMapping } from './arguments';
 
 const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 
 /** Salt's `xml`: in a mapping, scalars become attributes and collections become children. A list repeats its tag. */
 export function toXml(value: Value): string {
+  checkPrintedSize(value);
   const [root, ...others] = asMapping(value);
   if (!root || others.length > 0 || isList(root[1]))
     throw new BrineError('xml needs a mapping with one key, for the one root element');
