@@ -10,6 +10,11 @@ export class Faults {
     return this.#messages.size === 0;
   }
 
+  /** Once more have been found than are shown, it is not worth looking for others. */
+  get isFull(): boolean {
+    return this.#messages.size > MOST_SHOWN;
+  }
+
   /** Anything but a `BrineError` is a bug, and is thrown on. */
   add(error: unknown): void {
     if (!(error instanceof BrineError)) throw error;
@@ -36,8 +41,7 @@ export class Faults {
   }
 
   messages(): string[] {
-    const messages = [...this.#messages];
-    const hidden = messages.length - MOST_SHOWN;
-    return hidden > 0 ? [...messages.slice(0, MOST_SHOWN), `and ${hidden} more`] : messages;
+    const shown = [...this.#messages].slice(0, MOST_SHOWN);
+    return this.isFull ? [...shown, `These are only the first ${MOST_SHOWN} faults.`] : shown;
   }
 }

@@ -200,3 +200,17 @@ test("a minion's default does not override the master's choice", async () => {
   const tree = treeOf({ 'salt/s.sls': '{{#if sls}}a: test.nop{{/if}}' }, 'renderer: handlebars|yaml');
   expect(await tree.names('s', { opts: 'renderer: jinja|yaml' })).toEqual(['a']);
 });
+
+test('the low view of a highstate writes each _in form out on its target', async () => {
+  const tree = treeOf({
+    'salt/top.sls': "base: {'*': [s]}",
+    'salt/s.sls': 'a: {test.nop: [watch: [c]]}\nb: {cmd.run: [names: [x, y], watch_in: [test: a]]}\nc: test.nop',
+  });
+  const [first] = (await tree.compile('', {}, { goal: 'lowstate' })).value;
+  expect(repr(first.get('watch'))).toBe("['c', {'cmd': 'b'}]");
+});
+
+test('a flood of faults is cut short', async () => {
+  const errors = await treeOf({ 'salt/s.sls': '{% for n in range(500) %}\nid{{ n }}: word\n{% endfor %}' }).errors('s');
+  expect(errors.slice(49)).toEqual([expect.stringContaining("'id49'"), 'These are only the first 50 faults.']);
+});

@@ -50,7 +50,7 @@ export async function compileStates(job: StateJob): Promise<CompileResult> {
 }
 
 async function produce(job: StateJob, assignments: Assignments, inputs: Inputs): Promise<Product | Faults> {
-  const { request, settings, subject } = job;
+  const { request, settings } = job;
   const { source, goal } = request;
   const faults = new Faults();
   const reader = new HighDataReader(treeOf(job, inputs), faults, settings.state_auto_order && source.kind !== 'data');
@@ -58,7 +58,7 @@ async function produce(job: StateJob, assignments: Assignments, inputs: Inputs):
   else await reader.addAssigned(assignments);
   if (!faults.isEmpty) return faults;
   if (source.kind === 'top' && goal === 'catalog' && reader.high.declarations.size === 0) {
-    throw new BrineError(`No states found for this minion: ${describeEmptyTop(assignments, subject.id)}`);
+    throw new BrineError(`No states found for this minion: ${describeEmptyTop(assignments, job)}`);
   }
   return finish(reader.high, request, faults) ?? faults;
 }
@@ -94,8 +94,11 @@ function givenData(declarations: Dict, { saltenv }: TreeSettings): SlsFile {
   return new SlsFile(source, { value: declarations, placeOf: () => undefined });
 }
 
-function describeEmptyTop(assignments: Assignments, id: string): string {
-  return assignments.size === 0 ? `no target in a top file matches '${id}'` : 'its SLS files declare none';
+function describeEmptyTop(assignments: Assignments, { subject, roots, settings }: StateJob): string {
+  const { saltenv } = settings;
+  if (assignments.size > 0) return 'its SLS files declare none';
+  if (saltenv !== null && !roots.hasEnvironment(saltenv)) return `there is no environment '${saltenv}'`;
+  return `there is no top file, or no target in a top file matches '${subject.id}'`;
 }
 
 function resultOf(product: Product | Faults, pillar: Dict): CompileResult {

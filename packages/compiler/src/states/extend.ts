@@ -17,6 +17,7 @@ export function applyExtensions(
     return (byArgument ??= indexByArgument(declarations)).get(`${module}\0${id}`) ?? [];
   };
   for (const extension of extensions) {
+    if (faults.isFull) return;
     const { id, file, spot } = extension;
     const exact = declarations.get(id);
     const [target, ...others] = exact ? [exact] : named(extension);

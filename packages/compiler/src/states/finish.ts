@@ -5,6 +5,7 @@ import { chunksOf, type Chunk } from './chunks';
 import { Exclusions } from './exclusions';
 import { applyExtensions } from './extend';
 import type { HighData } from './high-data';
+import { withInFormsWrittenOut } from './in-forms';
 import { sortChunks } from './order';
 import { highView, lowView, slsNamesView } from './views';
 
@@ -30,14 +31,13 @@ export function finish(high: HighData, request: CompileRequest, faults: Faults):
   if (!faults.isEmpty) return undefined;
 
   const kept = sortChunks(chunks.filter(({ declaration }) => !exclusions.covers(declaration)));
-  if (goal !== 'catalog') return { kind: 'view', value: goal === 'lowstate' ? lowView(kept) : slsNamesView(kept) };
+  if (goal === 'sls-names') return { kind: 'view', value: slsNamesView(kept) };
   const excluded = chunks.filter(({ declaration }) => exclusions.covers(declaration)).map(declaredState);
+  const options = { onlyId: request.onlyId, includes: high.includes, excluded };
+  const build = (from: readonly Chunk[]): Catalog => buildCatalog(from.map(declaredState), options);
   try {
-    const catalog = buildCatalog(kept.map(declaredState), {
-      onlyId: request.onlyId,
-      includes: high.includes,
-      excluded,
-    });
+    if (goal === 'lowstate') return { kind: 'view', value: lowView(withInFormsWrittenOut(kept, build)) };
+    const catalog = build(kept);
     return { kind: 'catalog', catalog: { ...catalog, warnings: [...warnings, ...catalog.warnings] } };
   } catch (error) {
     faults.add(error instanceof BrineError ? explained(error, kept) : error);

@@ -56,7 +56,7 @@ export class HighDataReader {
 
   async #addNamed(saltenv: string, sls: string, mention: Mention | undefined): Promise<void> {
     const key = `${saltenv}\0${sls}`;
-    if (this.#seen.has(key)) return;
+    if (this.#seen.has(key) || this.faults.isFull) return;
     this.#seen.add(key);
     const source = await this.tree.find(saltenv, sls, mention);
     if (!source) throw await this.tree.missing(saltenv, sls, mention);

@@ -15,10 +15,10 @@ export function topView(assignments: Assignments): Dict {
 /** What `state.show_sls` and `state.show_highstate` give. */
 export function highView({ declarations, extensions, exclusions }: HighData): Dict {
   const view: Dict = new Map();
-  for (const [id, declaration] of declarations) view.set(id, bodyOf(declaration, includersOf(declaration)));
   const extended = extensions.map((extension): Dict => new Map([[extension.id, bodyOf(extension)]]));
   if (extended.length > 0) view.set('__extend__', extended);
   if (exclusions.length > 0) view.set('__exclude__', exclusions);
+  for (const [id, declaration] of declarations) view.set(id, bodyOf(declaration, includersOf(declaration)));
   return view;
 }
 
