@@ -1,7 +1,7 @@
 import { catalogSchema, decode, describeError, dict, encode, matchesGlob } from '@brine/core';
 import { parseYaml } from '@brine/formats';
 import fc from 'fast-check';
-import { buildCatalog, membersOf, postOrder } from './index';
+import { buildCatalog, statesIn } from './index';
 import { NameIndex } from './name-index';
 
 /** States from lines such as `file conf {require: [pkg]}`, in the SLS `s` unless the ID is written `sls/ID`. */
@@ -20,8 +20,8 @@ const stateOf = (catalog, id) => catalog.states.find((state) => state.id === id)
 
 function targetsOf(catalog, id, kind) {
   const references = stateOf(catalog, id).requisites?.get(kind) ?? [];
-  return postOrder(references, { childrenOf: (each) => membersOf(catalog.groups, each) })
-    .flatMap((each) => (each < 0 ? [] : catalog.states[each].id))
+  return statesIn(catalog.groups, references)
+    .map((index) => catalog.states[index].id)
     .sort();
 }
 

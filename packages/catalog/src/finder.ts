@@ -1,5 +1,5 @@
 import { didYouMean, nearest, str, type DeclaredState, type Reference } from '@brine/core';
-import { itemAt, membersOf, postOrder } from './graph';
+import { itemAt, statesIn } from './graph';
 import { Groups } from './groups';
 import { NameIndex } from './name-index';
 import { SlsFiles, type Includes } from './sls-files';
@@ -45,10 +45,7 @@ export class Finder {
   }
 
   statesIn(reference: Reference): number[] {
-    if (reference >= 0) return [reference];
-    return postOrder([reference], { childrenOf: (each) => membersOf(this.groups.all, each) }).filter(
-      (each) => each >= 0,
-    );
+    return statesIn(this.groups.all, [reference]);
   }
 
   /** Salt collects `_in` forms file by file, each file before those that it includes. */

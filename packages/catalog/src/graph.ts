@@ -12,6 +12,11 @@ export function membersOf(groups: Catalog['groups'], reference: Reference): read
   return reference < 0 ? itemAt(groups, ~reference) : [];
 }
 
+/** The states that `references` stand for, each once. */
+export function statesIn(groups: Catalog['groups'], references: readonly Reference[]): number[] {
+  return postOrder(references, { childrenOf: (each) => membersOf(groups, each) }).filter((each) => each >= 0);
+}
+
 export interface Walk<Node> {
   childrenOf(node: Node): readonly Node[];
   /** Nodes to leave out, with all that is reached only through them. */

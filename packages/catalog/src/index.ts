@@ -1,3 +1,3 @@
 export { buildCatalog, type CatalogOptions } from './build';
-export { itemAt, membersOf, postOrder } from './graph';
+export { itemAt, membersOf, postOrder, statesIn } from './graph';
 export { describeState } from './messages';

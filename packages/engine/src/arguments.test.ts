@@ -148,11 +148,3 @@ it('reloads and sends events where asked', async () => {
   ]);
   expect(host.log).toEqual(['reload pillar', 'event a', 'b', 'reload grains', 'reload modules', 'event my/tag']);
 });
-
-it('fails a state whose function is disabled', async () => {
-  host.grains.set('state_runs_disabled', ['t.ch*']);
-  expect(await runOne('change x')).toMatchObject({
-    result: false,
-    comment: expect.stringContaining('state.enable t.ch*'),
-  });
-});

@@ -15,6 +15,10 @@ export interface Ending {
   readonly heldBy?: 'trigger' | 'guard' | 'prereq' | 'failure';
 }
 
+export function isEnding(value: object): value is Ending {
+  return 'succeeds' in value;
+}
+
 export function unchanged(succeeds: boolean, comment: string): Ending {
   return { succeeds, comment, changes: new Map() };
 }

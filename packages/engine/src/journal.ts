@@ -7,24 +7,31 @@ import { ResultStream } from './result-stream';
 /** The results of a run, numbered as their states start and passed on as they end. */
 export class Journal {
   readonly results: StateResult[] = [];
-  readonly warnings = new Set<string>();
+  readonly warnings: string[];
   readonly #stream: ResultStream;
   readonly #options: RunOptions;
   #started = 0;
+  #hasAdvised = false;
 
-  constructor(options: RunOptions) {
+  /** `warnings` concern no state in particular, so the first one carries them. */
+  constructor(options: RunOptions, warnings: readonly string[]) {
+    this.warnings = [...warnings];
     this.#options = options;
     this.#stream = new ResultStream(options.onResults, options.context.log);
   }
 
-  open(state: DeclaredState, warnings?: readonly string[]): Entry {
+  open(state: DeclaredState, own: readonly string[] = []): Entry {
     const runNumber = this.#started++;
-    return { state, runNumber, startedAt: performance.now(), startTime: new Date(), warnings: new Set(warnings) };
+    const warnings = new Set(runNumber === 0 ? [...this.warnings, ...own] : own);
+    return { state, runNumber, startedAt: performance.now(), startTime: new Date(), warnings };
   }
 
-  warnOnce(entry: Entry, warning: string): void {
-    if (!this.warnings.has(warning)) entry.warnings.add(warning);
-    this.warnings.add(warning);
+  /** One piece of advice a run is enough. */
+  advise(entry: Entry, advice: string | undefined): void {
+    if (advice === undefined || this.#hasAdvised) return;
+    this.#hasAdvised = true;
+    this.warnings.push(advice);
+    entry.warnings.add(advice);
   }
 
   close(entry: Entry, ending: Ending): StateResult {

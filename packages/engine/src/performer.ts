@@ -24,7 +24,7 @@ export class Performer {
   /** The state's task, or the failure of one that cannot run as it is written. */
   prepare(state: CatalogState, warnings: Set<string>): Task | Ending {
     try {
-      return prepareTask(state, this.#options, warnings);
+      return prepareTask(state, this.#options.states, warnings);
     } catch (error) {
       return failureOf(error, this.#options.context.log);
     }

@@ -23,10 +23,10 @@ it('fails only the state that throws, with its place and no stack', async () => 
 });
 
 it('gives advice once a run, on the first state that it concerns', async () => {
-  for (const fun of ['old', 'older']) host.define(fun, { advice: 'use onchanges', plan: () => alreadyRight('') });
+  for (const fun of ['old', 'older']) host.define(fun, { advice: `avoid ${fun}`, plan: () => alreadyRight('') });
   const report = await host.run(['right a', 'old b', 'older c']);
-  expect(report.warnings).toEqual(['use onchanges']);
-  expect(report.results.map(({ fields }) => fields.get('warnings'))).toEqual([undefined, ['use onchanges'], undefined]);
+  expect(report.warnings).toEqual(['avoid old']);
+  expect(report.results.map(({ fields }) => fields.get('warnings'))).toEqual([undefined, ['avoid old'], undefined]);
 });
 
 it('ends the run at a hard failure, but still reacts to the changes already made', async () => {

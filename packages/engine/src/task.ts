@@ -1,9 +1,8 @@
-import { BrineError, compileGlob, didYouMean, isList, isTruthy, REQUISITE_KINDS, repr, str } from '@brine/core';
+import { BrineError, didYouMean, isTruthy, REQUISITE_KINDS, repr, str } from '@brine/core';
 import type { CatalogState, Dict, Value } from '@brine/core';
-import { bindArguments, type DeclaredStateFunction } from '@brine/functions';
+import { bindArguments, type DeclaredStateFunction, type Registry } from '@brine/functions';
 import { GLOBAL_PARAMETERS, readRetry, type GlobalArguments, type Retry } from './global-arguments';
 import { GUARD_OPTIONS } from './guards';
-import type { RunOptions } from './options';
 
 /** A state matched with its function, and its arguments shared out between that function and the engine. */
 export interface Task {
@@ -23,10 +22,9 @@ const SPENT = new Set(['order', 'aggregate', 'runas_password', 'fun', 'state']);
 const UNSUPPORTED = new Set(['provider', 'beacon']);
 
 /** Throws a `BrineError` when the state cannot run as it is written. */
-export function prepareTask(state: CatalogState, options: RunOptions, warnings: Set<string>): Task {
+export function prepareTask(state: CatalogState, states: Registry<DeclaredStateFunction>, warnings: Set<string>): Task {
   const fun = `${state.module}.${state.fun}`;
-  const declaration = options.states.get(fun);
-  refuseIfDisabled(fun, options.context.grains);
+  const declaration = states.get(fun);
 
   const args: Dict = new Map([['name', state.name]]);
   const given: Dict = new Map();
@@ -63,11 +61,4 @@ function describeUnknown(fun: string, { parameters }: DeclaredStateFunction, key
   const requisites = REQUISITE_KINDS.flatMap((kind) => (kind.includes('_') ? kind : [kind, `${kind}_in`]));
   const known = [...Object.keys(parameters), ...Object.keys(GLOBAL_PARAMETERS), ...requisites];
   return `${fun} has no argument ${repr(key)}, so it was ignored${didYouMean(str(key), known)}`;
-}
-
-/** `state.disable` keeps its patterns in a grain. */
-function refuseIfDisabled(fun: string, grains: Dict): void {
-  const patterns = grains.get('state_runs_disabled');
-  const pattern = isList(patterns) ? patterns.map(str).find((each) => compileGlob(each)(fun)) : undefined;
-  if (pattern !== undefined) throw new BrineError(`${fun} is disabled; to allow it, run: state.enable ${pattern}`);
 }

@@ -19,7 +19,7 @@ interface StateTraits {
   readonly aliases?: readonly string[];
   /** Set when a second run acts again, as a bare `cmd.run` does. */
   readonly alwaysActs?: boolean;
-  /** A better way to write the state. A run warns once of each distinct text, however many states share it. */
+  /** A better way to write the state. A run gives one piece of advice, on the first state that has any. */
   readonly advice?: string;
 }
 
