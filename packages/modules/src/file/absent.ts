@@ -1,7 +1,8 @@
 import { rm } from 'node:fs/promises';
-import { dict } from '@brine/core';
+import { BrineError, describeError, dict } from '@brine/core';
 import { alreadyRight, cannot, defineState, required, text } from '@brine/functions';
 import { absolutePath, entryAt } from '../host/paths';
+import { deniedEntry, unlessDenied } from './access';
 
 export const absent = defineState({
   name: 'file.absent',
@@ -16,10 +17,11 @@ export const absent = defineState({
     const changes = dict({ removed: name });
     return {
       kind: 'change',
-      comment: `The ${kind} ${name} would be removed`,
-      changes,
+      ...unlessDenied(deniedEntry(path), { comment: `The ${kind} ${name} would be removed`, changes }),
       async apply() {
-        await rm(path, { recursive: true, force: true });
+        await rm(path, { recursive: true, force: true }).catch((cause: unknown) => {
+          throw new BrineError(`${name} cannot be removed: ${describeError(cause)}`, { cause });
+        });
         return { result: true, comment: `Removed ${kind} ${name}`, changes };
       },
     };

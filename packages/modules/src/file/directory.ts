@@ -4,6 +4,7 @@ import { BrineError, dict, type Dict } from '@brine/core';
 import { defineState, type Plan, type Resource } from '@brine/functions';
 import { absolutePath, entryAt, targetAt } from '../host/paths';
 import { onceThere } from '../plans';
+import { deniedEntry, deniedOwner, unlessDenied } from './access';
 import { checkRecursion, planExisting } from './directory-contents';
 import { directoryParameters, type DirectoryArguments } from './directory-parameters';
 import { findParents, folderResource, withFolders } from './folders';
@@ -38,10 +39,10 @@ function planNew(path: string, wanted: Wanted, { name, makedirs }: DirectoryArgu
   const parents = findParents(path, makedirs);
   const folders = [...parents.toMake, path];
   const changes = new Map(clearing?.changes).set(path, dict({ directory: 'new' }));
+  const denial = deniedEntry(parents.toMake[0] ?? path) ?? deniedOwner(wanted);
   return onceThere([...missingAccounts(wanted), ...parents.missing, ...(clearing?.missing ?? [])], {
     kind: 'change',
-    comment: `Directory ${name} would be created`,
-    changes,
+    ...unlessDenied(denial, { comment: `Directory ${name} would be created`, changes }),
     creates: folders.map(folderResource),
     async apply() {
       await clearing?.apply();

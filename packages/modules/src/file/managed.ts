@@ -1,16 +1,17 @@
 import type { Stats } from 'node:fs';
 import { dict, type Dict } from '@brine/core';
 import { alreadyRight, cannot, defineState, type Plan, type PlanContext, type Resource } from '@brine/functions';
-import { absolutePath, entryAt, followLinks, targetAt } from '../host/paths';
+import { absolutePath, entryAt, fileAt, followLinks } from '../host/paths';
 import { replaceFile, type StoredData } from '../host/replace-file';
 import { needs, onceThere } from '../plans';
+import { deniedCorrection, deniedEntry, deniedOwner, unlessDenied } from './access';
 import { dataOf, diffAgainst, holdsContent } from './content';
 import { findParents, folderResource, withFolders } from './folders';
 import { candidatesOf, contentOf, givesContent } from './managed-content';
 import { managedParameters, REFUSED_BY_MANAGED, type ManagedArguments } from './managed-parameters';
 import { searchable } from './mode';
 import { correctPermissions, findOwner, missingAccounts, permissionChanges, type Wanted } from './permissions';
-import { backUp, checkNewFile } from './safeguards';
+import { backUp, checkNewFile, checksOf } from './safeguards';
 import { findSource, localSourcePath, missingSource, type Source } from './source';
 
 /** The file that a state manages, as it is and with the permissions that it should have. */
@@ -73,8 +74,7 @@ function planPermissions({ path, wanted }: Target, present: Stats, { name }: Man
   if (changes.size === 0) return alreadyRight(`File ${name} is in the correct state`);
   return onceThere(missingAccounts(wanted), {
     kind: 'change',
-    comment: `File ${name} would be updated`,
-    changes,
+    ...unlessDenied(deniedCorrection(path, present, wanted), { comment: `File ${name} would be updated`, changes }),
     apply() {
       correctPermissions(path, present, wanted);
       return { result: true, comment: `File ${name} updated`, changes };
@@ -112,11 +112,17 @@ function planWrite(
 function foresee({ path, present, wanted }: Target, diff: string | null, args: ManagedArguments) {
   const { toMake, missing } = findParents(path, args.makedirs);
   // A file that replaces a link takes after what the link led to.
-  const model = present?.isSymbolicLink() ? targetAt(path) : present;
+  const model = present?.isSymbolicLink() ? fileAt(path) : present;
   const changes: Dict = new Map([...dict({ diff }), ...permissionChanges(model, wanted)]);
   const creates: Resource[] = [...toMake.map(folderResource), { kind: 'file', name: path }];
   const comment = `File ${args.name} would be ${present ? 'updated' : 'created'}`;
-  const prediction = { comment, changes, creates, expected: args.check_cmd.length > 0 ? null : true };
+  const expected = checksOf(args).length > 0 ? null : true;
+  const prediction = unlessDenied(deniedEntry(toMake[0] ?? path) ?? deniedOwner(wanted), {
+    comment,
+    changes,
+    creates,
+    expected,
+  });
   return { toMake, missing: [...missingAccounts(wanted), ...missing], prediction };
 }
 

@@ -1,5 +1,5 @@
 import { chmodSync, lchownSync, type PathLike, type Stats } from 'node:fs';
-import { dict, type Dict } from '@brine/core';
+import { BrineError, describeError, dict, type Dict } from '@brine/core';
 import { optional, text, type Arguments, type PlanContext, type Resource } from '@brine/functions';
 import { accountsOf } from '../host/observed';
 import { modeOf, type Permissions } from '../host/replace-file';
@@ -52,14 +52,26 @@ export function permissionChanges(present: Stats | undefined, { user, uid, group
 export function correctPermissions(path: PathLike, present: Stats, wanted: Permissions): void {
   const { uid = present.uid, gid = present.gid } = wanted;
   const mode = present.isSymbolicLink() ? undefined : wanted.mode;
-  if (uid !== present.uid || gid !== present.gid) {
-    if (mode !== undefined) chmodSync(path, mode & modeOf(present));
-    try {
-      lchownSync(path, uid, gid);
-    } catch (error) {
-      if (mode !== undefined) chmodSync(path, modeOf(present));
-      throw error;
-    }
+  const changesOwner = uid !== present.uid || gid !== present.gid;
+  try {
+    if (changesOwner)
+      changeOwner(path, { uid, gid }, mode === undefined ? undefined : { from: modeOf(present), to: mode });
+    if (mode !== undefined) chmodSync(path, mode);
+  } catch (cause) {
+    throw new BrineError(`the owner or mode cannot be set: ${describeError(cause)}`, { cause });
   }
-  if (mode !== undefined) chmodSync(path, mode);
+}
+
+function changeOwner(
+  path: PathLike,
+  { uid, gid }: { uid: number; gid: number },
+  modes?: { from: number; to: number },
+): void {
+  if (modes) chmodSync(path, modes.from & modes.to);
+  try {
+    lchownSync(path, uid, gid);
+  } catch (error) {
+    if (modes) chmodSync(path, modes.from);
+    throw error;
+  }
 }

@@ -15,21 +15,27 @@ interface CheckOptions {
   readonly tmp_ext: string;
 }
 
+/** A blank command is none: with the path after it, it would run the file. */
+export function checksOf({ check_cmd }: CheckOptions): string[] {
+  return check_cmd.map((command) => command.trim()).filter((command) => command !== '');
+}
+
 /** Has each `check_cmd` look at a copy of a new file, and throws if one objects. */
 export async function checkNewFile(
   data: StoredData,
   permissions: Permissions,
-  { check_cmd, tmp_dir = tmpdir(), tmp_ext }: CheckOptions,
+  args: CheckOptions,
   context: PlanContext,
 ): Promise<void> {
-  if (check_cmd.length === 0) return;
+  const commands = checksOf(args);
+  if (commands.length === 0) return;
   const options = { ...usualOptions(), runas: context.runas, python_shell: true, redirect_stderr: true };
-  const copy = temporaryPath(tmp_dir, tmp_ext);
+  const copy = temporaryPath(args.tmp_dir ?? tmpdir(), args.tmp_ext);
   const uid = (await findIdentity(context.runas, undefined))?.user.uid ?? permissions.uid;
   await createFile(copy, data, { uid, gid: permissions.gid, mode: (permissions.mode ?? 0o600) & 0o700 });
   try {
-    for (const command of check_cmd) {
-      const { retcode, stdout } = await runCommand(`${command.trimEnd()} ${quoteWord(copy)}`, options, context);
+    for (const command of commands) {
+      const { retcode, stdout } = await runCommand(`${command} ${quoteWord(copy)}`, options, context);
       if (retcode) throw new BrineError(`check_cmd "${command}" exited with ${retcode}\n${stdout}`.trimEnd());
     }
   } finally {

@@ -24,8 +24,8 @@ const FAMILIES: readonly (readonly [RegExp, string])[] = [
   [/^arch$/, 'Arch'],
 ];
 
-/** The systems whose `oscodename` is a code name. On the others it is PRETTY_NAME. */
-const HAS_CODE_NAME = /^(debian|ubuntu|linuxmint|pop|raspbian|almalinux|rocky)$/;
+/** The systems that give their code name only in brackets, in VERSION. */
+const BRACKETS_CODE_NAME = /^(rhel|almalinux|rocky)$/;
 
 const DEBIAN_ARCHITECTURES: Readonly<Record<string, string>> = {
   x64: 'amd64',
@@ -34,8 +34,8 @@ const DEBIAN_ARCHITECTURES: Readonly<Record<string, string>> = {
   ppc64: 'ppc64el',
 };
 
-/** The `KEY=value` lines of os-release or lsb-release. */
-export function parseAssignments(text: string): Map<string, string> {
+/** The `KEY=value` lines of os-release. */
+function parseAssignments(text: string): Map<string, string> {
   const lines = [...text.matchAll(/^\s*(\w+)=(["']?)(.*?)\2\s*$/gm)];
   return new Map(lines.map(([, key = '', , value = '']) => [key, value.replace(/\\(["'$`\\])/g, '$1')]));
 }
@@ -48,8 +48,8 @@ export function distributionGrains(osRelease: string, { machine, arch }: { machi
   const lineage = [id, ...(fields.get('ID_LIKE') ?? '').split(' ')];
   const family = FAMILIES.find(([pattern]) => lineage.some((word) => pattern.test(word)))?.[1];
   const os = family === 'Suse' ? 'SUSE' : (OS_NAMES[id] ?? (name.replace(/(GNU\/)?Linux/i, '').trim() || name));
-  const fullName = family === 'Suse' ? name.replace(/^openSUSE /, '') : name;
-  const release = fields.get('VERSION_ID') ?? (family === 'Arch' ? 'rolling' : '');
+  const fullName = name === 'openSUSE Leap' ? 'Leap' : name;
+  const release = fields.get('VERSION_ID') ?? '';
   const codeName = codeNameOf(id, fields);
   const parts = release.split('.').map((part) => (/^\d+$/.test(part) ? Number(part) : part));
   const [major = ''] = parts;
@@ -64,12 +64,12 @@ export function distributionGrains(osRelease: string, { machine, arch }: { machi
     osfinger: `${/^(Debian|Raspbian)$/.test(os) ? os : fullName}-${/^(Ubuntu|Pop)$/.test(os) ? release : major}`,
     osarch: family === 'Debian' ? (DEBIAN_ARCHITECTURES[arch] ?? arch) : machine,
     lsb_distrib_id: name,
-    lsb_distrib_release: release,
-    lsb_distrib_codename: codeName,
+    lsb_distrib_release: fields.get('VERSION_ID'),
+    lsb_distrib_codename: id === 'rhel' ? fields.get('PRETTY_NAME') : codeName,
   });
 }
 
 function codeNameOf(id: string, fields: Map<string, string>): string {
-  if (!HAS_CODE_NAME.test(id)) return fields.get('PRETTY_NAME') ?? '';
-  return fields.get('VERSION_CODENAME') ?? /\((.*)\)/.exec(fields.get('VERSION') ?? '')?.[1] ?? '';
+  const bracketed = BRACKETS_CODE_NAME.test(id) ? /\((.*)\)/.exec(fields.get('VERSION') ?? '')?.[1] : undefined;
+  return fields.get('VERSION_CODENAME') ?? bracketed ?? fields.get('PRETTY_NAME') ?? '';
 }

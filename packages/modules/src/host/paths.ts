@@ -16,6 +16,12 @@ export function targetAt(path: PathLike): Stats | undefined {
   return unlessAbsent(() => statSync(path, { throwIfNoEntry: false }));
 }
 
+/** The regular file that `path` leads to, if it leads to one. */
+export function fileAt(path: string): Stats | undefined {
+  const stats = targetAt(path);
+  return stats?.isFile() ? stats : undefined;
+}
+
 function unlessAbsent(look: () => Stats | undefined): Stats | undefined {
   try {
     return look();

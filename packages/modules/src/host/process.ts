@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { closeSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
-import { BrineError, describeError } from '@brine/core';
+import { BrineError, describeError, errorCode } from '@brine/core';
 import { killFamily } from './kill';
 import { openPipes } from './pipes';
 
@@ -78,8 +78,12 @@ export async function startInBackground(launch: Launch, stdin: string | undefine
 }
 
 function start({ program, args, ...options }: Launch, stdio: StdioOptions): ChildProcess {
-  // A session of its own is what lets it be killed with its children.
-  return spawn(program, args, { ...options, stdio, detached: true });
+  try {
+    // A session of its own is what lets it be killed with its children.
+    return spawn(program, args, { ...options, stdio, detached: true });
+  } catch (cause) {
+    throw new BrineError(`${program} cannot be started (${errorCode(cause) ?? 'unknown cause'})`, { cause });
+  }
 }
 
 function startWithOutput(launch: Launch, { output, stdin }: RunOptions): { child: ChildProcess; streams: Readable[] } {

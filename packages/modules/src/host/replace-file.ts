@@ -4,7 +4,7 @@ import { open, rename, rm, writeFile, type FileHandle } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { BrineError, describeError } from '@brine/core';
 import { SMALL_FILE } from './hash';
-import { targetAt } from './paths';
+import { fileAt } from './paths';
 import { query } from './query';
 
 /** An owner, a group and a mode. One that is undefined is not managed. */
@@ -49,7 +49,7 @@ export async function createFile(path: string, data: FileData, permissions: Perm
  * Any failure leaves the old file untouched.
  */
 export async function replaceFile(path: string, data: FileData, permissions: Permissions = {}): Promise<void> {
-  const old = targetAt(path);
+  const old = fileAt(path);
   const { uid = old?.uid, gid = old?.gid, mode = old && modeOf(old) } = permissions;
   const draft = temporaryPath(dirname(path));
   try {
