@@ -1,6 +1,6 @@
 import { BrineError, describePlace, dict, excerpt, isDict, isList, isTruthy, type Value } from '@brine/core';
 import { parseJson, parseYaml, parseYamlDocument, RepeatedKeyError, TextError } from '@brine/formats';
-import type { Rendered } from '@brine/jinja';
+import type { Origin, Rendered } from '@brine/jinja';
 import type { RenderedData } from './contract';
 import type { Format } from './pipeline';
 import { SourceLines } from './source-lines';
@@ -18,7 +18,7 @@ export function readData(format: Format, rendered: Rendered, file: string): Rend
   const body = rendered.text.slice(shebang.length);
   if (format === 'text') return unplaced(body);
   if (body.trim() === '') return unplaced(dict());
-  return unplaced(pointingBack(rendered, () => parseJson(' '.repeat(shebang.length) + body, file)));
+  return unplaced(pointingBack(rendered, () => parseJson(shebang.replace(/./g, ' ') + body, file)));
 }
 
 export function unplaced(value: Value): RenderedData {
@@ -51,7 +51,7 @@ function pointingBack<T>(rendered: Rendered, parse: () => T): T {
   } catch (error) {
     if (!(error instanceof TextError)) throw error;
     const origin = rendered.originOf(Math.min(error.offset, rendered.text.length - 1));
-    const moved = new BrineError(messageOf(error, rendered), { ...origin, cause: error });
+    const moved = new BrineError(messageOf(error, origin, rendered), { ...origin, cause: error });
     if (error.sourceLine && error.sourceLine !== origin?.sourceLine)
       moved.trail.push(...quoteLine('which renders as', error));
     moved.trail.push(...(origin?.trail ?? []));
@@ -59,10 +59,13 @@ function pointingBack<T>(rendered: Rendered, parse: () => T): T {
   }
 }
 
-function messageOf(error: TextError, rendered: Rendered): string {
+function messageOf(error: TextError, origin: Origin | undefined, rendered: Rendered): string {
   if (!(error instanceof RepeatedKeyError)) return error.message;
   const earlier = rendered.originOf(error.earlierOffset);
-  return earlier ? RepeatedKeyError.describe(error.key, describePlace(earlier.place)) : error.message;
+  if (!earlier || !origin) return error.message;
+  const place = describePlace(earlier.place);
+  const isSameSpot = place === describePlace(origin.place);
+  return RepeatedKeyError.describe(error.key, isSameSpot ? 'an earlier pass over this same line' : place);
 }
 
 /** The line at fault under a heading, as steps for another error's trail. */

@@ -75,6 +75,11 @@ describe('tracing data back to the template', () => {
     expect(failure).toContain('included from web/init.sls:3');
   });
 
+  test('a key that a loop repeats is said to come from the same line', async () => {
+    const failure = await failureOf(() => renderData('{% for n in [1, 1] %}\nk{{ n }}: v\n{% endfor %}'));
+    expect(failure).toContain('an earlier pass over this same line');
+  });
+
   test.each([
     ['#!jinja|json\n{#\n#}{"a":\n {{ none }} }', 'web/init.sls:4:'],
     ['#!handlebars|yaml\n{{! a\ncomment }}\na: b: c', 'web/init.sls:4:5: '],

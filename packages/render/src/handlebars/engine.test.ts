@@ -1,4 +1,5 @@
 import { BrineError, dict, float, repr } from '@brine/core';
+import fc from 'fast-check';
 import { MAX_HANDLEBARS_WAITS } from '../limits';
 import { failureOf, templatesWith } from '../scope.fixture';
 
@@ -68,6 +69,39 @@ test.each([
   ['{{.Id}}', 'put a backslash before it'],
 ])('%j is refused', async (text, expected) => {
   expect(await failureOf(() => render(text))).toContain(expected);
+});
+
+test('blocks may be nested deeply, but not without end', async () => {
+  const nested = (depth) => render(`${'{{#if pillar}}'.repeat(depth)}x${'{{/if}}'.repeat(depth)}`);
+  expect(await nested(100)).toBe('x');
+  expect(await failureOf(() => nested(5000))).toContain('nested more than');
+});
+
+test('any jumble of tags gives text, or a message with a place', async () => {
+  const word = fc.constantFrom(
+    ...'if each with salt lookup pillar.names pillar this .. ../a @root @key "a" 1 null undefined true x=1 (lookup) log helperMissing blockHelperMissing constructor'.split(
+      ' ',
+    ),
+    '(salt "a.b")',
+    'as |a|',
+    '[write text]',
+    '[require value]',
+  );
+  const tag = fc
+    .tuple(fc.constantFrom('', '', '#', '^'), word, fc.array(word, { maxLength: 2 }))
+    .map(([mark, name, args]) => {
+      const opening = `{{${mark}${[name, ...args].join(' ')}}}`;
+      return mark ? `${opening}{{this}}{{/${name}}}` : opening;
+    });
+  await fc.assert(
+    fc.asyncProperty(tag, async (text) => {
+      const outcome = await Promise.resolve(render(text)).catch(
+        (error) => error instanceof BrineError && error.place?.file,
+      );
+      expect(typeof outcome).toBe('string');
+    }),
+    { seed: 1, numRuns: 300 },
+  );
 });
 
 describe('the salt helper', () => {

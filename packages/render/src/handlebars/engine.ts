@@ -1,22 +1,28 @@
 import { BrineError, describeError, type Awaitable, type FunctionCaller, type Kwargs } from '@brine/core';
-import type { Rendered } from '@brine/jinja';
+import { LIMITS, type Rendered } from '@brine/jinja';
 import Handlebars from 'handlebars';
 import { BoundedCache } from '../bounded-cache';
 import type { TemplateSource } from '../contract';
 import { TEMPLATE_CACHE } from '../limits';
 import { SourceLines } from '../source-lines';
 import { HandlebarsRender, type CompiledTemplate } from './render';
-import { Rewriter } from './rewrite';
+import { HELPER_NAMES, Rewriter } from './rewrite';
 
 /** Compiles Handlebars templates, and keeps them for the next render. */
 export class HandlebarsEngine {
   private readonly handlebars = Handlebars.create();
   private readonly templates = new BoundedCache<CompiledTemplate>(TEMPLATE_CACHE);
-
-  constructor() {
-    // It would print among a command's own output.
-    this.handlebars.unregisterHelper('log');
-  }
+  private readonly options: CompileOptions = {
+    noEscape: true,
+    knownHelpersOnly: true,
+    knownHelpers: {
+      // Of Handlebars' own, `log` would print among a command's output, and the other two are not for templates.
+      log: false,
+      helperMissing: false,
+      blockHelperMissing: false,
+      ...Object.fromEntries(HELPER_NAMES.map((name) => [name, true])),
+    },
+  };
 
   render({ text, path }: TemplateSource, variables: Kwargs, functions: FunctionCaller): Awaitable<Rendered> {
     const template = this.templates.obtain(`${path}\0${text}`, () => this.compile(text.replace(/\r\n?/g, '\n'), path));
@@ -25,9 +31,10 @@ export class HandlebarsEngine {
 
   private compile(text: string, file: string): CompiledTemplate {
     const lines = new SourceLines(text, file);
+    checkNesting(text, lines);
     const program = this.parse(text, lines);
     new Rewriter(text, lines).program(program);
-    return { lines, execute: this.handlebars.compile(program, { noEscape: true, knownHelpers: { log: false } }) };
+    return { lines, execute: this.handlebars.compile(program, this.options) };
   }
 
   private parse(text: string, lines: SourceLines): hbs.AST.Program {
@@ -36,6 +43,16 @@ export class HandlebarsEngine {
     } catch (cause) {
       throw syntaxError(cause, lines);
     }
+  }
+}
+
+/** The parser takes time that grows with the square of the depth, so this looks first. */
+function checkNesting(text: string, lines: SourceLines): void {
+  let depth = 0;
+  for (const { 1: closes, index } of text.matchAll(/(?<!\\)\{\{~?(?:#|\^(?!\s*~?\})|(\/))/g)) {
+    depth += closes ? -1 : 1;
+    if (depth > LIMITS.nesting)
+      throw new BrineError(`blocks are nested more than ${LIMITS.nesting} deep`, lines.originAt(index));
   }
 }
 

@@ -17,6 +17,8 @@ export const REQUIRE = 'require value';
 const HELPERS = ['salt', 'lookup'];
 const BLOCKS = ['if', 'unless', 'each', 'with'];
 
+export const HELPER_NAMES = [...HELPERS, ...BLOCKS, WRITE_TEXT, WRITE_VALUE, REQUIRE];
+
 /**
  * Rewrites a template in place, so that all its output and every value that it relies on pass through our helpers.
  * Left to itself Handlebars adds up adjacent numbers, takes a misspelt argument for an empty one, and cannot say where
@@ -36,8 +38,7 @@ export class Rewriter {
     if (is(node, 'CommentStatement')) return [];
     if (is(node, 'BlockStatement')) return [this.block(node)];
     if (is(node, 'MustacheStatement')) {
-      const isCall = node.params.length > 0 || pairsOf(node).length > 0;
-      const value = this.required(isCall ? { ...node, type: 'SubExpression' } : node.path);
+      const value = this.required(isCall(node) ? { ...node, type: 'SubExpression' } : node.path);
       return [output(call(WRITE_VALUE, node, [number(node, this.offsetOf(node)), value]))];
     }
     if (!is(node, 'ContentStatement')) throw this.fault(node, 'partials and decorators are not supported');
@@ -47,10 +48,12 @@ export class Rewriter {
   }
 
   private block(node: hbs.AST.BlockStatement): hbs.AST.BlockStatement {
-    const name = node.path.original;
-    const isSection = node.params.length === 0 && !BLOCKS.includes(name) && !HELPERS.includes(name);
-    if (!isSection && !BLOCKS.includes(name)) throw this.unknown(node, 'block helper', BLOCKS);
-    if (!isSection && node.params.length !== 1) throw this.fault(node, `#${name} takes exactly one argument`);
+    const name = nameOf(node);
+    if (BLOCKS.includes(name)) {
+      if (node.params.length !== 1) throw this.fault(node, `#${name} takes exactly one argument`);
+    } else if (isCall(node) || HELPER_NAMES.includes(name)) {
+      throw this.unknown(node, 'block helper', BLOCKS);
+    }
     // `if`, `unless` and an `else` are how a template asks whether something is there.
     const mayBeMissing = name === 'if' || name === 'unless' || inverseOf(node) !== undefined;
     node.params = node.params.map((param) => (mayBeMissing ? this.expression(param) : this.required(param)));
@@ -68,7 +71,7 @@ export class Rewriter {
 
   private expression(node: hbs.AST.Expression): hbs.AST.Expression | hbs.AST.SubExpression {
     if (!is(node, 'SubExpression')) return node;
-    const name = node.path.original;
+    const name = nameOf(node);
     if (!HELPERS.includes(name)) throw this.unknown(node, 'helper', HELPERS);
     if (name === 'lookup' && node.params.length !== 2) throw this.fault(node, 'lookup takes exactly two arguments');
     const params = node.params.map((param) => this.required(param));
@@ -83,7 +86,7 @@ export class Rewriter {
   }
 
   private unknown(node: hbs.AST.BlockStatement | hbs.AST.SubExpression, kind: string, known: string[]): BrineError {
-    const name = node.path.original;
+    const name = nameOf(node);
     return this.fault(
       node,
       `there is no ${kind} '${name}'${didYouMean(name, known) || `; there are ${known.join(', ')}`}`,
@@ -99,7 +102,15 @@ function is<Type extends keyof Nodes>(node: hbs.AST.Node, type: Type): node is N
   return node.type === type;
 }
 
-// The typings promise a `hash` and an `inverse` that the parser leaves out.
+function isCall(node: hbs.AST.MustacheStatement | hbs.AST.BlockStatement): boolean {
+  return node.params.length > 0 || pairsOf(node).length > 0;
+}
+
+// The typings promise a `hash` and an `inverse` that the parser leaves out, and a name that is text, as `{{1 2}}` has not.
+function nameOf(node: { readonly path: { readonly original: unknown } }): string {
+  return String(node.path.original);
+}
+
 function pairsOf(node: { readonly hash?: hbs.AST.Hash }): hbs.AST.HashPair[] {
   return node.hash?.pairs ?? [];
 }

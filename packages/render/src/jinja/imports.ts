@@ -37,7 +37,7 @@ export class Imports {
       if (loaded.has(name)) return loaded.get(name);
       if (!/^\.\.?\//.test(name)) {
         current = folderOf(name);
-        return andThen(load(name, name, current), (found) => remember(name, found));
+        return andThen(load(name, posix.normalize(name), current), (found) => remember(name, found));
       }
       const beside = (folder: string) => load(name, posix.join(folder, name), folder);
       return andThen(

@@ -69,6 +69,7 @@ describe('imports', () => {
     const files = { 'lib/a': '', 'lib/x': 'lib', 'shop/api/x': 'api', 'shop/api/y': 'y', 'shop/z': 'z' };
     expect(renderSls('{% include "./x" %} {% include "../z" %}', { files })).toBe('api z');
     expect(renderSls('{% include "lib/a" %}{% include "./x" %} {% include "./y" %}', { files })).toBe('lib y');
+    expect(renderSls('{% include tpldir ~ "/../z" %}', { files })).toBe('z');
   });
 
   test("come from the template's environment", () => {
