@@ -45,7 +45,7 @@ export function failureOf(error: unknown, log: Logger): Ending {
 }
 
 function choosePlan(
-  { declaration, state }: Task,
+  { declaration, state, warnings }: Task,
   occasion: Occasion,
   args: Dict,
   context: PlanContext,
@@ -56,5 +56,9 @@ function choosePlan(
     return react(args, context);
   }
   if (occasion === 'plain' || !react) return plan(args, context);
-  return andThen(plan(args, context), (own) => (own.kind === 'right' ? react(args, context) : own));
+  return andThen(plan(args, context), (own) => {
+    // As in Salt, the reaction's result replaces even a failure, which must then not go unseen.
+    if (own.kind === 'cannot') warnings.add(`the state failed before it reacted to its watch: ${own.comment}`);
+    return own.kind === 'right' || own.kind === 'cannot' ? react(args, context) : own;
+  });
 }

@@ -1,3 +1,4 @@
+import { cannot } from '@brine/functions';
 import fc from 'fast-check';
 import { byId, TestHost } from './run.fixture';
 
@@ -48,6 +49,12 @@ it('reacts to a watch only when the own plan changes nothing, and to a listen al
   ]);
   expect(host.log).toEqual(['listener', 'a', 'busy', 'react idle', 'b', 'react listener']);
   expect(report.results.at(-1).key).toBe('t_|-listener_listener_|-listener_|-mod_watch');
+});
+
+it('lets a reaction replace a plan that cannot be made, and warns of that', async () => {
+  host.define('stuck', { plan: () => cannot('stuck'), react: ({ name }) => host.change(name) });
+  const { x } = byId(await host.run(['change a', 'stuck x {watch: [a]}']));
+  expect(x).toMatchObject({ result: true, warnings: [expect.stringContaining('stuck')] });
 });
 
 it('fails the run at its end for a listener that has no reaction or no target', async () => {
