@@ -24,6 +24,7 @@ describe("a state's own arguments", () => {
 
   it.each([
     ['picky x {acl: a}', "does not support Salt's argument 'acl'"],
+    ['picky x {acl: a, unless: unstartable}', "does not support Salt's argument 'acl'"],
     ['change x {provider: apt}', "does not support Salt's argument 'provider'"],
     ['change x {name: [a]}', "the argument 'name' of t.change must be text"],
     ['change x {unless: [{path: a}]}', "the argument 'unless' of t.change must be a command"],

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { BrineError, describeError, isDict, isList, isTruthy, str, traverse, type Dict, type Value } from '@brine/core';
-import type { PlanContext } from '@brine/functions';
+import { bindArguments, type PlanContext } from '@brine/functions';
 import { notRun, withRemark, type Ending } from './ending';
-import { fillSlots } from './slots';
+import { fillSlots, hasSlots } from './slots';
 import type { Task } from './task';
 
 /** The state's own arguments that its guard commands run with. */
@@ -75,6 +75,8 @@ async function holds(condition: Value, task: Task, context: PlanContext): Promis
     return await exitsWell(condition, commandOptions(task), context);
   } catch (error) {
     if (!(error instanceof BrineError)) throw error;
+    // The cause may be one of the state's own arguments, and a wrong one must fail it.
+    if (!hasSlots(task.args)) bindArguments(task.declaration, [], task.args);
     task.warnings.add(`a guard could not run: ${describeError(error)}`);
     return undefined;
   }
