@@ -5,7 +5,7 @@ export const LIMITS = {
   /** Characters in a template's source. */
   sourceLength: 16_000_000,
   /** Characters in the output, or in any one string. */
-  textLength: 64_000_000,
+  textLength: 32_000_000,
   /** Items in a list, mapping or range. */
   items: 2_000_000,
   /** Bits in an integer. */

@@ -4,7 +4,7 @@ import type { CallContext, Filter, Rendered, Test } from '../extension';
 import type { Frame } from '../runtime/frame';
 import type { OperationKind } from '../syntax/parser';
 import { operationsFrom, type Operation } from '../values/arguments';
-import { materialized } from '../values/objects';
+import { materialized, materializedKeywords } from '../values/objects';
 import { HTML_FILTERS } from './html-filters';
 import { NUMBER_FILTERS } from './number-filters';
 import { ORDER_FILTERS } from './order-filters';
@@ -56,8 +56,8 @@ export class Library<State> {
         const { clock } = frame.render;
         clock.check();
         const added = this.added.filter.get(name);
-        if (added) return clock.waitFor(added(materialized(value), args.map(materialized), kwargs, context));
-        return this.require('filter', this.builtin.filter, name)(value, args, kwargs, frame);
+        if (!added) return this.require('filter', this.builtin.filter, name)(value, args, kwargs, frame);
+        return clock.waitFor(added(materialized(value), args.map(materialized), materializedKeywords(kwargs), context));
       },
       test: (name, value, args, kwargs, frame) => {
         const added = this.added.test.get(name);

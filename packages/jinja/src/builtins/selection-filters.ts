@@ -45,7 +45,7 @@ function selection({
 /** A generator of what `produce` makes of each item, less those of which it makes nothing. */
 function generate(source: Value, produce: (item: Value) => Awaitable<Value | undefined>): Awaitable<Generator> {
   const made: Value[] = [];
-  const keep = (item: Value | undefined) => void (item !== undefined && made.push(item));
+  const keep = (item: Value | undefined) => (item === undefined ? undefined : void made.push(item));
   const finish = () => new Generator(made, source instanceof Generator ? source.failure : undefined);
   const stopShort = (error: unknown) => {
     if (error instanceof BrineError) return new Generator(made, error);

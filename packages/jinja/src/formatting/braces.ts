@@ -3,7 +3,7 @@ import { checkTextLength } from '../limits';
 import { describeMissing, getAttribute, getItem } from '../values/access';
 import { converted, formatValue } from './spec';
 
-const PIECE = /\{\{|\}\}|\{((?:[^{}]|\{[^{}]*\})*)\}|[{}]/g;
+const PIECE = /\{\{|\}\}|\{([^{}]*(?:\{[^{}]*\}[^{}]*)*)\}|[{}]/g;
 const FIELD = /^([^.[!:]*)((?:\.[^.[!:]+|\[[^\]]+\])*)(?:!(.))?(?::(.*))?$/s;
 const ACCESSOR = /\.([^.[]+)|\[([^\]]+)\]/g;
 

@@ -8,6 +8,8 @@ import { characterAt, converted, formatDouble, formatInteger, formatText, type S
 
 const FIELD = /%(?:\(([^()]*)\))?([-+ #0]*)(\*|\d+)?(?:\.(\*|\d*))?[hlL]?(.?)/gs;
 
+type Group = string | undefined;
+
 /** Python's `template % operand`. */
 export function percentFormat(template: string, operand: Value): string {
   const values = operand instanceof Tuple ? operand : [operand];
@@ -18,26 +20,20 @@ export function percentFormat(template: string, operand: Value): string {
     return value;
   };
 
-  let result = '';
-  let position = 0;
-  for (const { 0: field, 1: key, 2: flags = '', 3: width, 4: precision, 5: type = '', index } of template.matchAll(
-    FIELD,
-  )) {
-    result += template.slice(position, index);
-    position = index + field.length;
-    if (field === '%%') {
-      result += '%';
-      continue;
-    }
-    const size = (written: string) => (written === '*' ? asInteger(next()) : Number(written));
+  const size = (written: string) => (written === '*' ? asInteger(next()) : Number(written));
+  let length = template.length;
+  const expand = (field: string, key: Group, flags: string, width: Group, precision: Group, type: string) => {
+    if (field === '%%') return '%';
     const spec = specFrom(flags, size(width ?? '0'), precision === undefined ? undefined : size(precision), type);
-    result += formatField(key === undefined ? next() : named(operand, key), spec);
-    checkTextLength(result.length);
-  }
+    const text = formatField(key === undefined ? next() : named(operand, key), spec);
+    checkTextLength((length += text.length));
+    return text;
+  };
+  const result = template.replace(FIELD, expand);
   // Python takes anything that can be indexed for a mapping, whose items need not all be used.
   const mayBeUnused = isDict(operand) || (isList(operand) && !(operand instanceof Tuple));
   if (used < values.length && !mayBeUnused) throw new BrineError('the format has fewer fields than there are values');
-  return result + template.slice(position);
+  return result;
 }
 
 function named(operand: Value, key: string): Value {
@@ -53,7 +49,7 @@ function specFrom(flags: string, width: number, precision: number | undefined, t
   return {
     fill: padsWithZeros ? '0' : ' ',
     align: padsWithZeros ? '=' : isLeft ? '<' : '>',
-    sign: ['+', ' '].find((sign) => flags.includes(sign)) ?? '',
+    sign: flags.includes('+') ? '+' : flags.includes(' ') ? ' ' : '',
     alternate: flags.includes('#'),
     width: Math.abs(width),
     grouping: '',

@@ -1,7 +1,7 @@
 import { BrineError, tuple, type Value } from '@brine/core';
 import { checkItemCount } from '../limits';
 import { asInteger, asString, type Bound } from '../values/arguments';
-import { isSpace, stripStart } from '../values/text';
+import { charactersOf, isSpace, stripStart } from '../values/text';
 
 export function split(text: string, [separator = null, limit = -1]: Bound): string[] {
   const most = asInteger(limit);
@@ -24,7 +24,7 @@ export function partitionFromEnd(text: string, [value]: Bound): Value {
 }
 
 export function reversed(text: string): string {
-  return Array.from(text).reverse().join('');
+  return charactersOf(text).reverse().join('');
 }
 
 function around(text: string, separator: string, index: number): string[] | undefined {

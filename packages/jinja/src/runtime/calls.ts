@@ -47,14 +47,20 @@ function withArguments(site: Site, args: readonly Argument[], apply: Apply): Tra
   }
   const evaluate = compileAll(args.map(({ value }) => value));
   const isPlain = args.every(({ kind }) => kind === 'positional');
-  return (subject, frame) =>
-    andThen(evaluate(frame), (values) => {
-      frame.render.site = site;
-      return isPlain ? apply(subject, values, NO_KWARGS, frame) : apply(subject, ...arrange(args, values), frame);
-    });
+  const finish = (subject: Value, values: Value[], frame: Frame) => {
+    frame.render.site = site;
+    if (isPlain) return apply(subject, values, NO_KWARGS, frame);
+    const { positional, kwargs } = arrange(args, values);
+    return apply(subject, positional, kwargs, frame);
+  };
+  return (subject, frame) => {
+    const values = evaluate(frame);
+    if (values instanceof Promise) return values.then((settled) => finish(subject, settled, frame));
+    return finish(subject, values, frame);
+  };
 }
 
-function arrange(args: readonly Argument[], values: readonly Value[]): [Value[], Kwargs] {
+function arrange(args: readonly Argument[], values: readonly Value[]): { positional: Value[]; kwargs: Kwargs } {
   let positional: Value[] = [];
   const kwargs = new Map<string, Value>();
   const addKeyword = (name: string, value: Value) => {
@@ -69,5 +75,5 @@ function arrange(args: readonly Argument[], values: readonly Value[]): [Value[],
     else if (isDict(value)) for (const [key, item] of value) addKeyword(asString(key), item);
     else throw wrongType('a mapping after **', value);
   });
-  return [positional, kwargs];
+  return { positional, kwargs };
 }

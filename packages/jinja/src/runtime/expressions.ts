@@ -12,7 +12,7 @@ import { compileCall, compileFilter, compileTest } from './calls';
 import type { Evaluate, Frame } from './frame';
 import { TemplateBlocks } from './inheritance';
 import { Loop } from './loop-variable';
-import { firstResult, mapInOrder } from './sequencing';
+import { firstResult } from './sequencing';
 
 export function compileExpression(node: Expression): Evaluate {
   switch (node.type) {
@@ -91,9 +91,18 @@ function ofAll(site: Site, nodes: readonly Expression[], use: (values: Value[], 
   });
 }
 
+/** Evaluates each in turn. */
 export function compileAll(nodes: readonly Expression[]): (frame: Frame) => Awaitable<Value[]> {
   const evaluators = nodes.map(compileExpression);
-  return (frame) => mapInOrder(evaluators, (evaluate) => evaluate(frame));
+  function evaluateRest(frame: Frame, values: Value[]): Awaitable<Value[]> {
+    for (let evaluate = evaluators[values.length]; evaluate; evaluate = evaluators[values.length]) {
+      const value = evaluate(frame);
+      if (value instanceof Promise) return value.then((settled) => evaluateRest(frame, [...values, settled]));
+      values.push(value);
+    }
+    return values;
+  }
+  return (frame) => evaluateRest(frame, []);
 }
 
 export function compileCondition(node: Expression): (frame: Frame) => Awaitable<boolean> {

@@ -4,7 +4,7 @@ import type { StatementOf } from '../syntax/ast';
 import { wrongType } from '../values/arguments';
 import { Undefined } from '../values/undefined';
 import { chain, ofOne } from './expressions';
-import { layered, Page, type Execute, type Frame } from './frame';
+import { layered, Page, type Execute } from './frame';
 import { Module } from './module';
 import type { Step } from './output';
 import type { Render } from './render';

@@ -1,5 +1,5 @@
 import { andThen, BrineError, equals, type Awaitable, type Kwargs, type Value } from '@brine/core';
-import { bindArguments } from '../values/arguments';
+import { asInteger, bindArguments } from '../values/arguments';
 import { Callable, TemplateFunction } from '../values/objects';
 import type { Output } from './output';
 import { firstResult } from './sequencing';
@@ -97,6 +97,10 @@ export class Loop extends TemplateFunction {
       default:
         return undefined;
     }
+  }
+
+  override size(): number {
+    return asInteger(this.attribute('length'));
   }
 
   override names(): string[] {

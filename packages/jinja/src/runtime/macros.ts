@@ -83,6 +83,7 @@ class Macro extends TemplateFunction {
       const explain = () => `the macro '${name}' has no caller; call it with {% call %}`;
       variables.set('caller', kwargs.get('caller') ?? render.missing(explain));
     }
+    if (kwargs.size === 0 && !implicit.has('kwargs')) return;
     const surplus = [...kwargs].filter(
       ([key]) => !parameters.includes(key, args.length) && !(key === 'caller' && implicit.has(key)),
     );
@@ -93,7 +94,8 @@ class Macro extends TemplateFunction {
   private applyDefaults(frame: Frame, omitted: readonly number[]): Awaitable<undefined> {
     const { parameters, fallbacks } = this.compiled;
     return firstResult(omitted, (index) => {
-      const [parameter, fallback] = [parameters[index], fallbacks[index]];
+      const parameter = parameters[index];
+      const fallback = fallbacks[index];
       if (parameter === undefined || !fallback) return undefined;
       return andThen(fallback(frame), (value) => void frame.variables.set(parameter, value));
     });

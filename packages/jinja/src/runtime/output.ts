@@ -19,7 +19,7 @@ export interface Writer {
   /** Whether the text is the source's own, character for character. */
   readonly isLiteral: boolean;
   /** The output of an include, macro or block that the text was made from, perhaps through filters. */
-  readonly inner?: Output | undefined;
+  readonly inner: Output | undefined;
 }
 
 /** Rendered text that remembers who wrote each part. Writing is two pushes; all else waits until someone asks. */
@@ -34,10 +34,8 @@ export class Output implements Rendered {
   write(text: string, writer: Writer): void {
     if (text === '') return;
     checkTextLength(this.text.length + text.length);
-    if (writer.isLiteral || writer !== this.writers.at(-1)) {
-      this.starts.push(this.text.length);
-      this.writers.push(writer);
-    }
+    this.starts.push(this.text.length);
+    this.writers.push(writer);
     this.text += text;
   }
 

@@ -77,7 +77,7 @@ function compileStatement(node: Statement, template: Template): Execute {
 }
 
 function compileText({ at, text }: StatementOf<'text'>): Execute {
-  const writer = { site: at, isLiteral: true };
+  const writer = { site: at, isLiteral: true, inner: undefined };
   return ({ render }) => {
     render.site = at;
     render.output.write(text, writer);
@@ -86,11 +86,14 @@ function compileText({ at, text }: StatementOf<'text'>): Execute {
 }
 
 function printing(site: Site, evaluate: Evaluate): Execute {
-  const writer = { site, isLiteral: false };
+  const writer = { site, isLiteral: false, inner: undefined };
   const print = chain(evaluate, (value, { render, autoescape }) => {
     render.site = site;
     const inner = render.lastCapture;
-    render.output.write(autoescape ? escapedText(value) : toText(value), inner ? { ...writer, inner } : writer);
+    render.output.write(
+      autoescape ? escapedText(value) : toText(value),
+      inner ? { site, isLiteral: false, inner } : writer,
+    );
     return undefined;
   });
   return (frame) => {

@@ -4,7 +4,6 @@ import { Group } from './group';
 import { isHashable, lookUp } from './mappings';
 import { TemplateObject } from './objects';
 import { codePoints } from './text';
-import { defined } from './undefined';
 
 /** `target.name`: an attribute or method, or else an item. */
 export function getAttribute(target: Value, name: string): Value | undefined {
@@ -38,7 +37,7 @@ export function describeMissing(target: Value, key: Value): string {
   const subject = target === null ? 'None' : `this ${typeName(target)}`;
   const suggestion = typeof key === 'string' ? didYouMean(key, namesOf(target)) : '';
   if (isDict(target)) return `${subject} has no key ${repr(key)}${suggestion}`;
-  return `${subject} has no ${typeof key === 'string' ? 'attribute' : 'item'} ${repr(defined(key))}${suggestion}`;
+  return `${subject} has no ${typeof key === 'string' ? 'attribute' : 'item'} ${repr(key)}${suggestion}`;
 }
 
 function namesOf(target: Value): Iterable<string> {

@@ -6,7 +6,7 @@ import { asNumber } from './arguments';
 import { DictView } from './dict-view';
 import { contains } from './iteration';
 import { concatenate, Markup } from './markup';
-import { bitLength, toDouble } from './numbers';
+import { bitLength, powerOf, quotientOf, toDouble } from './numbers';
 import { repeatText } from './text';
 import { defined } from './undefined';
 
@@ -82,12 +82,7 @@ function divide(left: Value, right: Value): Value {
   if ((typeof a === 'number' && typeof b === 'number') || isFloat(left) || isFloat(right)) {
     return float(toDouble(a) / toDouble(b));
   }
-  // Large ints are divided before they are rounded. The last bit marks a remainder, so that no tie is imagined.
-  const [x, y] = [BigInt(a), BigInt(b)];
-  const shift = Math.max(0, 66 - bitLength(x) + bitLength(y));
-  const scaled = x << BigInt(shift);
-  const sticky = scaled % y === 0n ? 0n : x < 0n === y < 0n ? 1n : -1n;
-  return float(toDouble((scaled / y) * 2n + sticky) / 2 / 2 ** Math.min(shift, 1000) / 2 ** Math.max(shift - 1000, 0));
+  return float(quotientOf(BigInt(a), BigInt(b)));
 }
 
 function modulo(a: number, b: number): number {
@@ -119,7 +114,7 @@ function power(left: Value, right: Value): Value {
   }
   const [a, b] = [toDouble(base), toDouble(exponent)];
   if (a === 0 && b < 0) divisionByZero();
-  const result = a === 1 ? 1 : a ** b;
+  const result = powerOf(a, b);
   if (Number.isFinite(result) || !Number.isFinite(a + b)) return float(result);
   throw new BrineError(Number.isNaN(result) ? 'the power is not a real number' : 'the power is too large for a float');
 }

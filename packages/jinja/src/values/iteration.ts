@@ -4,15 +4,16 @@ import { wrongType } from './arguments';
 import { Generator } from './generator';
 import { lookUp } from './mappings';
 import { TemplateObject } from './objects';
-import { textLength } from './text';
+import { charactersOf, textLength } from './text';
 
 /** What a Python `for` visits. A list is given as it is, not copied. */
 export function iterate(value: Value): readonly Value[] {
   if (isList(value)) return value;
   if (isDict(value)) return [...value.keys()];
-  if (typeof value === 'string' || isBytes(value)) {
+  if (typeof value === 'string') return charactersOf(value);
+  if (isBytes(value)) {
     checkItemCount(value.length);
-    return Array.from<Value>(value);
+    return Array.from(value);
   }
   if (value instanceof TemplateObject && value.items) return value.items();
   throw new BrineError(`cannot loop over a value of type ${typeName(value)}`);

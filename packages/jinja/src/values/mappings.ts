@@ -1,5 +1,5 @@
 import { BrineError, isDict, isList, storedKey, Tuple, typeName, type Dict, type Value } from '@brine/core';
-import { defined } from './undefined';
+import { Undefined } from './undefined';
 
 export function isHashable(value: Value): boolean {
   return value instanceof Tuple ? value.every(isHashable) : !isList(value) && !isDict(value);
@@ -8,7 +8,8 @@ export function isHashable(value: Value): boolean {
 /** The key under which `mapping` holds `key`, or would. */
 export function keyIn(mapping: Dict, key: Value): Value {
   if (typeof key === 'string') return key;
-  if (!isHashable(defined(key))) throw new BrineError(`a value of type ${typeName(key)} cannot be a mapping's key`);
+  if (key instanceof Undefined) key.checkUsable();
+  if (!isHashable(key)) throw new BrineError(`a value of type ${typeName(key)} cannot be a mapping's key`);
   return storedKey(mapping, key);
 }
 

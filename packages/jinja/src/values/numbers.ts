@@ -78,6 +78,26 @@ function asFraction(magnitude: number | bigint): [bigint, bigint] {
   return [BigInt(whole), 1n << doublings];
 }
 
+/** The float nearest to `x / y`, of ints that may be too large to be floats themselves. */
+export function quotientOf(x: bigint, y: bigint): number {
+  const shift = Math.max(0, 66 - bitLength(x) + bitLength(y));
+  const scaled = x << BigInt(shift);
+  // One more bit marks a remainder, so that rounding sees no tie where there is none.
+  const remainderBit = scaled % y === 0n ? 0n : x < 0n === y < 0n ? 1n : -1n;
+  const half = Math.floor(shift / 2);
+  return toDouble((scaled / y) * 2n + remainderBit) / 2 / 2 ** half / 2 ** (shift - half);
+}
+
+/** V8's `**` is often wrong in the last digit (`10 ** -5`), so modest whole powers are worked out exactly. */
+export function powerOf(base: number, exponent: number): number {
+  const estimate = base === 1 ? 1 : base ** exponent;
+  const isModest = Number.isInteger(exponent) && Math.abs(exponent) <= 400;
+  if (!isModest || estimate === 0 || !Number.isFinite(estimate + base)) return estimate;
+  const [top, bottom] = asFraction(base);
+  const times = BigInt(Math.abs(exponent));
+  return exponent < 0 ? quotientOf(bottom ** times, top ** times) : quotientOf(top ** times, bottom ** times);
+}
+
 /** No float has a digit further than this from the point. */
 export const MOST_PLACES = 1100;
 

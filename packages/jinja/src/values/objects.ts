@@ -35,7 +35,7 @@ export class Callable extends TemplateObject {
   }
 
   override call(args: readonly Value[], kwargs: Kwargs): Awaitable<Value> {
-    return this.body(args.map(materialized), kwargs);
+    return this.body(args.map(materialized), materializedKeywords(kwargs));
   }
 
   override repr(): string {
@@ -56,4 +56,9 @@ export abstract class LazySequence extends TemplateObject {
 /** The value as code outside this package expects it. */
 export function materialized(value: Value): Value {
   return value instanceof LazySequence ? [...value.items()] : value;
+}
+
+export function materializedKeywords(kwargs: Kwargs): Kwargs {
+  if (kwargs.size === 0 || ![...kwargs.values()].some((value) => value instanceof LazySequence)) return kwargs;
+  return new Map(Array.from(kwargs, ([name, value]) => [name, materialized(value)]));
 }

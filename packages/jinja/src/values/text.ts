@@ -1,16 +1,23 @@
-import { checkItemCount, checkTextLength } from '../limits';
+import { checkItemCount, checkTextLength, LIMITS } from '../limits';
 
 const SURROGATE = /[\ud800-\udfff]/;
-// eslint-disable-next-line no-control-regex -- Python ends a line at each of these.
-const LINE_BREAK = /\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]/g;
+/* eslint-disable no-control-regex -- Python ends a line at each of these. */
+const LINE_BREAK = /\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]/;
+const AFTER_LINE_BREAK = /(?<=[\n\v\f\x1c-\x1e\x85\u2028\u2029]|\r(?!\n))/;
+/* eslint-enable no-control-regex */
 
 /** Python counts code points. A string that has none beyond 16 bits can stand as its own list of them. */
 export function codePoints(text: string): string | string[] {
-  return SURROGATE.test(text) ? Array.from(text) : text;
+  return SURROGATE.test(text) ? charactersOf(text) : text;
+}
+
+export function charactersOf(text: string): string[] {
+  checkItemCount(text.length);
+  return Array.from(text);
 }
 
 export function textLength(text: string): number {
-  return codePoints(text).length;
+  return SURROGATE.test(text) ? text.replace(/[\u{10000}-\u{10ffff}]/gu, '.').length : text.length;
 }
 
 export function sliceText(text: string, start?: number, end?: number): string {
@@ -53,13 +60,9 @@ export function strip(text: string, characters?: string): string {
 }
 
 export function splitLines(text: string, keepEnds = false): string[] {
-  const lines = [];
-  let start = 0;
-  for (const { index, 0: ending } of text.matchAll(LINE_BREAK)) {
-    checkItemCount(lines.push(text.slice(start, keepEnds ? index + ending.length : index)));
-    start = index + ending.length;
-  }
-  if (start < text.length) lines.push(text.slice(start));
+  const lines = text.split(keepEnds ? AFTER_LINE_BREAK : LINE_BREAK, LIMITS.items + 1);
+  checkItemCount(lines.length);
+  if (lines.at(-1) === '') lines.pop();
   return lines;
 }
 
@@ -76,7 +79,8 @@ export function joinText(parts: readonly string[], separator: string): string {
 
 /** Python's `str.replace`. A negative `count` means all. */
 export function replaceText(text: string, old: string, replacement: string, count: number): string {
-  const pieces = old === '' ? ['', ...Array.from(text), ''] : text.split(old);
+  const pieces = old === '' ? ['', ...charactersOf(text), ''] : text.split(old, LIMITS.items + 1);
+  checkItemCount(pieces.length);
   if (count < 0 || count >= pieces.length - 1) return joinText(pieces, replacement);
   return joinText(pieces.slice(0, count + 1), replacement) + old + pieces.slice(count + 1).join(old);
 }
@@ -94,5 +98,6 @@ export function center(text: string, width: number, fill = ' '): string {
 
 export function capitalize(text: string): string {
   const [first = ''] = text;
-  return first.toUpperCase() + text.slice(first.length).toLowerCase();
+  const [capital = '', ...spill] = first.toUpperCase();
+  return capital + (spill.join('') + text.slice(first.length)).toLowerCase();
 }

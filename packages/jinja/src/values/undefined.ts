@@ -17,6 +17,10 @@ export class Undefined extends TemplateObject {
     throw new BrineError(this.explain());
   }
 
+  checkUsable(): void {
+    if (this.strict) this.fail();
+  }
+
   override repr(): string {
     return 'Undefined';
   }
@@ -54,7 +58,8 @@ export class Undefined extends TemplateObject {
   }
 
   private unlessStrict<T>(answer: T): T {
-    return this.strict ? this.fail() : answer;
+    this.checkUsable();
+    return answer;
   }
 }
 
