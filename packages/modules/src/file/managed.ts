@@ -46,8 +46,10 @@ export const managed = defineState({
 async function planContent(target: Target, args: ManagedArguments, context: PlanContext): Promise<Plan> {
   const { path, present } = target;
   const { saltenv } = context;
+  const { name, source_hash, source_hash_name, skip_verify, verify_ssl } = args;
+  const options = { saltenv, name, source_hash, source_hash_name, skip_verify, verify_ssl };
   const candidates = candidatesOf(args);
-  const source = await findSource(candidates, { ...args, saltenv }, context);
+  const source = await findSource(candidates, options, context);
   if (!source && candidates.length > 0) return planWithoutSource(target, args, saltenv);
 
   const sourced = args.mode === 'keep' ? { ...target, wanted: { ...target.wanted, mode: source?.mode } } : target;
