@@ -47,6 +47,8 @@ test.each([
   [['environ.item', 'PATH'], { PATH: process.env.PATH }],
   [['network.ip_addrs', 'include_loopback=True', 'cidr=127.0.0.1/32'], ['127.0.0.1']],
   [['network.ip_addrs', 'cidr=127.0.0.0/8'], []],
+  [['dnsutil.A', '127.0.0.1'], ['127.0.0.1']],
+  [['dnsutil.AAAA', '127.0.0.1'], []],
   [['alternatives.show_current', 'no-such-alternative'], false],
   [['cmd.which_bin', '[no-such-program, sh]'], expect.stringMatching(/\/sh$/)],
   [['cmd.has_exec', 'no-such-program'], false],

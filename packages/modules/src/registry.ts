@@ -3,6 +3,7 @@ import { alternativesFunctions } from './alternatives';
 import { cmdFunctions } from './cmd/functions';
 import { cmdStates } from './cmd/states';
 import { cpFunctions } from './cp';
+import { dnsutilFunctions } from './dnsutil';
 import { environFunctions } from './environ';
 import { absent } from './file/absent';
 import { directory } from './file/directory';
@@ -23,6 +24,7 @@ export const hostFunctions: readonly HostFunction[] = [
   ...alternativesFunctions,
   ...cmdFunctions,
   ...cpFunctions,
+  ...dnsutilFunctions,
   ...environFunctions,
   ...fileReadFunctions,
   ...fileStatFunctions,
