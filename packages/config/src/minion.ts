@@ -39,7 +39,7 @@ export function minionShape() {
     grains: z.optional(dictSchema),
     file_client: z._default(z.enum(['remote', 'local']), 'remote'),
     test: flag(false),
-    backup_mode: z.optional(z.literal(['', false, 'minion'], "expected 'minion' or nothing")),
+    backup_mode: z.optional(z.literal(['', false, 'minion', 'both'], 'expected minion or both')),
     cmd_safe: flag(true),
     obfuscate_templates: flag(false),
     state_queue: z.pipe(z.transform(lengthAsFlag), flag(false)),
