@@ -10,3 +10,4 @@ export type { OutputSettings } from './output-settings';
 export type { ConfigReport } from './review';
 export { treeSettingsShape, type TreeSettings } from './tree-settings';
 export { DEFAULT_CONFIG_DIR } from './written-config';
+export { treeSettingsFrom } from './tree-settings-from';

@@ -34,4 +34,6 @@ export interface FunctionReturn {
   readonly retcode: number;
   /** The outputter that suits the value, where that is not the default. */
   readonly outputter?: string | undefined;
+  /** Set when the function gave no value, and `value` is the message that says why. */
+  readonly isError?: boolean | undefined;
 }

@@ -11,3 +11,5 @@ export { callerOf, Registry, UnknownFunctionError } from './declare/registry';
 export { defineState, type DeclaredStateFunction, type PlanContext } from './declare/state';
 export { pureFunctions } from './pure';
 export { MERGE_STRATEGIES, mergeByStrategy, type MergeStrategy } from './pure/shared/merge-strategies';
+export { returnOf, UNKNOWN_FUNCTION_RETCODE } from './declare/perform';
+export { describeDeclaration, type Documented } from './declare/describe';

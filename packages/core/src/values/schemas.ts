@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import type { Call } from '../calls';
 import { isBytes, isDict, type Dict, type Value } from './value';
 
 // These check what `decode` or a YAML reader gave, so all that is inside is already known to be a `Value`.
@@ -24,10 +25,15 @@ function fieldsOf(input: unknown): unknown {
 }
 
 export const kwargsSchema = z.map(z.string(), valueSchema);
-export const callSchema = struct({ fun: z.string(), args: z.array(valueSchema), kwargs: kwargsSchema });
+export const callSchema: z.ZodMiniType<Call> = struct({
+  fun: z.string(),
+  args: z.array(valueSchema),
+  kwargs: kwargsSchema,
+});
 export const placeSchema = struct({ file: z.string(), line: z.int(), column: z.optional(z.int()) });
 export const functionReturnSchema = struct({
   value: valueSchema,
   retcode: z.int(),
   outputter: z.optional(z.string()),
+  isError: z.optional(z.boolean()),
 });
