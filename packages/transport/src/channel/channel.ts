@@ -1,0 +1,160 @@
+import { BrineError, decodeAs, describeError, encode, repr, type Logger } from '@brine/core';
+import { packFrame, unpackFrame, type Frame } from './frame';
+import { KIB, type Notice, type Request, type Routes } from './message';
+
+const MAX_REASON_BYTES = 64 * KIB;
+const MAX_REQUESTS_IN_HAND = 8192;
+
+/** Whatever carries whole frames to one peer, in order. */
+export interface Wire {
+  send(frame: Buffer): void;
+  close(): void;
+}
+
+export class ConnectionLostError extends BrineError {}
+
+export class OversizedMessageError extends BrineError {}
+
+export interface Closing {
+  readonly reason: string;
+  /** Set when the peer sent something that the gate refused. */
+  readonly isPeerAtFault: boolean;
+}
+
+interface Awaited {
+  readonly settle: (body: Buffer) => void;
+  readonly fail: (error: Error) => void;
+}
+
+/**
+ * Requests and notices both ways over one wire, and the one gate for all that arrives on it. A message that is unknown,
+ * out of turn, too large or malformed closes this channel and no other.
+ */
+export class Channel {
+  readonly closed: Promise<Closing>;
+  readonly #wire: Wire;
+  readonly #log: Logger;
+  readonly #awaited = new Map<number, Awaited>();
+  #announceClosing: (closing: Closing) => void = () => undefined;
+  #admit: (frame: Frame) => void = refuseOutOfTurn;
+  #closing: Closing | undefined;
+  #lastSerial = 0;
+  #requestsInHand = 0;
+
+  constructor(wire: Wire, log: Logger) {
+    this.#wire = wire;
+    this.#log = log;
+    this.closed = new Promise((resolve) => (this.#announceClosing = resolve));
+  }
+
+  get isOpen(): boolean {
+    return this.#closing === undefined;
+  }
+
+  /** From now on the peer may send these messages and no others. */
+  serve<Session>(routes: Routes<Session>, session: Session): void {
+    this.#admit = (frame) => {
+      const route = routes.get(frame.name);
+      const replyLimit = route?.message.replyLimit;
+      if (!route || (frame.kind === 'request') !== (replyLimit !== undefined)) refuseOutOfTurn(frame);
+      if (this.#requestsInHand >= MAX_REQUESTS_IN_HAND) throw new BrineError('too many requests await their answers');
+      const work = route.open(withinLimit(frame.body, route.message.limit, frame.name));
+      void this.#perform(frame, () => work(session), replyLimit);
+    };
+  }
+
+  request<Body, Reply>(message: Request<Body, Reply>, body: NoInfer<Body>): Promise<Reply> {
+    return new Promise((resolve, reject) => {
+      if (this.#closing) throw new ConnectionLostError(this.#closing.reason);
+      const { name, limit, reply, replyLimit } = message;
+      const bytes = withinLimit(encode(body), limit, name);
+      const serial = (this.#lastSerial = (this.#lastSerial + 1) >>> 0);
+      this.#awaited.set(serial, {
+        settle: (answer) => resolve(decodeAs(reply, withinLimit(answer, replyLimit, name))),
+        fail: reject,
+      });
+      this.#send({ kind: 'request', serial, name, body: bytes });
+    });
+  }
+
+  /** Sends a notice, unless the channel has closed. */
+  notify<Body>({ name, limit }: Notice<Body>, body: NoInfer<Body>): void {
+    if (this.isOpen) this.#send({ kind: 'notice', serial: 0, name, body: withinLimit(encode(body), limit, name) });
+  }
+
+  receive(bytes: Buffer): void {
+    if (!this.isOpen) return;
+    try {
+      this.#take(unpackFrame(bytes));
+    } catch (error) {
+      this.refuse(describeError(error));
+    }
+  }
+
+  /** Closes the channel over something that the peer sent. */
+  refuse(fault: string): void {
+    this.close(`a message was refused: ${fault}`, true);
+  }
+
+  /** Tells the peer why, and closes. */
+  close(reason: string, isPeerAtFault = false): void {
+    this.#send({ kind: 'goodbye', serial: 0, name: '', body: reasonBytes(reason) });
+    this.lose(reason, isPeerAtFault);
+  }
+
+  /** Closes a channel whose peer can no longer be told. */
+  lose(reason: string, isPeerAtFault = false): void {
+    if (this.#closing) return;
+    this.#closing = { reason, isPeerAtFault };
+    this.#wire.close();
+    for (const { fail } of this.#awaited.values()) fail(new ConnectionLostError(reason));
+    this.#awaited.clear();
+    this.#announceClosing(this.#closing);
+  }
+
+  #take(frame: Frame): void {
+    if (frame.kind === 'request' || frame.kind === 'notice') return this.#admit(frame);
+    if (frame.kind === 'goodbye') return this.lose(reasonText(frame));
+    const awaited = this.#awaited.get(frame.serial);
+    if (!awaited) throw new BrineError('it answers no request');
+    if (frame.kind === 'fault') awaited.fail(new BrineError(reasonText(frame)));
+    else awaited.settle(frame.body);
+    this.#awaited.delete(frame.serial);
+  }
+
+  async #perform({ serial, name }: Frame, work: () => unknown, replyLimit: number | undefined): Promise<void> {
+    const isRequest = replyLimit !== undefined;
+    if (isRequest) this.#requestsInHand++;
+    try {
+      const reply = await work();
+      if (isRequest)
+        this.#send({ kind: 'reply', serial, name: '', body: withinLimit(encode(reply), replyLimit, name) });
+    } catch (error) {
+      if (!isRequest || !(error instanceof BrineError)) this.#log.error(`'${name}' failed: ${describeError(error)}`);
+      if (isRequest) this.#send({ kind: 'fault', serial, name: '', body: reasonBytes(describeError(error)) });
+    } finally {
+      if (isRequest) this.#requestsInHand--;
+    }
+  }
+
+  #send(frame: Frame): void {
+    if (this.isOpen) this.#wire.send(packFrame(frame));
+  }
+}
+
+function refuseOutOfTurn({ name }: Frame): never {
+  throw new BrineError(`${repr(name)} is not a message that this connection may send now`);
+}
+
+function withinLimit(body: Buffer, limit: number, name: string): Buffer {
+  if (body.length <= limit) return body;
+  throw new OversizedMessageError(`a '${name}' message of ${body.length} bytes is over its limit of ${limit}`);
+}
+
+function reasonBytes(reason: string): Buffer {
+  return Buffer.from(reason).subarray(0, MAX_REASON_BYTES);
+}
+
+function reasonText({ body }: Frame): string {
+  return body.toString('utf8', 0, MAX_REASON_BYTES);
+}

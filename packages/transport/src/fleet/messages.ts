@@ -1,0 +1,111 @@
+import { minionIdSchema } from '@brine/config';
+import { bytesSchema, callSchema, compileRequestSchema, dictSchema, endingSchema, jidSchema } from '@brine/core';
+import { KEY_STATES, pillarRequestSchema, stateResultSchema, struct, tagged, valueSchema } from '@brine/core';
+import { targetSchema } from '@brine/target';
+import * as z from 'zod/mini';
+import { KIB, MAX_MESSAGE_BYTES, MIB, notice, request } from '../channel/message';
+import { keyTextSchema } from '../keys/key-pair';
+
+/** Raised whenever this table changes in a way that an older peer would refuse. */
+export const PROTOCOL_VERSION = 1;
+
+export const FILE_CHUNK_BYTES = MIB;
+
+const nothing = z.null();
+const calls = z.array(callSchema).check(z.minLength(1));
+const count = z.int().check(z.gte(0));
+const sha256 = z.string().check(z.regex(/^[0-9a-f]{64}$/));
+
+/** A daemon gets jobs and counts as present. A caller is one `salt-call`. */
+const roleSchema = z.enum(['daemon', 'caller']);
+export type Role = z.output<typeof roleSchema>;
+
+/** What anyone who reaches the port may send, in this order, once each. */
+export const fromStranger = {
+  greet: request('greet', [struct({ protocol: z.int() })], [struct({ challenge: z.string() })]),
+  hello: request(
+    'hello',
+    [struct({ id: minionIdSchema, role: roleSchema, publicKey: keyTextSchema, proof: bytesSchema }), 2 * KIB],
+    [z.enum(KEY_STATES)],
+  ),
+};
+
+/** A sign of life, from a minion in any state. */
+export const beat = notice('beat', nothing);
+
+/** All else that a minion may send while its key is pending. It is answered when the operator decides. */
+export const awaitDecision = request('await-decision', [nothing], [z.enum(['accepted', 'rejected', 'deleted'])]);
+
+export const manifestSchema = struct({
+  files: z.map(z.string(), struct({ hash: sha256, size: count, mode: count })),
+  directories: z.array(z.string()),
+  symlinks: z.map(z.string(), z.string()),
+});
+export type Manifest = z.output<typeof manifestSchema>;
+
+/** What an accepted minion may send. None names its sender: that comes from the connection. */
+export const fromMinion = {
+  /** Grains and settings, on connecting and whenever they change. The answer is the pillar. */
+  announce: request(
+    'announce',
+    [struct({ grains: dictSchema, opts: dictSchema }), 4 * MIB],
+    [dictSchema, MAX_MESSAGE_BYTES],
+  ),
+  /** A daemon asks for jobs, and lists those that it still runs or holds the return of. */
+  report: request('report', [struct({ jids: z.array(jidSchema) }), 4 * MIB], [nothing]),
+  pillar: request('pillar', [pillarRequestSchema, 16 * MIB], [dictSchema, MAX_MESSAGE_BYTES]),
+  compile: request(
+    'compile',
+    [struct({ ticket: count, request: compileRequestSchema, functions: z.array(z.string()) }), 16 * MIB],
+    // The result is a CompileResult as the render process encoded it, which the master passes on unread.
+    [struct({ pillar: z.optional(dictSchema), result: bytesSchema }), MAX_MESSAGE_BYTES],
+  ),
+  environments: request('environments', [nothing], [z.array(z.string()), MIB]),
+  /** The manifest is left out when its digest is the one that the minion knows. */
+  manifest: request(
+    'manifest',
+    [struct({ saltenv: z.string(), knownDigest: z.optional(sha256) })],
+    [struct({ digest: sha256, manifest: z.optional(manifestSchema) }), MAX_MESSAGE_BYTES],
+  ),
+  fileChunk: request(
+    'file-chunk',
+    [struct({ saltenv: z.string(), path: z.string(), offset: count }), 8 * KIB],
+    [bytesSchema, FILE_CHUNK_BYTES + KIB],
+  ),
+  /** A caller starts a job of its own. */
+  register: request('register', [struct({ calls, user: z.string().check(z.maxLength(256)) }), 16 * MIB], [jidSchema]),
+  progress: notice(
+    'progress',
+    struct({ jid: jidSchema, total: count, results: z.array(stateResultSchema) }),
+    MAX_MESSAGE_BYTES,
+  ),
+  /** From a state's `fire_event`. The master makes the tag, so a minion cannot pass for another. */
+  stateEvent: notice('state-event', struct({ jid: jidSchema, name: z.string(), data: dictSchema }), MIB),
+  /** Answered once the ending is in the store. */
+  end: request('end', [struct({ jid: jidSchema, ending: endingSchema }), MAX_MESSAGE_BYTES], [nothing]),
+};
+
+export const fromMaster = {
+  job: request(
+    'job',
+    [struct({ jid: jidSchema, target: targetSchema, calls }), 16 * MIB],
+    [
+      tagged([
+        z.object({ kind: z.literal('taken'), pid: count }),
+        z.object({ kind: z.literal('declined'), reason: z.string() }),
+      ]),
+    ],
+  ),
+  /** A template's call in mid-render. The first of a compile brings the pillar that the compile sees. */
+  hostCall: request(
+    'host-call',
+    [struct({ ticket: count, call: callSchema, pillar: z.optional(dictSchema) }), MAX_MESSAGE_BYTES],
+    [valueSchema, MAX_MESSAGE_BYTES],
+  ),
+  probe: request('probe', [nothing], [nothing]),
+  /** A caller on the same host has seen other grains or pillar than the daemon announced. */
+  refresh: notice('refresh', nothing),
+};
+
+export type JobOffer = z.output<typeof fromMaster.job.body>;
+export type JobAnswer = z.output<typeof fromMaster.job.reply>;

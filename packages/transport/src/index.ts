@@ -1,0 +1,17 @@
+export { Channel, ConnectionLostError, OversizedMessageError } from './channel/channel';
+export { answer, hear, KIB, MAX_MESSAGE_BYTES, MIB, notice, request, routes } from './channel/message';
+export type { BodyOf, Request, Route, Routes } from './channel/message';
+export { channelOver } from './channel/stream';
+export { dialMaster, openChannel } from './fleet/dial';
+export { fetchMasterKey, serveMasterKey } from './fleet/key-port';
+export { MinionListener, type Applicant } from './fleet/listener';
+export { MasterLink } from './fleet/master-link';
+export { MasterTrust } from './fleet/master-trust';
+export { awaitDecision, beat, FILE_CHUNK_BYTES, fromMaster, fromMinion, fromStranger } from './fleet/messages';
+export type { JobAnswer, JobOffer, Manifest, Role } from './fleet/messages';
+export { KeyFiles } from './keys/key-files';
+export { fingerprint, KeyPair } from './keys/key-pair';
+export { seal, storageKey, unseal } from './keys/sealing';
+export { fromOperator, toOperator } from './operator/messages';
+export type { KeyChange, Progress, Publication, Selection, TargetText } from './operator/messages';
+export { connectToMaster, listenForOperators, MasterDownError } from './operator/socket';

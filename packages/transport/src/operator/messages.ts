@@ -1,0 +1,65 @@
+import {
+  callSchema,
+  dictSchema,
+  endingSchema,
+  functionReturnSchema,
+  jidSchema,
+  KEY_STATES,
+  struct,
+  tagged,
+} from '@brine/core';
+import { TARGET_TYPES } from '@brine/target';
+import * as z from 'zod/mini';
+import { KIB, MAX_MESSAGE_BYTES, MIB, notice, request } from '../channel/message';
+
+/** A target as the operator wrote it. The master parses it, since the nodegroups are its own. */
+const targetTextSchema = struct({
+  expression: z.string(),
+  type: z.enum(TARGET_TYPES),
+  delimiter: z.optional(z.string()),
+});
+export type TargetText = z.output<typeof targetTextSchema>;
+
+const selectionSchema = tagged([
+  z.object({ kind: z.literal('bad-target'), message: z.string() }),
+  /** `missing` holds the ids that the target lists and that have no accepted key. */
+  z.object({ kind: z.literal('selected'), minions: z.array(z.string()), missing: z.array(z.string()) }),
+]);
+export type Selection = z.output<typeof selectionSchema>;
+
+const publicationSchema = struct({
+  target: targetTextSchema,
+  calls: z.array(callSchema).check(z.minLength(1)),
+  user: z.string(),
+  /** How long a minion may take to accept the job, or to come back after losing its connection. */
+  timeoutSeconds: z.number().check(z.gte(0)),
+  /** What the client wants to hear after `started`. The request is answered when there is no more to tell. */
+  follow: z.enum(['nothing', 'endings', 'progress']),
+});
+export type Publication = z.output<typeof publicationSchema>;
+
+const progressSchema = struct({ minion: z.string(), done: z.int(), total: z.int(), failed: z.int(), last: z.string() });
+export type Progress = z.output<typeof progressSchema>;
+
+const keys = z.array(struct({ id: z.string(), publicKey: z.string(), state: z.enum(KEY_STATES) }));
+
+const keyChangeSchema = struct({ action: z.enum(['accept', 'reject', 'delete']), keys });
+export type KeyChange = z.output<typeof keyChangeSchema>;
+
+export const fromOperator = {
+  preview: request('preview', [targetTextSchema, MIB], [selectionSchema, 16 * MIB]),
+  publish: request('publish', [publicationSchema, 15 * MIB], [selectionSchema, 16 * MIB]),
+  runner: request('runner', [callSchema, 16 * MIB], [functionReturnSchema, MAX_MESSAGE_BYTES]),
+  listKeys: request('list-keys', [z.null()], [keys, MAX_MESSAGE_BYTES]),
+  /** Asks for the events whose tags match a glob, for as long as the connection lasts. */
+  listen: request('listen', [z.string()], [z.null()]),
+  /** Acts on the keys that the operator saw, and answers with those that were still as seen. */
+  changeKeys: request('change-keys', [keyChangeSchema, MAX_MESSAGE_BYTES], [keys, MAX_MESSAGE_BYTES]),
+};
+
+export const toOperator = {
+  started: notice('started', jidSchema),
+  progress: notice('progress', progressSchema, 4 * KIB),
+  event: notice('event', struct({ tag: z.string(), data: dictSchema }), MAX_MESSAGE_BYTES),
+  ended: notice('ended', struct({ minion: z.string(), ending: endingSchema }), MAX_MESSAGE_BYTES),
+};
