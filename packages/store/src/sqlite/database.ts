@@ -1,0 +1,108 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { BrineError, describeError, makePrivateFolder } from '@brine/core';
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
+import * as z from 'zod/mini';
+import { MIGRATIONS } from './migrations';
+
+type Parameter = string | number | Uint8Array | null;
+
+interface Write {
+  /** Makes the change, and gives what to do once it is committed. */
+  readonly make: () => () => void;
+  readonly fail: (error: Error) => void;
+}
+
+/** One SQLite file, at the current format, whose writes are committed in groups so that they share an fsync. */
+export class Database {
+  readonly #file: string;
+  readonly #connection: DatabaseSyncInstance;
+  readonly #statements = new Map<string, StatementSyncInstance>();
+  #queued: Write[] = [];
+
+  constructor(file: string) {
+    this.#file = file;
+    makePrivateFolder(path.dirname(file));
+    try {
+      // SQLite gives its side files the mode of this one.
+      fs.closeSync(fs.openSync(file, 'a', 0o600));
+      this.#connection = new DatabaseSync(file);
+      this.#connection.exec('PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
+      this.#inTransaction(() => this.#migrate());
+    } catch (error) {
+      throw new BrineError(`cannot open the store ${file}: ${describeError(error)}`);
+    }
+  }
+
+  rows<Row>(schema: z.ZodMiniType<Row>, sql: string, ...parameters: Parameter[]): Row[] {
+    return this.#prepared(sql)
+      .all(...parameters)
+      .map((row) => schema.parse(row));
+  }
+
+  /** Runs a statement, inside `write`, and says how many rows it changed. */
+  run(sql: string, ...parameters: Parameter[]): number {
+    return this.#prepared(sql).run(...parameters).changes;
+  }
+
+  /** Runs `change` in one transaction with the other writes of this turn of the event loop. */
+  write<T>(change: () => T): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const make = () => {
+        const result = change();
+        return () => resolve(result);
+      };
+      if (this.#queued.push({ make, fail: reject }) === 1) setImmediate(() => this.#commitQueued());
+    });
+  }
+
+  close(): void {
+    this.#commitQueued();
+    this.#connection.close();
+  }
+
+  #commitQueued(): void {
+    const writes = this.#queued;
+    this.#queued = [];
+    if (writes.length > 0) this.#commit(writes);
+  }
+
+  #commit(writes: Write[]): void {
+    try {
+      for (const confirm of this.#inTransaction(() => writes.map(({ make }) => make()))) confirm();
+    } catch (error) {
+      // One bad write must not fail those that happened to share its transaction.
+      if (writes.length > 1) for (const write of writes) this.#commit([write]);
+      else writes[0]?.fail(new BrineError(`cannot write to the store ${this.#file}: ${describeError(error)}`));
+    }
+  }
+
+  #inTransaction<T>(work: () => T): T {
+    this.run('BEGIN IMMEDIATE');
+    try {
+      const result = work();
+      this.run('COMMIT');
+      return result;
+    } catch (error) {
+      if (this.#connection.isTransaction) this.run('ROLLBACK');
+      throw error;
+    }
+  }
+
+  #migrate(): void {
+    const format = this.rows(z.object({ user_version: z.int() }), 'PRAGMA user_version')[0]?.user_version ?? 0;
+    if (format > MIGRATIONS.length) {
+      throw new BrineError(
+        `it has format ${format}, and this release of Brine reads formats up to ${MIGRATIONS.length}`,
+      );
+    }
+    for (const migration of MIGRATIONS.slice(format)) this.#connection.exec(migration);
+    if (format < MIGRATIONS.length) this.#connection.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
+  }
+
+  #prepared(sql: string): StatementSyncInstance {
+    const statement = this.#statements.get(sql) ?? this.#connection.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+}

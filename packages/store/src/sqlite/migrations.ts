@@ -1,0 +1,31 @@
+/** Each entry takes a store from one format to the next, and is never changed once released. */
+export const MIGRATIONS: readonly string[] = [
+  `CREATE TABLE keys (
+     id TEXT NOT NULL,
+     public_key TEXT NOT NULL,
+     state TEXT NOT NULL
+   ) STRICT;
+   CREATE UNIQUE INDEX keys_by_id ON keys (id, state = 'denied');
+   CREATE INDEX keys_by_state ON keys (state);
+
+   CREATE TABLE minions (
+     id TEXT PRIMARY KEY,
+     grains BLOB NOT NULL,
+     pillar BLOB NOT NULL
+   ) STRICT;
+
+   CREATE TABLE jobs (
+     jid TEXT PRIMARY KEY,
+     origin TEXT NOT NULL,
+     request BLOB NOT NULL
+   ) STRICT;
+
+   CREATE TABLE parts (
+     jid TEXT NOT NULL REFERENCES jobs ON DELETE CASCADE,
+     minion TEXT NOT NULL,
+     outcome TEXT,
+     ending BLOB,
+     PRIMARY KEY (jid, minion)
+   ) STRICT;
+   CREATE INDEX open_parts ON parts (minion) WHERE outcome IS NULL OR outcome = 'lost';`,
+];
