@@ -1,0 +1,39 @@
+import { nextJid, type Call, type Dict, type FunctionReturn } from '@brine/core';
+import type { Job } from './context';
+import { Minion, type MinionSetup } from './minion';
+import { Performer } from './performer';
+import { LocalUpstream } from './upstream/local';
+
+/** One `salt-call`. */
+export interface CallerJob {
+  readonly calls: Call[];
+  readonly user: string;
+  readonly signal: AbortSignal;
+  readonly onResults: Job['onResults'];
+}
+
+export interface CallerReturn {
+  readonly jid: string;
+  readonly result: FunctionReturn;
+}
+
+export async function readGrains(setup: MinionSetup): Promise<Dict> {
+  return (await masterlessMinion(setup)).facts.grains;
+}
+
+export async function callLocally(setup: MinionSetup, { calls, signal, onResults }: CallerJob): Promise<CallerReturn> {
+  const minion = await masterlessMinion(setup);
+  if (!calls.every(compilesItsOwnPillar)) await minion.announce(signal);
+  const jid = nextJid();
+  return { jid, result: await new Performer(minion).perform(calls, { jid, signal, onResults }) };
+}
+
+function compilesItsOwnPillar({ fun }: Call): boolean {
+  return fun.startsWith('state.') || fun === 'pillar.items';
+}
+
+async function masterlessMinion(setup: MinionSetup): Promise<Minion> {
+  const minion = new Minion(setup, new LocalUpstream(setup.config.settings, setup.log));
+  await minion.readGrains();
+  return minion;
+}

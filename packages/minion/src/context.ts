@@ -1,0 +1,64 @@
+import { deepCopy, type StateResult } from '@brine/core';
+import { callerOf, functionsOf, type DeclaredFunction, type DeclaredStateFunction } from '@brine/functions';
+import type { HostContext, Registry } from '@brine/functions';
+import { renderSettingsFrom, type Renderer, type Templates } from '@brine/render';
+import type { Minion } from './minion';
+
+/** All that a minion can run. It outlives jobs, so that templates are parsed once. */
+export interface Toolbox {
+  readonly functions: Registry<DeclaredFunction<MinionContext>>;
+  readonly states: Registry<DeclaredStateFunction>;
+  readonly renderer: Renderer;
+}
+
+export interface Job {
+  readonly jid: string;
+  readonly signal: AbortSignal;
+  /** Takes the results of a state run as they come, with the number of states in its catalog. */
+  readonly onResults: (results: StateResult[], total: number) => void;
+}
+
+/** What the minion's own functions, such as `state.apply`, are handed beyond what any host function is. */
+export interface MinionContext extends HostContext {
+  readonly minion: Minion;
+  readonly toolbox: Toolbox;
+  readonly job: Job;
+  /** Whether the call comes from within a state run, which already holds the host's lock. */
+  readonly isInStateRun: boolean;
+}
+
+export const defineMinionFunction = functionsOf<MinionContext>();
+
+type ContextFields = Omit<MinionContext, 'functions' | 'templates'>;
+
+/** A job works on its own copies of grains and pillar, since templates change them in place. */
+export function contextForJob(minion: Minion, toolbox: Toolbox, job: Job): MinionContext {
+  const { id, grains, opts } = minion.facts;
+  return completeContext({
+    ...{ id, grains: deepCopy(grains), pillar: deepCopy(minion.pillar), opts: deepCopy(opts) },
+    ...{ minion, toolbox, job, signal: job.signal, log: minion.log },
+    saltenv: minion.settings.saltenv ?? 'base',
+    files: minion.upstream.files(job.signal),
+    cacheDir: minion.settings.cachedir,
+    origin: 'operator',
+    isInStateRun: false,
+  });
+}
+
+/** A context whose functions and templates see `fields`. Pass a changed copy of a context to derive another. */
+export function completeContext(fields: ContextFields): MinionContext {
+  const { functions, renderer } = fields.toolbox;
+  const templates: Templates = renderer.within({
+    ...fields,
+    settings: renderSettingsFrom(fields.opts),
+    functions: callerOf(functions, () => forTemplates),
+  });
+  const forTemplates: MinionContext = {
+    ...fields,
+    templates,
+    origin: 'template',
+    functions: callerOf(functions, () => forTemplates),
+  };
+  const context: MinionContext = { ...fields, templates, functions: callerOf(functions, () => context) };
+  return context;
+}

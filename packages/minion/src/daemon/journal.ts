@@ -1,0 +1,120 @@
+import path from 'node:path';
+import { decodeAs, describeError, encode, endingSchema, jidSchema, partialReturn } from '@brine/core';
+import { stateResultSchema, tagged, type Ending, type Logger, type StateResult } from '@brine/core';
+import * as z from 'zod/mini';
+import { RecordFile } from './record-file';
+
+const SMALLEST_SIZE_TO_COMPACT = 4 * 1024 * 1024;
+
+const entrySchema = tagged([
+  z.object({ kind: z.literal('started'), jid: jidSchema }),
+  z.object({ kind: z.literal('states'), jid: jidSchema, results: z.array(stateResultSchema) }),
+  z.object({ kind: z.literal('ended'), jid: jidSchema, ending: endingSchema }),
+  z.object({ kind: z.literal('confirmed'), jid: jidSchema }),
+]);
+
+type Entry = z.output<typeof entrySchema>;
+
+/** The encoded entries that still matter for a job: all of them while it runs, and then only the last. */
+interface HeldJob {
+  readonly records: Buffer[];
+  readonly hasEnded: boolean;
+}
+
+/**
+ * The jobs that this minion has taken and whose endings the master has not yet confirmed. A failed write is logged and
+ * stops nothing, because a job may be what frees a full disk; only a crash on top of it loses a return.
+ */
+export class Journal {
+  readonly #file: RecordFile;
+  readonly #log: Logger;
+  readonly #held = new Map<string, HeldJob>();
+
+  /** Opens the journal, and ends as interrupted each job that an earlier process left running. */
+  constructor(cacheDir: string, log: Logger) {
+    const { file, records } = RecordFile.open(path.join(cacheDir, 'brine', 'journal'));
+    this.#file = file;
+    this.#log = log;
+    for (const record of records) this.#hold(decodeAs(entrySchema, record), Buffer.from(record));
+    for (const [jid, { hasEnded }] of this.#held) {
+      if (!hasEnded) this.#write({ kind: 'ended', jid, ending: this.interruption(jid, 'the minion died in mid-job') });
+    }
+  }
+
+  get jids(): string[] {
+    return [...this.#held.keys()];
+  }
+
+  has(jid: string): boolean {
+    return this.#held.has(jid);
+  }
+
+  endingOf(jid: string): Ending | undefined {
+    const [entry] = this.#held.get(jid)?.hasEnded ? this.#entriesOf(jid) : [];
+    return entry?.kind === 'ended' ? entry.ending : undefined;
+  }
+
+  /** The ending of a job that is cut short now, with the states that it has finished. */
+  interruption(jid: string, reason: string): Ending {
+    const results = this.#entriesOf(jid).flatMap((entry) => (entry.kind === 'states' ? entry.results : []));
+    return { outcome: 'interrupted', reason, result: partialReturn(results) };
+  }
+
+  start(jid: string): Promise<void> {
+    return this.#writeDurably({ kind: 'started', jid });
+  }
+
+  addStates(jid: string, results: StateResult[]): void {
+    this.#write({ kind: 'states', jid, results });
+  }
+
+  end(jid: string, ending: Ending): Promise<void> {
+    return this.#writeDurably({ kind: 'ended', jid, ending });
+  }
+
+  /** Needs no sync: if it is lost, the master is only sent the ending again. */
+  confirm(jid: string): void {
+    this.#write({ kind: 'confirmed', jid });
+    if (this.#file.size < SMALLEST_SIZE_TO_COMPACT) return;
+    const live = [...this.#held.values()].flatMap(({ records }) => records);
+    const liveBytes = live.reduce((sum, record) => sum + record.length, 0);
+    if (this.#file.size > 2 * liveBytes) this.#try(() => this.#file.rewrite(live));
+  }
+
+  close(): void {
+    this.#file.close();
+  }
+
+  #entriesOf(jid: string): Entry[] {
+    return (this.#held.get(jid)?.records ?? []).map((record) => decodeAs(entrySchema, record));
+  }
+
+  async #writeDurably(entry: Entry): Promise<void> {
+    this.#write(entry);
+    await this.#file.sync().catch((error: unknown) => this.#complain(error));
+  }
+
+  #write(entry: Entry): void {
+    const record = encode(entry);
+    this.#hold(entry, record);
+    this.#try(() => this.#file.append(record));
+  }
+
+  #hold({ kind, jid }: Entry, record: Buffer): void {
+    if (kind === 'confirmed') this.#held.delete(jid);
+    else if (kind === 'states') this.#held.get(jid)?.records.push(record);
+    else this.#held.set(jid, { records: [record], hasEnded: kind === 'ended' });
+  }
+
+  #try(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      this.#complain(error);
+    }
+  }
+
+  #complain(error: unknown): void {
+    this.#log.error(`cannot write to the journal, so a crash now would lose a return: ${describeError(error)}`);
+  }
+}

@@ -1,0 +1,16 @@
+import { keyFunctions } from './key';
+import { refreshFunctions } from './refresh';
+import { stateControlFunctions } from './state/control';
+import { stateRunFunctions } from './state/entry-points';
+import { stateViewFunctions } from './state/views';
+import { sysFunctions } from './sys';
+
+/** The functions that need the minion itself, and not only its host. */
+export const minionFunctions = [
+  ...stateRunFunctions,
+  ...stateViewFunctions,
+  ...stateControlFunctions,
+  ...refreshFunctions,
+  ...keyFunctions,
+  ...sysFunctions,
+];

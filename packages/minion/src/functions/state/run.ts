@@ -1,0 +1,77 @@
+import { BrineError, deepCopy, type CompileRequest, type Dict } from '@brine/core';
+import { runCatalog } from '@brine/engine';
+import { Returned } from '@brine/functions';
+import type { MinionContext } from '../../context';
+import { descendsFrom, type Holder } from '../../host-lock';
+import { freshPillar } from '../refresh';
+import type { RunArguments, Subject } from './arguments';
+import { compile, compileFailure, contextForRun, refusal, requestFor } from './compile';
+import { describeHolder, disabledAnswer, enabledStates, stateLock } from './control';
+
+const STATE_FAILED_RETCODE = 2;
+
+/** Compiles `subject` and runs it, under the host's lock. Every `state.*` function that runs states ends here. */
+export async function runStates(
+  fun: string,
+  subject: Subject,
+  args: RunArguments,
+  context: MinionContext,
+): Promise<Returned> {
+  const disabled = disabledAnswer(subject.source, context);
+  if (disabled) return disabled;
+  if (args.concurrent || context.isInStateRun) return compileAndRun(subject, args, context);
+
+  const isQueued = args.queue ?? context.minion.settings.state_queue;
+  // A run that a command of the holder has started would wait for ever.
+  const waitsFor = (holder: Holder): boolean => isQueued && !descendsFrom(holder.pid);
+  const lock = await stateLock(context).acquire({ jid: context.job.jid, fun }, waitsFor, context.signal);
+  if ('heldBy' in lock) {
+    const advice = isQueued
+      ? 'This run was started from inside it, so it cannot wait.'
+      : 'Pass queue=True to wait for it.';
+    return refusal([`${describeHolder(lock.heldBy)}. ${advice}`]);
+  }
+  try {
+    return await compileAndRun(subject, args, context);
+  } finally {
+    lock.release();
+  }
+}
+
+async function compileAndRun(subject: Subject, args: RunArguments, outer: MinionContext): Promise<Returned> {
+  const request = requestFor(subject, 'catalog', args, outer);
+  const compiled = await compile(request, outer);
+  if (compiled.kind === 'failed') return compileFailure(compiled);
+  if (compiled.kind !== 'catalog') throw new BrineError('the compile gave no catalog');
+
+  const { catalog, pillar } = compiled;
+  const context = contextForRun(outer, request, pillar, 'state');
+  const { results, succeeded } = await runCatalog(catalog, {
+    states: enabledStates(context),
+    context,
+    dryRun: request.test,
+    failhard: args.failhard ?? context.minion.settings.failhard,
+    onResults: (batch) => (outer.isInStateRun ? undefined : context.job.onResults(batch, catalog.states.length)),
+    reload: (what) => reload(what, request, context),
+    fireEvent: (name, data) => context.minion.upstream.fireStateEvent(context.job.jid, name, data),
+  });
+  const value = new Map(results.map(({ key, fields }) => [key, fields]));
+  return new Returned(value, succeeded ? 0 : STATE_FAILED_RETCODE, 'highstate');
+}
+
+async function reload(
+  what: 'modules' | 'grains' | 'pillar',
+  request: CompileRequest,
+  context: MinionContext,
+): Promise<void> {
+  // Modules look for their programs each time that they are called, so there is nothing of theirs to reload.
+  if (what === 'modules') return;
+  if (what === 'pillar') return replaceEntries(context.pillar, await freshPillar(request, context));
+  await context.minion.refresh(context.signal);
+  replaceEntries(context.grains, context.minion.facts.grains);
+}
+
+function replaceEntries(target: Dict, source: Dict): void {
+  target.clear();
+  for (const [key, value] of deepCopy(source)) target.set(key, value);
+}

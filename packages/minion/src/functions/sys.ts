@@ -1,0 +1,50 @@
+import { isGlob, matchesGlob, type Dict } from '@brine/core';
+import { describeDeclaration, rest, text, type Documented, type Registry } from '@brine/functions';
+import { defineMinionFunction, type Toolbox } from '../context';
+
+const parameters = { names: rest(text, 'Functions, modules or globs. The default is all.') };
+
+function matching(registry: Registry<Documented>, patterns: readonly string[]): string[] {
+  const fits = (name: string, pattern: string): boolean =>
+    isGlob(pattern)
+      ? matchesGlob(pattern, name)
+      : name === pattern || name.startsWith(`${pattern.replace(/\.$/, '')}.`);
+  return registry
+    .names()
+    .filter((name) => patterns.length === 0 || patterns.some((pattern) => fits(name, pattern)))
+    .sort();
+}
+
+function functionsAbout(kind: 'execution' | 'state', registryOf: (toolbox: Toolbox) => Registry<Documented>) {
+  const infix = kind === 'state' ? 'state_' : '';
+  return [
+    defineMinionFunction({
+      name: `sys.${infix}doc`,
+      summary: `The documentation of ${kind} functions.`,
+      parameters,
+      run({ names }, { toolbox }): Dict {
+        const registry = registryOf(toolbox);
+        return new Map(matching(registry, names).map((name) => [name, describeDeclaration(registry.get(name))]));
+      },
+    }),
+    defineMinionFunction({
+      name: `sys.list_${infix}functions`,
+      summary: `The names of the ${kind} functions.`,
+      parameters,
+      run: ({ names }, { toolbox }) => matching(registryOf(toolbox), names),
+    }),
+    defineMinionFunction({
+      name: `sys.list_${infix}modules`,
+      summary: `The names of the ${kind} modules.`,
+      parameters,
+      run: ({ names }, { toolbox }) => [
+        ...new Set(matching(registryOf(toolbox), names).map((name) => name.replace(/\..*/, ''))),
+      ],
+    }),
+  ];
+}
+
+export const sysFunctions = [
+  ...functionsAbout('execution', (toolbox) => toolbox.functions),
+  ...functionsAbout('state', (toolbox) => toolbox.states),
+];

@@ -1,0 +1,4 @@
+export { callLocally, readGrains, type CallerJob, type CallerReturn } from './caller';
+export { MinionDaemon } from './daemon/daemon';
+export type { MinionSetup } from './minion';
+export { callThroughMaster } from './remote-caller';

@@ -1,0 +1,52 @@
+import { describeError, unlessAborted, type Ending, type StateResult } from '@brine/core';
+import { fromMinion, routes, type MasterLink } from '@brine/transport';
+import type { CallerJob, CallerReturn } from './caller';
+import { Minion, type MinionSetup } from './minion';
+import { Performer } from './performer';
+import { areSendable, sendable } from './sendable';
+import { linkToMaster } from './upstream/link';
+import { RemoteUpstream } from './upstream/remote';
+
+const REPORT_PATIENCE_MS = 10_000;
+
+/** Runs a `salt-call` as a job of the master's, on a connection of its own. No daemon need be running here. */
+export async function callThroughMaster(setup: MinionSetup, job: CallerJob): Promise<CallerReturn> {
+  const { settings } = setup.config;
+  const link = linkToMaster(settings, 'caller', setup.log, async (channel) => {
+    channel.serve(routes(upstream.hostCalls), null);
+    const { grains, opts } = minion.facts;
+    minion.pillar = await channel.request(fromMinion.announce, { grains, opts });
+  });
+  const upstream = new RemoteUpstream(link, settings.cachedir);
+  const minion = new Minion(setup, upstream);
+  try {
+    await minion.readGrains();
+    await unlessAborted(job.signal, link.connect());
+    void link.keepConnected();
+    return await runRegistered(job, minion, link);
+  } finally {
+    link.close();
+  }
+}
+
+async function runRegistered(job: CallerJob, minion: Minion, link: MasterLink): Promise<CallerReturn> {
+  const { calls, user, signal } = job;
+  const jid = await link.ask(fromMinion.register, { calls, user }, signal);
+  const onResults = (results: StateResult[], total: number): void => {
+    if (areSendable(results)) link.channel?.notify(fromMinion.progress, { jid, total, results });
+    job.onResults(results, total);
+  };
+  const result = await new Performer(minion).perform(calls, { jid, signal, onResults });
+
+  const ending: Ending = signal.aborted
+    ? { outcome: 'interrupted', reason: describeError(signal.reason), result: sendable(result) }
+    : { outcome: 'returned', result: sendable(result) };
+  const patience = AbortSignal.timeout(REPORT_PATIENCE_MS);
+  try {
+    await link.ask(fromMinion.end, { jid, ending }, patience);
+    if (minion.hasGrainsFileChanged) await minion.refresh(patience);
+  } catch (error) {
+    minion.log.warn(`the master may not have heard how the job ${jid} ended: ${describeError(error)}`);
+  }
+  return { jid, result };
+}

@@ -1,0 +1,26 @@
+import type { MinionSettings } from '@brine/config';
+import type { Logger } from '@brine/core';
+import { KeyFiles, MasterLink, MasterTrust, type Channel, type Role } from '@brine/transport';
+
+export function linkToMaster(
+  settings: MinionSettings,
+  role: Role,
+  log: Logger,
+  onConnect: (channel: Channel) => Promise<void>,
+): MasterLink {
+  const files = new KeyFiles(settings.pki_dir);
+  return new MasterLink({
+    master: { host: settings.master, port: settings.master_port, keyPort: settings.publish_port, ipv6: settings.ipv6 },
+    id: settings.id,
+    role,
+    keys: files.own('minion'),
+    trust: new MasterTrust(files, settings.master_finger),
+    log,
+    waits: {
+      afterLoss: settings.recon_default,
+      longest: settings.recon_max,
+      afterRefusal: settings.acceptance_wait_time * 1000,
+    },
+    onConnect,
+  });
+}

@@ -1,0 +1,40 @@
+import type { CompileRequest, CompileResult, Dict, FunctionCaller } from '@brine/core';
+import type { LocalFileSource, MinionFacts, PillarRequest } from '@brine/core';
+
+export interface Compilation {
+  readonly facts: MinionFacts;
+  readonly request: CompileRequest;
+  /** Gives what answers the templates' host calls, once the pillar that they are to see is known. */
+  readonly hostFor: (pillar: Dict) => FunctionCaller;
+  readonly hostFunctions: string[];
+  readonly signal: AbortSignal;
+}
+
+export interface Compiled {
+  readonly result: CompileResult;
+  /** The minion's own pillar, freshly compiled, unless the run asked for that of another environment. */
+  readonly pillar?: Dict | undefined;
+}
+
+/** Where a minion's pillar, catalogs and files come from: its master, or a compiler in this process. */
+export interface Upstream {
+  /** Makes new grains and settings known, and gives the pillar that follows from them. */
+  announce(facts: MinionFacts, signal: AbortSignal): Promise<Dict>;
+  pillar(facts: MinionFacts, request: PillarRequest, signal: AbortSignal): Promise<Dict>;
+  compile(compilation: Compilation): Promise<Compiled>;
+  /** Does nothing where there is no master to hear it. */
+  fireStateEvent(jid: string, name: string, data: Dict): void;
+  /** The file roots as one job sees them. */
+  files(signal: AbortSignal): LocalFileSource;
+}
+
+/** For a daemon with `file_client: local`, which takes jobs from a master and compiles its own tree. */
+export function withLocalTree(master: Upstream, local: Upstream): Upstream {
+  return {
+    announce: (facts, signal) => master.announce(facts, signal).then(() => local.announce(facts, signal)),
+    pillar: (facts, request, signal) => local.pillar(facts, request, signal),
+    compile: (compilation) => local.compile(compilation),
+    fireStateEvent: (jid, name, data) => master.fireStateEvent(jid, name, data),
+    files: (signal) => local.files(signal),
+  };
+}
