@@ -1,0 +1,20 @@
+import { dict, type Dict } from '@brine/core';
+
+export type EventListener = (tag: string, data: Dict) => void;
+
+/** Tells whoever listens what happens on the master. An event that nobody hears costs nothing and is not kept. */
+export class EventBus {
+  readonly #listeners = new Set<EventListener>();
+
+  /** Gives the function that stops the listening. */
+  listen(listener: EventListener): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  fire(tag: string, describe: () => Dict): void {
+    if (this.#listeners.size === 0) return;
+    const data = new Map([...describe(), ...dict({ _stamp: new Date().toISOString().replace('Z', '000') })]);
+    for (const listener of this.#listeners) listener(tag, data);
+  }
+}

@@ -1,0 +1,86 @@
+import { createHash } from 'node:crypto';
+import { compareText, decodeAs, describeError, dictSchema, encode, type Dict, type Logger } from '@brine/core';
+import type { Store } from '@brine/store';
+import { compileTarget, listedIds, type Target } from '@brine/target';
+import { seal, unseal } from '@brine/transport';
+import type { Session } from './session';
+
+/** A minion with an accepted key. Its grains and pillar are unknown until it has announced itself once. */
+interface Member {
+  readonly id: string;
+  grains?: Dict | undefined;
+  pillar?: Dict | undefined;
+  digest?: string | undefined;
+  daemon?: Session | undefined;
+}
+
+/** The accepted minions: what the master knows of each for targeting, and which are connected. */
+export class Roster {
+  readonly #members = new Map<string, Member>();
+
+  private constructor(
+    private readonly store: Store,
+    private readonly sealingKey: Uint8Array,
+    private readonly log: Logger,
+  ) {}
+
+  static async load(store: Store, sealingKey: Uint8Array, log: Logger): Promise<Roster> {
+    const roster = new Roster(store, sealingKey, log);
+    for (const { id, state } of await store.keys()) if (state === 'accepted') roster.add(id);
+    for (const { id, grains, pillar: sealed } of await store.minionData()) {
+      // A pillar that was sealed under an earlier master key is unknown until its minion connects.
+      const pillar = unseal(sealed, sealingKey);
+      const known = pillar && { pillar: decodeAs(dictSchema, pillar), digest: digestOf(grains, pillar) };
+      if (roster.#members.has(id)) roster.#members.set(id, { id, grains: decodeAs(dictSchema, grains), ...known });
+    }
+    return roster;
+  }
+
+  add(id: string): void {
+    if (!this.#members.has(id)) this.#members.set(id, { id });
+  }
+
+  remove(id: string): void {
+    this.#members.delete(id);
+  }
+
+  /** The ids that `target` surely matches, sorted, and those that it lists in vain. */
+  select(target: Target): { minions: string[]; missing: string[] } {
+    const matches = compileTarget(target);
+    const minions = [...this.#members.values()].filter((member) => matches(member) === true).map(({ id }) => id);
+    return { minions: minions.sort(compareText), missing: listedIds(target).filter((id) => !this.#members.has(id)) };
+  }
+
+  daemonOf(id: string): Session | undefined {
+    const daemon = this.#members.get(id)?.daemon;
+    return daemon?.channel.isOpen ? daemon : undefined;
+  }
+
+  attach(daemon: Session): void {
+    const member = this.#members.get(daemon.id);
+    if (member && daemon.channel.isOpen) member.daemon = daemon;
+  }
+
+  knows(id: string, grains: Dict, pillar: Dict): boolean {
+    return this.#members.get(id)?.digest === digestOf(encode(grains), encode(pillar));
+  }
+
+  /** Replaces the master's copy. It takes effect at once, and reaches the store if it differs. */
+  async remember(id: string, grains: Dict, pillar: Dict): Promise<void> {
+    const member = this.#members.get(id);
+    const [grainBytes, pillarBytes] = [encode(grains), encode(pillar)];
+    const digest = digestOf(grainBytes, pillarBytes);
+    if (!member || member.digest === digest) return;
+    Object.assign(member, { grains, pillar, digest });
+    try {
+      await this.store.saveMinionData({ id, grains: grainBytes, pillar: seal(pillarBytes, this.sealingKey) });
+    } catch (error) {
+      member.digest = undefined;
+      this.log.error(`cannot store the grains and pillar of ${id}: ${describeError(error)}`);
+    }
+  }
+}
+
+function digestOf(grains: Uint8Array, pillar: Uint8Array): string {
+  return createHash('sha256').update(grains).update(pillar).digest('base64');
+}

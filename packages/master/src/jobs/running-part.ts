@@ -1,0 +1,62 @@
+import { decodeAs, encode, partialReturn, stateResultSchema, str, type Ending, type StateResult } from '@brine/core';
+import type { Job } from '@brine/store';
+import type { Channel, Progress } from '@brine/transport';
+import * as z from 'zod/mini';
+
+const MAX_HELD_RESULT_BYTES = 8 * 1024 * 1024;
+const LONGEST_STATE_NAME = 200;
+
+const resultsSchema = z.array(stateResultSchema);
+
+/** Whoever waits for a job. */
+export interface JobWatcher {
+  progress(progress: Progress): void;
+  ended(minion: string, ending: Ending): void;
+}
+
+/** One minion's part in a job, from its start until the store has its ending. */
+export class RunningPart {
+  /** The connection over which the ending is expected. */
+  channel: Channel | undefined;
+  /** Known once the minion has said that it took the job. */
+  pid: number | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  /** Kept encoded, which takes a fraction of the memory, in case the minion never comes back to say more. */
+  readonly #batches: Buffer[] = [];
+  #heldBytes = 0;
+  #done = 0;
+  #failed = 0;
+
+  constructor(
+    readonly job: Job,
+    readonly minion: string,
+    /** How long the minion may be silent before it counts as lost. */
+    readonly patienceMs: number,
+    readonly watcher?: JobWatcher,
+  ) {}
+
+  /** Calls `giveUp` with the ending of a lost part, unless `stopWaiting` comes first. */
+  waitOrGiveUp(reason: string, giveUp: (ending: Ending) => void): void {
+    this.#timer ??= setTimeout(() => {
+      const results = this.#batches.flatMap((batch) => decodeAs(resultsSchema, batch));
+      giveUp({ outcome: 'lost', reason, result: partialReturn(results) });
+    }, this.patienceMs).unref();
+  }
+
+  stopWaiting(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+  }
+
+  addResults(results: StateResult[], total: number): void {
+    if (this.#heldBytes < MAX_HELD_RESULT_BYTES) {
+      const batch = encode(results);
+      this.#batches.push(batch);
+      this.#heldBytes += batch.length;
+    }
+    this.#done += results.length;
+    this.#failed += results.filter(({ fields }) => fields.get('result') === false).length;
+    const last = str(results.at(-1)?.fields.get('__id__') ?? '').slice(0, LONGEST_STATE_NAME);
+    this.watcher?.progress({ minion: this.minion, done: this.#done, total, failed: this.#failed, last });
+  }
+}

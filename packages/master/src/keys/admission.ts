@@ -1,0 +1,108 @@
+import { arrivesWithin, dict, type KeyRecord, type KeyState, type Logger } from '@brine/core';
+import { answer, awaitDecision, beat, fingerprint, hear, routes } from '@brine/transport';
+import type { Applicant, KeyChange, Routes } from '@brine/transport';
+import type { EventBus } from '../events';
+import type { Roster } from '../fleet/roster';
+import { Session } from '../fleet/session';
+import type { KeyDesk } from './key-desk';
+
+const JOIN_PATIENCE_MS = 10_000;
+
+type Decision = 'accepted' | 'rejected' | 'deleted';
+
+interface Connection {
+  readonly applicant: Applicant;
+  /** Set while the key is pending. */
+  decide?: ((decision: Decision) => void) | undefined;
+}
+
+export interface AdmissionParts {
+  readonly desk: KeyDesk;
+  readonly roster: Roster;
+  readonly events: EventBus;
+  readonly acceptedRoutes: Routes<Session>;
+  readonly autoAccept: boolean;
+  readonly log: Logger;
+}
+
+const pendingRoutes = routes<Promise<Decision>>(
+  hear(beat, () => undefined),
+  answer(awaitDecision, (_, decision) => decision),
+);
+
+/** Gives each connection the rights of its key, and takes them away the moment that the key loses them. */
+export class Admission {
+  readonly #parts: AdmissionParts;
+  readonly #connections = new Map<string, Set<Connection>>();
+
+  constructor(parts: AdmissionParts) {
+    this.#parts = parts;
+  }
+
+  async admit(applicant: Applicant): Promise<KeyState> {
+    const { desk, events, autoAccept, log } = this.#parts;
+    const { id, publicKey, channel } = applicant;
+    // Tracked before it is judged, so that a change of its key in between cannot pass it by.
+    const connection = this.#track(applicant);
+    const state = await desk.judge(id, publicKey, autoAccept);
+    if (state === 'accepted') this.#welcome(applicant);
+    else if (state === 'pending') channel.serve(pendingRoutes, new Promise((resolve) => (connection.decide = resolve)));
+    log[state === 'denied' ? 'warn' : 'info'](`the key of ${id} is ${state}: ${fingerprint(publicKey)}`);
+
+    const act = { accepted: 'accept', pending: 'pend', rejected: 'reject', denied: 'denied' }[state];
+    events.fire('salt/auth', () => dict({ id, act, pub: publicKey, result: act === 'accept' || act === 'pend' }));
+    return state;
+  }
+
+  /** Resolves once the waiting minions that it accepts have joined, so that the operator's next command reaches them. */
+  async change(change: KeyChange): Promise<KeyRecord[]> {
+    const changed = await this.#parts.desk.change(change);
+    const decision = ({ accept: 'accepted', reject: 'rejected', delete: 'deleted' } as const)[change.action];
+    const joining = changed.flatMap((key) => this.#enforce(key, decision));
+    for (const { id } of changed)
+      this.#parts.events.fire('salt/key', () => dict({ id, act: change.action, result: true }));
+    await arrivesWithin(JOIN_PATIENCE_MS, Promise.all(joining));
+    return changed;
+  }
+
+  #enforce({ id, publicKey, state }: KeyRecord, decision: Decision): Promise<unknown>[] {
+    if (state === 'denied' && decision === 'deleted') return [];
+    const { roster, log } = this.#parts;
+    log.info(`the key of ${id} was ${decision}`);
+    roster.remove(id);
+    if (decision === 'accepted') roster.add(id);
+
+    const joining: Promise<unknown>[] = [];
+    for (const connection of this.#connections.get(id) ?? []) {
+      const { applicant, decide } = connection;
+      connection.decide = undefined;
+      if (!decide || applicant.publicKey !== publicKey) {
+        applicant.channel.close(`the key of ${id} was ${applicant.publicKey === publicKey ? decision : 'replaced'}`);
+        continue;
+      }
+      if (decision === 'accepted') joining.push(this.#welcome(applicant).settled);
+      decide(decision);
+    }
+    return joining;
+  }
+
+  #welcome({ id, role, channel }: Applicant): Session {
+    const session = new Session(id, role, channel);
+    if (channel.isOpen) this.#parts.roster.add(id);
+    channel.serve(this.#parts.acceptedRoutes, session);
+    return session;
+  }
+
+  #track(applicant: Applicant): Connection {
+    const { id, channel } = applicant;
+    const connection = { applicant };
+    const ofId = this.#connections.get(id) ?? new Set();
+    this.#connections.set(id, ofId.add(connection));
+    void channel.closed.then(({ reason, isPeerAtFault }) => {
+      if (isPeerAtFault) this.#parts.log.warn(`closed a connection of ${id}: ${reason}`);
+      ofId.delete(connection);
+      if (ofId.size === 0) this.#connections.delete(id);
+    });
+    return connection;
+  }
+}

@@ -1,0 +1,85 @@
+import { stateFileRoots } from '@brine/compiler';
+import type { LoadedConfig, MasterSettings } from '@brine/config';
+import type { Awaitable, Logger } from '@brine/core';
+import { SqliteStore } from '@brine/store';
+import { KeyFiles, listenForOperators, MinionListener, serveMasterKey, storageKey } from '@brine/transport';
+import { EventBus } from './events';
+import { FileServer } from './fleet/file-server';
+import { minionRoutes } from './fleet/minion-routes';
+import { Roster } from './fleet/roster';
+import { JobBoard } from './jobs/job-board';
+import { startPruning } from './jobs/pruning';
+import { Admission } from './keys/admission';
+import { KeyDesk } from './keys/key-desk';
+import { operatorRoutes } from './operator-routes';
+import { RENDER_LIMITS, RenderPool } from './render/pool';
+
+export interface MasterSetup {
+  readonly config: LoadedConfig<MasterSettings>;
+  /** The script that render processes run. */
+  readonly renderProgram: string;
+  readonly log: Logger;
+}
+
+interface Closable {
+  close(): Awaitable<void>;
+}
+
+/** Starts `salt-master`. If any part cannot start, those that did are closed again. */
+export async function startMaster(setup: MasterSetup): Promise<{ stop(): Promise<void> }> {
+  const opened: Closable[] = [];
+  const stop = async (): Promise<void> => {
+    for (const part of opened.splice(0).reverse()) await part.close();
+  };
+  try {
+    await openParts(setup, (part) => {
+      opened.push(part);
+      return part;
+    });
+    return { stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+async function openParts(
+  { config, renderProgram, log }: MasterSetup,
+  own: <Part extends Closable>(part: Part) => Part,
+): Promise<void> {
+  const { settings, opts } = config;
+  const keys = new KeyFiles(settings.pki_dir).own('master');
+  const store = own(new SqliteStore(settings.cachedir));
+  const events = new EventBus();
+  const roster = await Roster.load(store, storageKey(keys, 'pillar'), log);
+  const jobs = new JobBoard(store, roster, events, log);
+  await jobs.resume();
+
+  const processOptions = { program: renderProgram, masterOpts: opts, limits: RENDER_LIMITS, log };
+  const renderers = own(new RenderPool(processOptions, settings.worker_threads));
+  const files = new FileServer(stateFileRoots(settings));
+  const acceptedRoutes = minionRoutes({ settings, roster, jobs, renderers, files, events, log });
+  const admission = new Admission({
+    desk: new KeyDesk(store),
+    roster,
+    events,
+    acceptedRoutes,
+    autoAccept: settings.auto_accept,
+    log,
+  });
+
+  const host = settings.interface;
+  own(await serveMasterKey({ host, port: settings.publish_port }, keys.publicKey));
+  own(
+    await MinionListener.open({
+      address: { host, port: settings.ret_port },
+      keys,
+      log,
+      admit: (applicant) => admission.admit(applicant),
+    }),
+  );
+  const forOperators = operatorRoutes({ settings, store, roster, jobs, admission, events });
+  own(await listenForOperators(settings.sock_dir, log, (client) => client.serve(forOperators, client)));
+  own({ close: startPruning(store, settings.keep_jobs_seconds, log) });
+  log.info(`listening for minions on ${host}, ports ${settings.publish_port} and ${settings.ret_port}`);
+}

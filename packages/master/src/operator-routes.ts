@@ -1,0 +1,73 @@
+import { compileGlob, describeError } from '@brine/core';
+import { Registry, returnOf } from '@brine/functions';
+import { parseTarget, type Target } from '@brine/target';
+import { answer, fromOperator, routes, toOperator } from '@brine/transport';
+import type { Channel, Publication, Routes, Selection, TargetText } from '@brine/transport';
+import type { EventBus } from './events';
+import type { Admission } from './keys/admission';
+import type { RunnerContext } from './runners/context';
+import { jobRunners } from './runners/jobs';
+import { manageRunners } from './runners/manage';
+
+export interface OperatorServices extends RunnerContext {
+  readonly admission: Admission;
+  readonly events: EventBus;
+}
+
+/** All that may be asked over the master's socket, which only the master's own user can open. */
+export function operatorRoutes(services: OperatorServices): Routes<Channel> {
+  const runners = new Registry([...jobRunners, ...manageRunners]);
+  return routes<Channel>(
+    answer(fromOperator.preview, (text) => select(services, text).selection),
+    answer(fromOperator.publish, (publication, client) => publish(services, publication, client)),
+    answer(fromOperator.runner, (call) => returnOf(() => runners.get(call.fun).invoke(call, services))),
+    answer(fromOperator.listKeys, () => services.store.keys()),
+    answer(fromOperator.changeKeys, (change) => services.admission.change(change)),
+    answer(fromOperator.listen, async (tagGlob, client) => {
+      const isWanted = compileGlob(tagGlob);
+      const stop = services.events.listen((tag, data) => {
+        if (isWanted(tag)) client.notify(toOperator.event, { tag, data });
+      });
+      await client.closed.finally(stop);
+      return null;
+    }),
+  );
+}
+
+function select({ roster, settings }: OperatorServices, text: TargetText): { selection: Selection; target?: Target } {
+  let target: Target;
+  try {
+    target = parseTarget(text.expression, { ...text, nodegroups: settings.nodegroups });
+  } catch (error) {
+    return { selection: { kind: 'bad-target', message: describeError(error) } };
+  }
+  return { selection: { kind: 'selected', ...roster.select(target) }, target };
+}
+
+async function publish(services: OperatorServices, publication: Publication, client: Channel): Promise<Selection> {
+  const { target: text, calls, user, timeoutSeconds, follow } = publication;
+  const { selection, target } = select(services, text);
+  if (selection.kind !== 'selected' || !target || selection.minions.length === 0) return selection;
+
+  let awaited = selection.minions.length;
+  let finish = (): void => undefined;
+  const allEnded = new Promise<void>((resolve) => (finish = resolve));
+  await services.jobs.dispatch({
+    ...selection,
+    job: { calls, user, target: text.expression, targetType: text.type },
+    target,
+    patienceMs: timeoutSeconds * 1000,
+    watcher: {
+      started: (jid) => client.notify(toOperator.started, jid),
+      progress(progress) {
+        if (follow === 'progress') client.notify(toOperator.progress, progress);
+      },
+      ended(minion, ending) {
+        if (follow !== 'nothing') client.notify(toOperator.ended, { minion, ending });
+        if (--awaited === 0) finish();
+      },
+    },
+  });
+  if (follow !== 'nothing') await allEnded;
+  return selection;
+}

@@ -1,0 +1,38 @@
+import {
+  bytesSchema,
+  callSchema,
+  compileRequestSchema,
+  dictSchema,
+  pillarRequestSchema,
+  struct,
+  valueSchema,
+} from '@brine/core';
+import { MAX_MESSAGE_BYTES as LARGE, MIB, notice, request } from '@brine/transport';
+import * as z from 'zod/mini';
+
+/** Names one attempt at a task. A task that moves to another process gets a new one. */
+const attempt = z.int();
+const facts = struct({ id: z.string(), grains: dictSchema, opts: dictSchema });
+
+export const toRenderer = {
+  configure: notice('configure', struct({ opts: dictSchema, isDebugging: z.boolean() }), LARGE),
+  pillar: request('pillar', [struct({ attempt, facts, request: pillarRequestSchema }), LARGE], [dictSchema, LARGE]),
+  compile: request(
+    'compile',
+    [
+      struct({ attempt, facts, request: compileRequestSchema, pillar: dictSchema, functions: z.array(z.string()) }),
+      LARGE,
+    ],
+    [bytesSchema, LARGE],
+  ),
+  /** Has a pillar template's host call made. It goes by way of the master, which remembers the answer. */
+  makeCall: request('make-call', [struct({ attempt, call: callSchema }), LARGE], [valueSchema, LARGE]),
+  probe: request('probe', [z.null()], [z.null()]),
+};
+
+export const fromRenderer = {
+  /** Sent before each stretch of computing, so that the master knows whom to blame for a hang or a crash. */
+  working: notice('working', attempt),
+  hostCall: request('host-call', [struct({ attempt, call: callSchema }), LARGE], [valueSchema, LARGE]),
+  log: notice('log', struct({ level: z.enum(['debug', 'info', 'warn', 'error']), message: z.string() }), 8 * MIB),
+};

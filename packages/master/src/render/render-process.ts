@@ -1,0 +1,138 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { Duplex } from 'node:stream';
+import { BrineError, describeError, type Call, type Dict, type Logger, type Value } from '@brine/core';
+import { answer, channelOver, hear, routes, type Channel } from '@brine/transport';
+import { fromRenderer, toRenderer } from './messages';
+
+const TICK_MS = 250;
+
+export interface RenderLimits {
+  readonly heapMegabytes: number;
+  /** How long a process may compute without a pause before other work is taken out of its way. */
+  readonly stallMs: number;
+  /** How long it may do so at all. */
+  readonly computeMs: number;
+  readonly idleMs: number;
+}
+
+export interface ProcessOptions {
+  /** The script that calls `serveRenders`. */
+  readonly program: string;
+  readonly masterOpts: Dict;
+  readonly limits: RenderLimits;
+  readonly log: Logger;
+}
+
+export interface ProcessEvents {
+  hostCall(attempt: number, call: Call): Promise<Value>;
+  /** The process has become stalled, or has ceased to be. */
+  stallChanged(): void;
+  /** `cause` completes "the compile ...". */
+  died(cause: string): void;
+}
+
+/** One child process that renders, and the watch on it. A heap overflow in a worker thread would abort the master. */
+export class RenderProcess {
+  readonly channel: Channel;
+  /** The attempt that was last heard to be computing. */
+  suspect: number | undefined;
+  readonly #child: ChildProcess;
+  readonly #limits: RenderLimits;
+  readonly #events: ProcessEvents;
+  #watch: NodeJS.Timeout | undefined;
+  #silentMs = 0;
+  #isProbed = false;
+  #causeOfDeath: string | undefined;
+
+  constructor({ program, masterOpts, limits, log }: ProcessOptions, events: ProcessEvents) {
+    this.#limits = limits;
+    this.#events = events;
+    const flags = [`--max-old-space-size=${limits.heapMegabytes}`];
+    this.#child = spawn(process.execPath, [...flags, program], { stdio: ['ignore', 'ignore', 'pipe', 'pipe'] });
+    this.#reportDeath();
+    // Node leaves `stdio` unset when it runs out of descriptors.
+    const pipe = this.#child.pid === undefined ? undefined : this.#child.stdio[3];
+    if (!(pipe instanceof Duplex)) throw new BrineError('the master cannot start a render process');
+    killWhenOrphaned(this.#child);
+
+    this.channel = channelOver(pipe, log);
+    const served = routes<null>(
+      hear(fromRenderer.working, (attempt) => {
+        this.suspect = attempt;
+        this.#heardFrom();
+      }),
+      answer(fromRenderer.hostCall, ({ attempt, call }) => events.hostCall(attempt, call)),
+      hear(fromRenderer.log, ({ level, message }) => log[level](message)),
+    );
+    this.channel.serve(served, null);
+    this.channel.notify(toRenderer.configure, { opts: masterOpts, isDebugging: log.isLevelEnabled('debug') });
+    void this.channel.closed.then(() => this.kill());
+  }
+
+  get isStalled(): boolean {
+    return this.suspect !== undefined && this.#silentMs >= this.#limits.stallMs;
+  }
+
+  /** The watch runs only while there is work, so that an idle master sleeps. */
+  setBusy(isBusy: boolean): void {
+    if (isBusy) this.#watch ??= setInterval(() => this.#tick(), TICK_MS);
+    else {
+      clearInterval(this.#watch);
+      this.#watch = undefined;
+      this.#silentMs = 0;
+    }
+  }
+
+  kill(): void {
+    this.setBusy(false);
+    this.#child.kill('SIGKILL');
+  }
+
+  #tick(): void {
+    if (!this.#isProbed) {
+      this.#isProbed = true;
+      void this.channel.request(toRenderer.probe, null).then(
+        () => {
+          this.#isProbed = false;
+          this.#heardFrom();
+        },
+        () => undefined,
+      );
+      return;
+    }
+    const wasStalled = this.isStalled;
+    this.#silentMs += TICK_MS;
+    if (this.isStalled !== wasStalled) this.#events.stallChanged();
+    if (this.#silentMs < this.#limits.computeMs) return;
+    this.#causeOfDeath = `computed for more than ${this.#limits.computeMs / 1000} s without a pause`;
+    this.kill();
+  }
+
+  #heardFrom(): void {
+    const wasStalled = this.isStalled;
+    this.#silentMs = 0;
+    if (wasStalled) this.#events.stallChanged();
+  }
+
+  #reportDeath(): void {
+    const child = this.#child;
+    child.on('error', (error) => (this.#causeOfDeath ??= `could not be started: ${describeError(error)}`));
+    child.stderr?.on('data', (text: Buffer) => {
+      if (text.includes('out of memory'))
+        this.#causeOfDeath = `used more than ${this.#limits.heapMegabytes} MB of memory`;
+    });
+    child.on('close', (code, signal) => {
+      this.setBusy(false);
+      this.#events.died(this.#causeOfDeath ?? `ended its render process (${signal ?? `exit code ${code ?? 0}`})`);
+    });
+  }
+}
+
+/** A process that spins never sees its pipe close. This shell does, when the master dies in any way, and kills it. */
+function killWhenOrphaned(child: ChildProcess): void {
+  const guard = spawn('/bin/sh', ['-c', 'read _; kill -9 "$0"', String(child.pid)], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  guard.on('error', () => undefined);
+  child.on('exit', () => guard.kill('SIGKILL'));
+}

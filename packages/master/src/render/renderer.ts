@@ -1,0 +1,102 @@
+import type { Duplex } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Compiler, stateFileRoots } from '@brine/compiler';
+import { treeSettingsFrom } from '@brine/config';
+import { BrineError, encode, silentLogger, str, type Dict, type FunctionCaller, type Logger } from '@brine/core';
+import { callerOf, Registry, type HostContext } from '@brine/functions';
+import { hostFunctions } from '@brine/modules';
+import { answer, channelOver, hear, routes, type BodyOf, type Channel } from '@brine/transport';
+import { fromRenderer, toRenderer } from './messages';
+
+const LONGEST_LOG_MESSAGE = 1_000_000;
+
+/** The life of a render process: it compiles what the master sends over `stream`, until that closes. */
+export async function serveRenders(stream: Duplex): Promise<void> {
+  const channel = channelOver(stream, silentLogger);
+  const configure = hear(toRenderer.configure, ({ opts, isDebugging }) => {
+    const renderer = new RenderService(channel, opts, masterLog(channel, isDebugging));
+    channel.serve(workingRoutes, renderer);
+  });
+  channel.serve(routes(configure), null);
+  await channel.closed;
+}
+
+const workingRoutes = routes<RenderService>(
+  answer(toRenderer.pillar, (body, service) => service.pillar(body)),
+  answer(toRenderer.compile, (body, service) => service.compile(body)),
+  answer(toRenderer.makeCall, ({ attempt, call }, service) => service.pillarHostOf(attempt).call(call)),
+  answer(toRenderer.probe, () => null),
+);
+
+class RenderService {
+  readonly #channel: Channel;
+  readonly #compiler: Compiler;
+  readonly #masterHost: Pick<HostContext, 'files' | 'cacheDir' | 'signal' | 'origin'>;
+  readonly #hostFunctions = new Registry(hostFunctions);
+  readonly #pillarHosts = new Map<number, FunctionCaller>();
+
+  constructor(channel: Channel, masterOpts: Dict, log: Logger) {
+    const settings = treeSettingsFrom(masterOpts);
+    this.#channel = channel;
+    this.#compiler = new Compiler({ settings, masterOpts, log });
+    this.#masterHost = {
+      files: stateFileRoots(settings),
+      cacheDir: str(masterOpts.get('cachedir') ?? ''),
+      signal: new AbortController().signal,
+      origin: 'template',
+    };
+  }
+
+  async pillar({ attempt, facts, request }: BodyOf<typeof toRenderer.pillar>): Promise<Dict> {
+    await this.#takeTurn(attempt);
+    try {
+      return await this.#compiler.compilePillar(facts, request, (context) => {
+        const host = callerOf(this.#hostFunctions, () => ({ ...context, ...this.#masterHost }));
+        this.#pillarHosts.set(attempt, host);
+        return this.#hostVia(attempt, new Set(host.names()));
+      });
+    } finally {
+      this.#pillarHosts.delete(attempt);
+    }
+  }
+
+  async compile({ attempt, facts, request, pillar, functions }: BodyOf<typeof toRenderer.compile>): Promise<Buffer> {
+    await this.#takeTurn(attempt);
+    return encode(await this.#compiler.compile(facts, request, pillar, this.#hostVia(attempt, new Set(functions))));
+  }
+
+  pillarHostOf(attempt: number): FunctionCaller {
+    const host = this.#pillarHosts.get(attempt);
+    if (!host) throw new BrineError('the pillar that made this call is no longer being compiled');
+    return host;
+  }
+
+  #hostVia(attempt: number, names: ReadonlySet<string>): FunctionCaller {
+    return {
+      names: () => names,
+      has: (fun) => names.has(fun),
+      call: (call) =>
+        this.#channel.request(fromRenderer.hostCall, { attempt, call }).finally(() => this.#takeTurn(attempt)),
+    };
+  }
+
+  /** Gives each attempt a turn of the event loop to itself, so that the last one announced is the one that runs. */
+  async #takeTurn(attempt: number): Promise<void> {
+    await nextTurn();
+    this.#channel.notify(fromRenderer.working, attempt);
+  }
+}
+
+function masterLog(channel: Channel, isDebugging: boolean): Logger {
+  const at = (level: BodyOf<typeof fromRenderer.log>['level']) => (message: string) => {
+    if (level !== 'debug' || isDebugging)
+      channel.notify(fromRenderer.log, { level, message: message.slice(0, LONGEST_LOG_MESSAGE) });
+  };
+  return {
+    debug: at('debug'),
+    info: at('info'),
+    warn: at('warn'),
+    error: at('error'),
+    isLevelEnabled: (level) => level !== 'debug' || isDebugging,
+  };
+}

@@ -1,0 +1,15 @@
+import type { MasterSettings } from '@brine/config';
+import { functionsOf } from '@brine/functions';
+import type { Store } from '@brine/store';
+import type { Roster } from '../fleet/roster';
+import type { JobBoard } from '../jobs/job-board';
+
+export interface RunnerContext {
+  readonly settings: MasterSettings;
+  readonly store: Store;
+  readonly roster: Roster;
+  readonly jobs: JobBoard;
+}
+
+/** Declares a function of `salt-run`. */
+export const defineRunner = functionsOf<RunnerContext>();
