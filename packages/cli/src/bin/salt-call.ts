@@ -1,0 +1,4 @@
+import { runCommand } from '../command';
+import { saltCall } from '../salt-call';
+
+runCommand(saltCall);

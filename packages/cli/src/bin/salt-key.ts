@@ -1,0 +1,4 @@
+import { runCommand } from '../command';
+import { saltKey } from '../salt-key/main';
+
+runCommand(saltKey);

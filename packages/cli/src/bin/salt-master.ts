@@ -1,0 +1,14 @@
+import path from 'node:path';
+import { loadMasterConfig } from '@brine/config';
+import { startMaster } from '@brine/master';
+import { runCommand } from '../command';
+import { runDaemon } from '../daemon/run-daemon';
+
+runCommand(() =>
+  runDaemon({
+    name: 'salt-master',
+    description: 'Compiles states, matches targets and keeps the jobs of a fleet.',
+    loadConfig: loadMasterConfig,
+    start: (setup) => startMaster({ ...setup, renderProgram: path.join(__dirname, 'render-process') }),
+  }),
+);

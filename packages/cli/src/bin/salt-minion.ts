@@ -1,0 +1,21 @@
+import { cacheMinionId, loadMinionConfig } from '@brine/config';
+import { describeError } from '@brine/core';
+import { MinionDaemon } from '@brine/minion';
+import { runCommand } from '../command';
+import { runDaemon } from '../daemon/run-daemon';
+
+runCommand(() =>
+  runDaemon({
+    name: 'salt-minion',
+    description: "Runs its master's jobs on this host.",
+    loadConfig: loadMinionConfig,
+    start(setup) {
+      try {
+        cacheMinionId(setup.config.settings);
+      } catch (error) {
+        setup.log.warn(describeError(error));
+      }
+      return MinionDaemon.start(setup);
+    },
+  }),
+);

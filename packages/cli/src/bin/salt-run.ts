@@ -1,0 +1,4 @@
+import { runCommand } from '../command';
+import { saltRun } from '../salt-run';
+
+runCommand(saltRun);

@@ -1,0 +1,4 @@
+import { runCommand } from '../command';
+import { salt } from '../salt/main';
+
+runCommand(salt);

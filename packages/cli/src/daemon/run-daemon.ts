@@ -1,0 +1,76 @@
+import type { DaemonSettings, LoadedConfig } from '@brine/config';
+import { createLogger, describeError, dict, type Dict, type Logger, type LogLevel } from '@brine/core';
+import { EXIT, newCommand, type CommonFlags } from '../command';
+import { logLevelOption, logToStandardError } from '../logging';
+import { assertNothingFatal, printConfigReport } from './config-report';
+import { writePidfile } from './pidfile';
+import { becomeUser } from './user';
+
+interface DaemonFlags extends CommonFlags {
+  readonly checkConfig?: boolean;
+  readonly logLevel?: LogLevel;
+  readonly logFileLevel?: LogLevel;
+  readonly logFile?: string;
+  readonly pidFile?: string;
+  readonly user?: string;
+}
+
+export interface DaemonKind<Settings extends DaemonSettings> {
+  readonly name: string;
+  readonly description: string;
+  readonly loadConfig: (dir: string, overrides: Dict) => LoadedConfig<Settings>;
+  readonly start: (setup: {
+    config: LoadedConfig<Settings>;
+    reloadConfig: () => LoadedConfig<Settings>;
+    log: Logger;
+  }) => Promise<{ stop(): Promise<void> }>;
+}
+
+/** A daemon's life in the foreground, from its command line to a clean stop on SIGTERM or SIGINT. */
+export async function runDaemon<Settings extends DaemonSettings>(kind: DaemonKind<Settings>): Promise<number> {
+  const flags = parseFlags(kind);
+  const overrides = dict({ log_file: flags.logFile, pidfile: flags.pidFile, user: flags.user });
+  const reloadConfig = () => kind.loadConfig(flags.configDir, overrides);
+  const config = reloadConfig();
+  const { settings, report } = config;
+  if (flags.checkConfig) return printConfigReport(report);
+  assertNothingFatal(report);
+
+  const log = createLogger({
+    console: { level: flags.logLevel ?? settings.log_level, write: logToStandardError },
+    file: { level: flags.logFileLevel ?? settings.log_level_logfile, path: settings.log_file },
+  });
+  // Neither a terminal that has gone nor a fault in one job's code may take down all the other jobs.
+  process.stderr.on('error', () => undefined);
+  process.on('unhandledRejection', (error) => log.error(`an internal error: ${traceOf(error)}`));
+  for (const warning of report.warnings) log.warn(warning);
+
+  const stopSignal = new Promise<string>((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
+  const removePidfile = writePidfile(settings.pidfile, log);
+  try {
+    becomeUser(settings);
+    const daemon = await kind.start({ config, reloadConfig, log });
+    log.info(`stopping on ${await stopSignal}`);
+    await daemon.stop();
+  } finally {
+    removePidfile();
+  }
+  // What a job left running in the background must not hold the daemon up.
+  process.exit(EXIT.ok);
+}
+
+function parseFlags({ name, description }: { name: string; description: string }): DaemonFlags {
+  return newCommand(name, description)
+    .option('--check-config', 'report the settings that Brine would not honour, and start nothing')
+    .addOption(logLevelOption())
+    .addOption(logLevelOption('--log-file-level <level>', 'how much to write to the log file'))
+    .option('--log-file <path>', 'the log file')
+    .option('--pid-file <path>', 'the pidfile')
+    .option('-u, --user <name>', 'the user to run as')
+    .parse()
+    .opts<DaemonFlags>();
+}
+
+function traceOf(error: unknown): string {
+  return (error instanceof Error ? error.stack : undefined) ?? describeError(error);
+}

@@ -1,0 +1,82 @@
+import { loadClientConfig } from '@brine/config';
+import { BrineError, str, type Call } from '@brine/core';
+import { dumpJson, parseArguments } from '@brine/formats';
+import { bindArguments, flag, integer, optional, text } from '@brine/functions';
+import { printableLine } from '@brine/output';
+import {
+  ConnectionLostError,
+  connectToMaster,
+  fromOperator,
+  hear,
+  routes,
+  toOperator,
+  type Channel,
+} from '@brine/transport';
+import { complain, EXIT, newCommand, seconds, type CommonFlags } from './command';
+import { logLevelOption } from './logging';
+import { Printer, withOutputFlags, type OutputFlags } from './printer';
+
+interface RunFlags extends CommonFlags, OutputFlags {
+  readonly timeout?: number;
+}
+
+/** This one runner prints as it goes, so it runs here and not in the master. */
+const stateEvent = {
+  name: 'state.event',
+  parameters: {
+    tagmatch: optional(text, 'A glob on the tags.', '*'),
+    count: optional(integer, 'How many events to wait for. The default is to go on for ever.', -1),
+    quiet: optional(flag, 'Print nothing.', false),
+    pretty: optional(flag, 'Print each payload over several lines.', false),
+  },
+};
+
+export async function saltRun(): Promise<number> {
+  const command = withOutputFlags(
+    newCommand('salt-run', 'Runs a function on the master, such as jobs.list_jobs or manage.status.')
+      .argument('[function]')
+      .argument('[arguments...]', 'values, or name=value, read as YAML')
+      .option('-t, --timeout <seconds>', 'how long the manage functions wait for a minion', seconds)
+      .addOption(logLevelOption().hideHelp()),
+  ).parse();
+  const flags = command.opts<RunFlags>();
+  const [fun, ...words] = command.args;
+  if (fun === undefined) {
+    complain('ERROR: a function is needed, as in: salt-run jobs.list_jobs');
+    return EXIT.noFunction;
+  }
+  const call = { fun, ...parseArguments(words) };
+  if (flags.timeout !== undefined && fun.startsWith('manage.')) call.kwargs.set('timeout', flags.timeout);
+  const settings = loadClientConfig(flags.configDir);
+  const printer = new Printer(flags, settings);
+  const master = await connectToMaster(settings.sock_dir);
+  try {
+    return await (fun === stateEvent.name ? printEvents(master, call, printer) : run(master, call, printer));
+  } catch (error) {
+    throw error instanceof ConnectionLostError ? new BrineError(`lost the master: ${error.message}`) : error;
+  } finally {
+    master.lose('the command has ended');
+  }
+}
+
+async function run(master: Channel, call: Call, printer: Printer): Promise<number> {
+  const { value, retcode, outputter, isError } = await master.request(fromOperator.runner, call);
+  if (isError) complain(str(value));
+  else printer.print(value, outputter);
+  return retcode === 0 ? EXIT.ok : EXIT.failed;
+}
+
+function printEvents(master: Channel, { args, kwargs }: Call, printer: Printer): Promise<number> {
+  const { tagmatch, count, quiet, pretty } = bindArguments(stateEvent, args, kwargs);
+  let seen = 0;
+  return new Promise((resolve, reject) => {
+    const heard = hear(toOperator.event, ({ tag, data }) => {
+      if (seen === count) return;
+      if (!quiet) printer.say(`${printableLine(tag)}\t${dumpJson(data, pretty ? { indent: 4, sortKeys: true } : {})}`);
+      if (++seen === count) resolve(EXIT.ok);
+    });
+    master.serve(routes(heard), null);
+    master.request(fromOperator.listen, tagmatch).catch(reject);
+    if (count === 0) resolve(EXIT.ok);
+  });
+}
