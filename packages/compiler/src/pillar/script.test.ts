@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { buildSync } from 'esbuild';
 import { ScratchFolder } from '../tree.fixture';
 
-// Jest replaces import(), so these run in a process of their own.
+// Jest replaces import(), so these run in a process of their own, launched as the commands are.
 const PROGRAM = `
   import { repr } from '@brine/core';
   import { hostOf, ScratchFolder, ScratchTree } from '../tree.fixture';
@@ -19,7 +20,12 @@ const PROGRAM = `
 const folder = new ScratchFolder();
 beforeAll(() => {
   const stdin = { contents: PROGRAM, resolveDir: __dirname };
-  buildSync({ stdin, bundle: true, platform: 'node', outfile: folder.at('program.cjs'), logLevel: 'error' });
+  buildSync({ stdin, bundle: true, platform: 'node', outfile: folder.at('program.js'), logLevel: 'error' });
+  folder.write({
+    'launch.cjs': readFileSync(`${__dirname}/../../../../deploy/build/launch.cjs`),
+    'program.js.bytecode': '',
+    'program.cjs': "require('./launch.cjs').launch('program')",
+  });
 });
 afterAll(() => folder.remove());
 

@@ -6,6 +6,9 @@ import type { PureContext } from '@brine/functions';
 import type { FileRoots } from '../roots/file-roots';
 import { SOURCE_TIME_LIMIT_S } from './command';
 
+/** The launcher's `import()`. A bundle runs from saved bytecode, which cannot use its own. */
+declare function importModule(url: string): Promise<unknown>;
+
 export interface ScriptInput {
   readonly context: PureContext;
   /** The pillar so far. */
@@ -37,7 +40,7 @@ async function findScript(name: string, roots: FileRoots) {
 async function runScript(fullPath: string, hash: string, { context, pillar, options }: ScriptInput): Promise<unknown> {
   // Node remembers a module by its address, and a CommonJS one by its file too. Neither may hide an edit.
   Reflect.deleteProperty(createRequire(fullPath).cache, realpathSync(fullPath));
-  const loaded: unknown = await import(`${pathToFileURL(fullPath).href}?${hash}`);
+  const loaded = await importModule(`${pathToFileURL(fullPath).href}?${hash}`);
   const run = typeof loaded === 'object' && loaded !== null && 'default' in loaded ? loaded.default : undefined;
   if (typeof run !== 'function') throw new BrineError('its default export must be a function');
   const call = async (fun: string, ...args: unknown[]): Promise<unknown> =>
