@@ -8,6 +8,8 @@ import { bundleOptions, checkout } from './bundle.mjs';
 import { compile } from './launch.cjs';
 
 const RENDER_PROCESS = 'render-process';
+/** Bytecode buys a quick start with memory, which is a bad trade for a process that stays. */
+const DAEMONS = ['salt-master', 'salt-minion'];
 const commands = Object.keys(manifest.bin);
 const folder = path.resolve(process.argv[2] ?? path.join(checkout, 'dist'));
 const [bin, lib] = [path.join(folder, 'bin'), path.join(folder, 'lib')];
@@ -26,6 +28,8 @@ const { outputFiles } = await build({
   entryPoints: [...commands, RENDER_PROCESS].map((name) => `packages/cli/src/bin/${name}.ts`),
   outdir: lib,
   write: false,
+  banner: { js: '(function (require, __dirname, importModule) {' },
+  footer: { js: '})' },
   minifyWhitespace: true,
   lineLimit: 200,
 });
@@ -36,7 +40,7 @@ for (const each of [bin, lib]) {
 }
 for (const { path: file, contents } of outputFiles) {
   fs.writeFileSync(file, contents);
-  saveBytecode(file);
+  if (!DAEMONS.includes(path.basename(file, '.js'))) saveBytecode(file);
 }
 fs.copyFileSync(path.join(import.meta.dirname, 'launch.cjs'), path.join(lib, 'launch.cjs'));
 for (const name of commands) {

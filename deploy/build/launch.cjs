@@ -1,4 +1,4 @@
-// Runs a bundle with the bytecode that the build saved beside it. Another version of Node ignores the bytecode.
+// Runs a bundle, with the bytecode that the build saved beside it if there is any. Another Node ignores that bytecode.
 const fs = process.getBuiltinModule('node:fs');
 const vm = process.getBuiltinModule('node:vm');
 
@@ -7,18 +7,24 @@ const vm = process.getBuiltinModule('node:vm');
  * @param {Buffer} [cachedData]
  */
 function compile(file, cachedData) {
-  const source = fs.readFileSync(file, 'latin1');
-  return new vm.Script(`(function (require, __dirname, importModule) {${source}\n})`, { filename: file, cachedData });
+  return new vm.Script(fs.readFileSync(file, 'latin1'), { filename: file, cachedData });
+}
+
+/**
+ * Code that comes from saved bytecode cannot use `import()`, so it borrows this module's.
+ * @param {string} url
+ */
+function importModule(url) {
+  return import(url);
 }
 
 /** @param {string} name */
 function launch(name) {
   const file = `${__dirname}/${name}.js`;
+  const bytecode = `${file}.bytecode`;
   /** @type {unknown} */
-  const run = compile(file, fs.readFileSync(`${file}.bytecode`)).runInThisContext();
-  // Code that comes from saved bytecode cannot use import(), so it borrows this module's.
-  if (typeof run === 'function')
-    Reflect.apply(run, undefined, [require, __dirname, (/** @type {string} */ url) => import(url)]);
+  const run = compile(file, fs.existsSync(bytecode) ? fs.readFileSync(bytecode) : undefined).runInThisContext();
+  if (typeof run === 'function') Reflect.apply(run, undefined, [require, __dirname, importModule]);
 }
 
 module.exports = { compile, launch };
