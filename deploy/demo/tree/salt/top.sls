@@ -1,0 +1,6 @@
+base:
+  '*':
+    - common
+  'roles:database':
+    - match: grain
+    - database
