@@ -1,0 +1,49 @@
+// Usage: npm run bench [-- SECTION...]. docs/performance.md gives the method.
+import os from 'node:os';
+import { besideSalt, formula } from './beside-salt';
+import { growth } from './growth';
+import type { Row } from './measure';
+import { startUp } from './start-up';
+
+/** Each gives its rows, or why it cannot run. */
+const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
+  ['start-up', startUp],
+  ['growth', growth],
+  ['beside-salt', besideSalt],
+  ['formula', formula],
+]);
+
+function verdictOn({ value, bound }: Row): { text: string; isMet: boolean } {
+  if (!bound) return { text: '', isMet: true };
+  const [isMet, goal] =
+    'atMost' in bound
+      ? [value <= bound.atMost, `at most ${bound.atMost}`]
+      : [value >= bound.atLeast, `at least ${bound.atLeast}`];
+  return { text: `${goal}: ${isMet ? 'met' : 'MISSED'}`, isMet };
+}
+
+async function main(names: string[]): Promise<void> {
+  console.log(
+    `Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0]?.model ?? 'an unknown CPU'}`,
+  );
+  for (const name of names) {
+    const section = SECTIONS.get(name);
+    if (!section) throw new Error(`there is no section '${name}', only ${[...SECTIONS.keys()].join(', ')}`);
+    const rows = await section();
+    if (typeof rows === 'string') console.log(`${name} was skipped: ${rows}`);
+    else rows.forEach(print);
+  }
+}
+
+function print(row: Row): void {
+  const { text, isMet } = verdictOn(row);
+  const value = `${row.value.toFixed(row.value < 10 ? 2 : 1)} ${row.unit}`;
+  console.log(`${row.work.padEnd(68)} ${row.figures.padStart(20)} ${value.padStart(9)}  ${text}`);
+  if (!isMet) process.exitCode = 1;
+}
+
+const chosen = process.argv.slice(2);
+main(chosen.length > 0 ? chosen : [...SECTIONS.keys()]).catch((error: unknown) => {
+  console.error(error instanceof Error ? error.message : error);
+  process.exitCode = 1;
+});
