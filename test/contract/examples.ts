@@ -47,6 +47,11 @@ const file: Example[] = [
     prepare: 'mkdir d && ln -s none d/l',
     needsRoot: true,
   },
+  {
+    state: 'file.directory {name: @OUT@/d, clean: true, require: [s0]}',
+    after: ['file.managed {name: @OUT@/d/e/kept}'],
+    prepare: 'mkdir -p d/e d/old && touch d/e/stray d/old/f',
+  },
   { state: 'file.managed {name: @OUT@/f, contents: new, mode: 600}' },
   { state: 'file.managed {name: @OUT@/f, contents: new}', prepare: 'echo old > f' },
   { state: 'file.managed {name: @OUT@/f, mode: 400}', prepare: 'echo old > f' },

@@ -1,9 +1,9 @@
 import { andThen, BrineError, describeError, type Awaitable, type Dict, type Logger } from '@brine/core';
-import type { ChangePlan, HostContext, NeedsPlan, Plan, PlanContext } from '@brine/functions';
+import type { ChangePlan, NeedsPlan, Observations, Plan, PlanContext } from '@brine/functions';
 import { unchanged, type Ending } from './ending';
 import { askGuards, hasGuards } from './guards';
 import { fillSlots, hasSlots } from './slots';
-import { planContext, withUmask } from './surroundings';
+import { planContext, withUmask, type Surroundings } from './surroundings';
 import type { Task } from './task';
 
 /** Which plan is wanted: the state's own, its reaction if its own changes nothing (`watch`), or its reaction alone. */
@@ -11,30 +11,35 @@ export type Occasion = 'plain' | 'watch' | 'listen';
 
 /** What becomes of a plan that would change the host. Only the real run's ever calls `apply`. */
 export interface Mode {
-  settle(plan: ChangePlan | NeedsPlan): Awaitable<Ending>;
+  settle(plan: ChangePlan | NeedsPlan, observations: Observations): Awaitable<Ending>;
   /** Brings in `check_cmd`. */
   check(ending: Ending, commands: readonly string[], context: PlanContext): Awaitable<Ending>;
 }
 
 /** Asks the guards, plans afresh, and leaves the plan to `mode`. Whatever is thrown fails only this state. */
-export async function attempt(task: Task, occasion: Occasion, mode: Mode, host: HostContext): Promise<Ending> {
+export async function attempt(task: Task, occasion: Occasion, mode: Mode, around: Surroundings): Promise<Ending> {
   const { umask, check_cmd: checks = [] } = task.globals;
-  const context = planContext(task, host);
+  const context = planContext(task, around);
+  const { observations } = around;
   const planAndSettle = async (): Promise<Ending> => {
     const args = hasSlots(task.args) ? await fillSlots(task.args, context.functions, task.warnings) : task.args;
+    // A guard or a slot may have changed the host, and a retry is waiting for something else to.
+    if (hasGuards(task) || args !== task.args || task.retry) observations.forget();
     const plan = await choosePlan(task, occasion, args, context);
     const ending =
       plan.kind === 'right' || plan.kind === 'cannot'
         ? unchanged(plan.kind === 'right', plan.comment)
-        : await mode.settle(plan);
+        : await mode.settle(plan, observations);
     return args === task.args ? ending : { ...ending, name: args.get('name') };
   };
   try {
     const held = hasGuards(task) ? await askGuards(task, context) : undefined;
     const ending = held ?? (await (umask === undefined ? planAndSettle() : withUmask(umask, planAndSettle)));
-    return checks.length > 0 ? await mode.check(ending, checks, context) : ending;
+    const verdict = checks.length > 0 ? await mode.check(ending, checks, context) : ending;
+    if (held || checks.length > 0) observations.forget();
+    return verdict;
   } catch (error) {
-    return failureOf(error, host.log);
+    return failureOf(error, context.log);
   }
 }
 

@@ -6,12 +6,16 @@ import { checked } from './guards';
 /** Applies plans, each once `beforeChange` has resolved. */
 export function realRun(beforeChange: () => Promise<void>, signal: AbortSignal): Mode {
   return {
-    async settle(plan) {
+    async settle(plan, observations) {
       if (plan.kind === 'needs') return unchanged(false, plan.comment);
       await beforeChange();
       if (signal.aborted) return notRun('failure', 'the job was stopped');
-      const { result, comment, changes } = await plan.apply();
-      return { succeeds: result, comment, changes };
+      try {
+        const { result, comment, changes } = await plan.apply();
+        return { succeeds: result, comment, changes };
+      } finally {
+        observations.forget();
+      }
     },
     check: (ending, commands, context) => (signal.aborted ? ending : checked(ending, commands, context)),
   };

@@ -1,4 +1,5 @@
-import { describeError, dict, str, type Awaitable, type CatalogState, type Dict } from '@brine/core';
+import { describeError, dict, str, type Awaitable, type Catalog, type CatalogState, type Dict } from '@brine/core';
+import { Observations } from '@brine/functions';
 import { attempt, failureOf, type Mode, type Occasion } from './attempt';
 import { withRemark, type Ending } from './ending';
 import type { Journal } from './journal';
@@ -6,6 +7,7 @@ import { dryRun, PROBE, realRun } from './modes';
 import type { Reloadable, RunOptions } from './options';
 import type { Entry } from './result';
 import { withRetries } from './retry';
+import type { Surroundings } from './surroundings';
 import { prepareTask, type Task } from './task';
 import type { Clearance } from './verdict';
 
@@ -14,8 +16,11 @@ export class Performer {
   readonly #options: RunOptions;
   readonly #journal: Journal;
   readonly #mode: Mode;
+  readonly #catalog: Catalog;
+  readonly #observations = new Observations();
 
-  constructor(options: RunOptions, journal: Journal) {
+  constructor(catalog: Catalog, options: RunOptions, journal: Journal) {
+    this.#catalog = catalog;
     this.#options = options;
     this.#journal = journal;
     this.#mode = options.dryRun ? dryRun() : realRun(() => journal.flush(), options.context.signal);
@@ -32,12 +37,12 @@ export class Performer {
 
   /** What the state would do, for a `prereq`. The plan is thrown away. */
   probe(task: Task, occasion: Occasion): Promise<Ending> {
-    return attempt(task, occasion, PROBE, this.#options.context);
+    return attempt(task, occasion, PROBE, this.#surroundings());
   }
 
   async perform(task: Task, occasion: Occasion, { isInDoubt }: Clearance): Promise<Ending> {
     const { context, dryRun } = this.#options;
-    const once = (): Promise<Ending> => attempt(task, occasion, this.#mode, context);
+    const once = (): Promise<Ending> => attempt(task, occasion, this.#mode, this.#surroundings());
     let ending = await (task.retry && !dryRun ? withRetries(once, task.retry, context.signal) : once());
     for (const what of dryRun ? [] : reloadsDue(task, ending)) {
       try {
@@ -57,6 +62,10 @@ export class Performer {
     // A reactor may act on an event, so a dry run sends none.
     if (tag === false || this.#options.dryRun) return undefined;
     return this.#fire(tag === true ? str(entry.state.name) : tag, dict({ ret: fields }));
+  }
+
+  #surroundings(): Surroundings {
+    return { host: this.#options.context, catalog: this.#catalog, observations: this.#observations };
   }
 
   async #fire(tag: string, data: Dict): Promise<void> {

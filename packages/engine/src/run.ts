@@ -44,7 +44,7 @@ class Run {
     this.#catalog = catalog;
     this.#options = options;
     this.#journal = journal;
-    this.#performer = new Performer(options, journal);
+    this.#performer = new Performer(catalog, options, journal);
     this.#requisites = new Requisites(catalog);
   }
 

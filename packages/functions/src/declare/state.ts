@@ -1,6 +1,7 @@
-import type { Awaitable, Dict } from '@brine/core';
+import type { Awaitable, DeclaredState, Dict } from '@brine/core';
 import { bindArguments, type Signature } from './bind';
 import type { HostContext } from './context';
+import type { Observations } from './observations';
 import type { Arguments, Parameters } from './parameters';
 import type { Plan } from './plan';
 
@@ -11,6 +12,9 @@ export interface PlanContext extends HostContext {
   readonly sls: string;
   /** The user for the commands that the state starts, when it has a `runas` that its declaration does not claim. */
   readonly runas?: string | undefined;
+  readonly observations: Observations;
+  /** The states that this one's `require` leads to, and those with a `require_in` on it. */
+  readonly required: () => readonly DeclaredState[];
 }
 
 interface StateTraits {

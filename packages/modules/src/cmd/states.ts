@@ -3,7 +3,7 @@ import { dict } from '@brine/core';
 import { alreadyRight, cannot, defineState, flag, optional, required, text } from '@brine/functions';
 import type { Arguments, DeclaredStateFunction, Outcome, Plan, PlanContext, Resource } from '@brine/functions';
 import { localSourcePath } from '../file/source';
-import { accountsOf } from '../host/observed';
+import { Accounts } from '../host/accounts';
 import { targetAt } from '../host/paths';
 import { needs, onceThere, onchangesAdvice } from '../plans';
 import { commandParameters, REFUSED_BY_COMMANDS } from './parameters';
@@ -36,10 +36,11 @@ async function planCommand(args: RunArguments, context: PlanContext, run: () => 
   const { runas, group, template } = args;
   const cwd = template ? undefined : args.cwd;
   if (cwd && !isAbsolute(cwd)) return cannot(`The working folder '${cwd}' is not an absolute path`);
+  const accounts = context.observations.of(Accounts);
   const missing: Resource[] = [];
   if (cwd && !targetAt(cwd)?.isDirectory()) missing.push({ kind: 'directory', name: resolve(cwd) });
-  if (runas && !(await accountsOf(context).user(runas))) missing.push({ kind: 'user', name: runas });
-  if (group && !(await accountsOf(context).group(group))) missing.push({ kind: 'group', name: group });
+  if (runas && !(await accounts.user(runas))) missing.push({ kind: 'user', name: runas });
+  if (group && !(await accounts.group(group))) missing.push({ kind: 'group', name: group });
   return onceThere(missing, { kind: 'change', ...prediction(args), apply: async () => outcomeOf(await run(), args) });
 }
 

@@ -1,7 +1,6 @@
 import { dirname, relative } from 'node:path';
 import { compileGlob, Pattern, str } from '@brine/core';
 import type { PlanContext } from '@brine/functions';
-import { requiredStates } from '../host/observed';
 import { absolutePath } from '../host/paths';
 import type { Descendant } from './walk';
 
@@ -15,7 +14,7 @@ export async function findStrays(
   excluded: readonly string[],
   context: PlanContext,
 ): Promise<Set<Descendant>> {
-  const names = requiredStates(context).flatMap(({ module, name }) => (module === 'file' ? [str(name)] : []));
+  const names = context.required().flatMap(({ module, name }) => (module === 'file' ? [str(name)] : []));
   const managed = new Set(await Promise.all(names.filter((name) => /^[/~]/.test(name)).map(absolutePath)));
   const matchers = excluded.map(compileExclusion);
   const kept = new Set<string>();

@@ -42,6 +42,27 @@ describe('recurse', () => {
   });
 });
 
+describe('clean', () => {
+  const left = () => fs.readdirSync(`${host.out}/d`, { recursive: true }).sort();
+
+  test.each([
+    ['*/cell', ['sub', 'sub/deep', 'sub/deep/cell']],
+    ['E@^t', ['top']],
+  ])('spares what %s matches, and removes a link without going through it', async (pattern, paths) => {
+    fs.symlinkSync('..', `${host.out}/d/up`);
+    await host.apply(`file.directory {name: @OUT@/d, clean: true, exclude_pat: '${pattern}'}`);
+    expect([left(), host.read('out/outside')]).toEqual([paths, '']);
+  });
+
+  test('spares all that is in a folder which a required state manages', async () => {
+    await host.apply(
+      'file.directory {name: @OUT@/d/sub/, require_in: [{file: s1}]}',
+      'file.directory {name: @OUT@/d, clean: true}',
+    );
+    expect(left()).toEqual(['sub', 'sub/deep', 'sub/deep/cell', 'sub/row']);
+  });
+});
+
 test.each([
   ['name: @OUT@/d, recurse: [user]', 'no user is given'],
   ['name: @OUT@/d, recurse: [owner]', 'one of user, group'],

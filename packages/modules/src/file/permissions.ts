@@ -1,7 +1,7 @@
 import { chmodSync, lchownSync, type PathLike, type Stats } from 'node:fs';
 import { BrineError, describeError, dict, type Dict } from '@brine/core';
 import { optional, text, type Arguments, type PlanContext, type Resource } from '@brine/functions';
-import { accountsOf } from '../host/observed';
+import { Accounts } from '../host/accounts';
 import { modeOf, type Permissions } from '../host/replace-file';
 import { modeText } from './mode';
 
@@ -23,7 +23,7 @@ const isNumber = (name: string): boolean => /^\d+$/.test(name);
 const unlessEmpty = (name: string | undefined): string | undefined => (name === '' ? undefined : name);
 
 export async function findOwner(args: Arguments<typeof ownerParameters>, context: PlanContext): Promise<Wanted> {
-  const accounts = accountsOf(context);
+  const accounts = context.observations.of(Accounts);
   const user = unlessEmpty(args.user) ?? unlessEmpty(args.owner);
   const group = unlessEmpty(args.group);
   const uid = user === undefined ? undefined : isNumber(user) ? Number(user) : (await accounts.user(user))?.uid;

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import os from 'node:os';
 import { ScratchHost } from '../host.fixture';
 import { Accounts } from './accounts';
@@ -25,4 +26,19 @@ test('the name service answers when another source comes first, or the file lack
 test.each(['no-such-account', '--help', 'a;b', ''])('%j is nobody', async (name) => {
   expect(await new Accounts().user(name)).toBeUndefined();
   expect(await new Accounts().group(name)).toBeUndefined();
+});
+
+test('a run reads the accounts once, and again after anything that may have changed them', async () => {
+  host.write({ 'out/f': '' });
+  const owned = `file.managed {name: @OUT@/f, user: ${username}}`;
+  const reading = jest.spyOn(fs, 'readFileSync');
+  const readsIn = async (...states) => {
+    reading.mockClear();
+    await host.apply(...states);
+    return reading.mock.calls.filter(([path]) => path === '/etc/nsswitch.conf').length;
+  };
+  expect(await readsIn(owned, owned, owned)).toBe(1);
+  expect(await readsIn(owned, 'cmd.run {name: exit 0}', owned, owned)).toBe(2);
+  expect(await readsIn(owned, 'test.nop {unless: exit 0}', owned)).toBe(2);
+  reading.mockRestore();
 });
