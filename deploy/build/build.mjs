@@ -10,6 +10,8 @@ import { compile } from './launch.cjs';
 const RENDER_PROCESS = 'render-process';
 /** Bytecode buys a quick start with memory, which is a bad trade for a process that stays. */
 const DAEMONS = ['salt-master', 'salt-minion'];
+/** Both shell and JavaScript. glibc would keep a heap for each of Node's threads, which costs an idle daemon 4 MB. */
+const DAEMON_SHEBANG = `#!/bin/sh\n':' //; MALLOC_ARENA_MAX=1 exec node "$0" "$@"`;
 const commands = Object.keys(manifest.bin);
 const folder = path.resolve(process.argv[2] ?? path.join(checkout, 'dist'));
 const [bin, lib] = [path.join(folder, 'bin'), path.join(folder, 'lib')];
@@ -44,7 +46,7 @@ for (const { path: file, contents } of outputFiles) {
 }
 fs.copyFileSync(path.join(import.meta.dirname, 'launch.cjs'), path.join(lib, 'launch.cjs'));
 for (const name of commands) {
-  const starter = `#!/usr/bin/env node\nrequire('../lib/launch.cjs').launch('${name}');\n`;
+  const starter = `${DAEMONS.includes(name) ? DAEMON_SHEBANG : '#!/usr/bin/env node'}\nrequire('../lib/launch.cjs').launch('${name}');\n`;
   fs.writeFileSync(path.join(bin, name), starter, { mode: 0o755 });
 }
 fs.writeFileSync(path.join(lib, RENDER_PROCESS), `require('./launch.cjs').launch('${RENDER_PROCESS}');\n`);

@@ -15,6 +15,8 @@ export const bundleOptions = {
   // An ES module entry costs Node 9 ms more to start.
   format: 'cjs',
   external: ['zeromq', '@photostructure/sqlite'],
+  // Code from saved bytecode cannot use import(), so a lazy import of one of Node's modules becomes a require.
+  supported: { 'dynamic-import': false },
   // msgpackr's native addon costs a short command more to load than it saves.
   alias: { msgpackr: path.resolve(createRequire(import.meta.url).resolve('msgpackr'), '../../index.js') },
   logLevel: 'warning',

@@ -3,6 +3,7 @@ import { createLogger, describeError, dict, type Dict, type Logger, type LogLeve
 import { EXIT, newCommand, type CommonFlags } from '../command';
 import { logLevelOption, logToStandardError } from '../logging';
 import { assertNothingFatal, printConfigReport } from './config-report';
+import { keepMemorySmall } from './memory';
 import { writePidfile } from './pidfile';
 import { becomeUser } from './user';
 
@@ -28,6 +29,8 @@ export interface DaemonKind<Settings extends DaemonSettings> {
 
 /** A daemon's life in the foreground, from its command line to a clean stop on SIGTERM or SIGINT. */
 export async function runDaemon<Settings extends DaemonSettings>(kind: DaemonKind<Settings>): Promise<number> {
+  // The starter sets this for the daemon alone, not for the commands that it runs.
+  delete process.env.MALLOC_ARENA_MAX;
   const flags = parseFlags(kind);
   const overrides = dict({ log_file: flags.logFile, pidfile: flags.pidFile, user: flags.user });
   const reloadConfig = () => kind.loadConfig(flags.configDir, overrides);
@@ -50,6 +53,7 @@ export async function runDaemon<Settings extends DaemonSettings>(kind: DaemonKin
   try {
     becomeUser(settings);
     const daemon = await kind.start({ config, reloadConfig, log });
+    await keepMemorySmall();
     log.info(`stopping on ${await stopSignal}`);
     await daemon.stop();
   } finally {
