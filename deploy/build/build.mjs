@@ -5,6 +5,7 @@ import v8 from 'node:v8';
 import { build } from 'esbuild';
 import manifest from '../../package.json' with { type: 'json' };
 import { bundleOptions, checkout } from './bundle.mjs';
+import { licensesOf } from './licenses.mjs';
 import { compile } from './launch.cjs';
 
 const RENDER_PROCESS = 'render-process';
@@ -25,11 +26,12 @@ function saveBytecode(file) {
   fs.writeFileSync(`${file}.bytecode`, script.createCachedData());
 }
 
-const { outputFiles } = await build({
+const { outputFiles, metafile } = await build({
   ...bundleOptions,
   entryPoints: [...commands, RENDER_PROCESS].map((name) => `packages/cli/src/bin/${name}.ts`),
   outdir: lib,
   write: false,
+  metafile: true,
   banner: { js: '(function (require, __dirname, importModule) {' },
   footer: { js: '})' },
   minifyWhitespace: true,
@@ -44,6 +46,7 @@ for (const { path: file, contents } of outputFiles) {
   fs.writeFileSync(file, contents);
   if (!DAEMONS.includes(path.basename(file, '.js'))) saveBytecode(file);
 }
+fs.writeFileSync(path.join(lib, 'THIRD-PARTY-LICENSES'), licensesOf(Object.keys(metafile.inputs)));
 fs.copyFileSync(path.join(import.meta.dirname, 'launch.cjs'), path.join(lib, 'launch.cjs'));
 for (const name of commands) {
   const starter = `${DAEMONS.includes(name) ? DAEMON_SHEBANG : '#!/usr/bin/env node'}\nrequire('../lib/launch.cjs').launch('${name}');\n`;
