@@ -129,17 +129,33 @@ it('plans afresh for each retry, and tells of the earlier attempts', async () =>
   });
 });
 
-it("gives an unclaimed runas to the state's commands, and sets its umask only while it runs", async () => {
+it("gives an unclaimed runas and umask to the state and its calls, and leaves the process's alone", async () => {
   const before = process.umask();
   host.define('shell', {
-    plan(_args, { functions }) {
-      for (const fun of ['cmd.retcode', 'test.echo']) functions.call({ fun, args: ['yes'], kwargs: new Map() });
-      return cannot(process.umask().toString(8));
+    plan(_args, { functions, runas, umask }) {
+      functions.call({ fun: 'test.echo', args: ['yes'], kwargs: new Map() });
+      return cannot([runas, umask, process.umask()].join());
     },
   });
-  expect((await runOne('shell x {runas: ann, umask: 057}')).comment).toBe('57');
-  expect(host.calls.map(({ kwargs }) => kwargs.get('runas'))).toEqual(['ann', undefined]);
-  expect(process.umask()).toBe(before);
+  expect((await runOne('shell x {runas: ann, umask: 057}')).comment).toBe(['ann', 0o57, before].join());
+  expect(host.calls).toMatchObject([{ runas: 'ann', umask: 0o57 }]);
+});
+
+it('hands a plan no test flag and no function that acts, and hands apply them all', async () => {
+  const command = { fun: 'cmd.retcode', args: ['yes'], kwargs: new Map() };
+  host.define('peek', { plan: (_args, { opts }) => cannot(String(opts.has('test'))) });
+  host.define('rash', { plan: (_args, { functions }) => cannot(String(functions.call(command))) });
+  host.define('patient', {
+    plan: ({ name }) => ({
+      ...host.change(name),
+      apply: (functions) => ({ result: functions.call(command) === 0, comment: '', changes: dict() }),
+    }),
+  });
+  expect((await runOne('peek x')).comment).toBe('false');
+  expect((await runOne('rash x')).comment).toContain('cannot call it while it plans');
+  expect(host.calls).toEqual([]);
+  expect((await runOne('patient x')).result).toBe(true);
+  expect(host.calls).toHaveLength(1);
 });
 
 it('reloads and sends events where asked', async () => {

@@ -1,9 +1,17 @@
-import { andThen, BrineError, describeError, type Awaitable, type Dict, type Logger } from '@brine/core';
-import type { ChangePlan, NeedsPlan, Observations, Plan, PlanContext } from '@brine/functions';
+import {
+  andThen,
+  BrineError,
+  describeError,
+  type Awaitable,
+  type Dict,
+  type FunctionCaller,
+  type Logger,
+} from '@brine/core';
+import type { ChangePlan, NeedsPlan, Plan, PlanContext } from '@brine/functions';
 import { unchanged, type Ending } from './ending';
-import { askGuards, hasGuards } from './guards';
+import { askGuards, hasGuards, type Asker } from './guards';
 import { fillSlots, hasSlots } from './slots';
-import { planContext, withUmask, type Surroundings } from './surroundings';
+import type { Surroundings } from './surroundings';
 import type { Task } from './task';
 
 /** Which plan is wanted: the state's own, its reaction if its own changes nothing (`watch`), or its reaction alone. */
@@ -11,35 +19,36 @@ export type Occasion = 'plain' | 'watch' | 'listen';
 
 /** What becomes of a plan that would change the host. Only the real run's ever calls `apply`. */
 export interface Mode {
-  settle(plan: ChangePlan | NeedsPlan, observations: Observations): Awaitable<Ending>;
+  settle(plan: ChangePlan | NeedsPlan, functions: FunctionCaller): Awaitable<Ending>;
   /** Brings in `check_cmd`. */
-  check(ending: Ending, commands: readonly string[], context: PlanContext): Awaitable<Ending>;
+  check(ending: Ending, commands: readonly string[], asker: Asker): Awaitable<Ending>;
 }
 
 /** Asks the guards, plans afresh, and leaves the plan to `mode`. Whatever is thrown fails only this state. */
 export async function attempt(task: Task, occasion: Occasion, mode: Mode, around: Surroundings): Promise<Ending> {
-  const { umask, check_cmd: checks = [] } = task.globals;
-  const context = planContext(task, around);
-  const { observations } = around;
+  const { check_cmd: checks = [] } = task.globals;
+  const { observations, host } = around;
+  const functions = around.functionsFor(task);
+  const asker = { functions, grains: host.grains };
   const planAndSettle = async (): Promise<Ending> => {
-    const args = hasSlots(task.args) ? await fillSlots(task.args, context.functions, task.warnings) : task.args;
+    const args = hasSlots(task.args) ? await fillSlots(task.args, functions, task.warnings) : task.args;
     // A guard or a slot may have changed the host, and a retry is waiting for something else to.
     if (hasGuards(task) || args !== task.args || task.retry) observations.forget();
-    const plan = await choosePlan(task, occasion, args, context);
+    const plan = await choosePlan(task, occasion, args, around.planContext(task, functions));
     const ending =
       plan.kind === 'right' || plan.kind === 'cannot'
         ? unchanged(plan.kind === 'right', plan.comment)
-        : await mode.settle(plan, observations);
+        : await mode.settle(plan, functions);
     return args === task.args ? ending : { ...ending, name: args.get('name') };
   };
   try {
-    const held = hasGuards(task) ? await askGuards(task, context) : undefined;
-    const ending = held ?? (await (umask === undefined ? planAndSettle() : withUmask(umask, planAndSettle)));
-    const verdict = checks.length > 0 ? await mode.check(ending, checks, context) : ending;
+    const held = hasGuards(task) ? await askGuards(task, asker) : undefined;
+    const ending = held ?? (await planAndSettle());
+    const verdict = checks.length > 0 ? await mode.check(ending, checks, asker) : ending;
     if (held || checks.length > 0) observations.forget();
     return verdict;
   } catch (error) {
-    return failureOf(error, context.log);
+    return failureOf(error, host.log);
   }
 }
 

@@ -5,10 +5,11 @@ import { describeUnknownArgument, type Arguments, type ValueType } from '@brine/
 /** A command, a function call, or an answer that a template has already worked out. */
 const condition: ValueType<Value> = {
   label: 'a command or a mapping with fun',
-  read: (value) =>
-    typeof value === 'string' || typeof value === 'boolean' || (isDict(value) && typeof value.get('fun') === 'string')
-      ? value
-      : undefined,
+  read(value) {
+    // A blank command succeeds, so a pillar value that is missing would silently decide the matter.
+    if (typeof value === 'string') return value.trim() === '' ? undefined : value;
+    return typeof value === 'boolean' || (isDict(value) && typeof value.get('fun') === 'string') ? value : undefined;
+  },
 };
 
 const umask: ValueType<number> = {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { BrineError, describeError, isDict, isList, isTruthy, str, traverse, type Dict, type Value } from '@brine/core';
-import { bindArguments, type PlanContext } from '@brine/functions';
+import { bindArguments, Returned, valueOf, type DirectCaller } from '@brine/functions';
 import { notRun, withRemark, type Ending } from './ending';
 import { fillSlots, hasSlots } from './slots';
 import type { Task } from './task';
@@ -18,26 +18,32 @@ export const GUARD_OPTIONS = [
   'shell',
 ];
 
+/** What asking a guard takes. */
+export interface Asker {
+  readonly functions: DirectCaller<never>;
+  readonly grains: Dict;
+}
+
 export function hasGuards({ globals }: Task): boolean {
   return (globals.onlyif ?? globals.unless ?? globals.creates) !== undefined;
 }
 
 /** The ending of a state that a guard holds back. As in Salt, each guard is asked whatever the others said. */
-export async function askGuards(task: Task, context: PlanContext): Promise<Ending | undefined> {
+export async function askGuards(task: Task, asker: Asker): Promise<Ending | undefined> {
   const { onlyif = [], unless = [], creates } = task.globals;
   const reasons = [
-    await askOnlyif(onlyif, task, context),
-    await askUnless(unless, task, context),
+    await askOnlyif(onlyif, task, asker),
+    await askUnless(unless, task, asker),
     creates?.every((path) => existsSync(path)) ? `what it creates already exists: ${creates.join(', ')}` : undefined,
   ].filter((reason) => reason !== undefined);
   return reasons.length > 0 ? notRun('guard', reasons.join('; ')) : undefined;
 }
 
 /** Lets `check_cmd` replace the result, in either direction. */
-export async function checked(ending: Ending, commands: readonly string[], context: PlanContext): Promise<Ending> {
+export async function checked(ending: Ending, commands: readonly string[], asker: Asker): Promise<Ending> {
   for (const [position, command] of commands.entries()) {
     try {
-      if (await exitsWell(command, new Map(), context)) continue;
+      if (await exitsWell(command, new Map(), asker)) continue;
       return withRemark({ ...ending, succeeds: false }, `check_cmd ${position + 1} of ${commands.length} failed`);
     } catch (error) {
       return withRemark({ ...ending, succeeds: false }, `check_cmd could not run: ${describeError(error)}`);
@@ -46,19 +52,19 @@ export async function checked(ending: Ending, commands: readonly string[], conte
   return withRemark({ ...ending, succeeds: true }, 'check_cmd succeeded');
 }
 
-async function askOnlyif(conditions: readonly Value[], task: Task, context: PlanContext): Promise<string | undefined> {
+async function askOnlyif(conditions: readonly Value[], task: Task, asker: Asker): Promise<string | undefined> {
   for (const condition of conditions) {
-    const answer = await holds(condition, task, context);
+    const answer = await holds(condition, task, asker);
     if (answer === undefined) return 'its onlyif command could not run';
     if (!answer) return `its onlyif condition is false: ${describeCondition(condition)}`;
   }
   return undefined;
 }
 
-async function askUnless(conditions: readonly Value[], task: Task, context: PlanContext): Promise<string | undefined> {
+async function askUnless(conditions: readonly Value[], task: Task, asker: Asker): Promise<string | undefined> {
   let couldRun = true;
   for (const condition of conditions) {
-    const answer = await holds(condition, task, context);
+    const answer = await holds(condition, task, asker);
     if (answer === false) return undefined;
     couldRun &&= answer !== undefined;
   }
@@ -68,11 +74,11 @@ async function askUnless(conditions: readonly Value[], task: Task, context: Plan
 }
 
 /** Undefined for a command that cannot be started, which in Salt holds the state back and does not fail it. */
-async function holds(condition: Value, task: Task, context: PlanContext): Promise<boolean | undefined> {
-  if (isDict(condition)) return isTruthy(await callFunction(condition, task, context));
+async function holds(condition: Value, task: Task, asker: Asker): Promise<boolean | undefined> {
+  if (isDict(condition)) return functionHolds(condition, task, asker);
   if (typeof condition !== 'string') return isTruthy(condition);
   try {
-    return await exitsWell(condition, commandOptions(task), context);
+    return await exitsWell(condition, commandOptions(task), asker);
   } catch (error) {
     if (!(error instanceof BrineError)) throw error;
     // The cause may be one of the state's own arguments, and a wrong one must fail it.
@@ -82,7 +88,8 @@ async function holds(condition: Value, task: Task, context: PlanContext): Promis
   }
 }
 
-async function callFunction(condition: Dict, { warnings }: Task, { functions }: PlanContext): Promise<Value> {
+/** As in Salt, a function that reports a retcode, such as that of a failed command, is false whatever it returns. */
+async function functionHolds(condition: Dict, { warnings }: Task, { functions }: Asker): Promise<boolean> {
   const filled = await fillSlots(condition, functions, warnings);
   const kwargs = new Map([...filled].map(([key, value]) => [str(key), value]));
   const take = (key: string): Value => {
@@ -91,8 +98,10 @@ async function callFunction(condition: Dict, { warnings }: Task, { functions }: 
     return value;
   };
   const [fun, args, path] = [str(take('fun')), take('args') ?? [], take('get_return')];
-  const answer = await functions.call({ fun, args: isList(args) ? args : [args], kwargs });
-  return isTruthy(path) ? (traverse(answer, str(path)) ?? null) : answer;
+  const result = await functions.invoke({ fun, args: isList(args) ? args : [args], kwargs });
+  if (result instanceof Returned && result.retcode !== 0) return false;
+  const answer = valueOf(result);
+  return isTruthy(isTruthy(path) ? (traverse(answer, str(path)) ?? null) : answer);
 }
 
 function commandOptions({ state, globals }: Task): Map<string, Value> {
@@ -104,11 +113,11 @@ function commandOptions({ state, globals }: Task): Map<string, Value> {
   return options;
 }
 
-async function exitsWell(command: string, options: Map<string, Value>, context: PlanContext): Promise<boolean> {
-  const shell = context.grains.get('shell');
+async function exitsWell(command: string, options: Map<string, Value>, asker: Asker): Promise<boolean> {
+  const shell = asker.grains.get('shell');
   if (shell !== undefined && !options.has('shell')) options.set('shell', shell);
   options.set('python_shell', true).set('ignore_retcode', true);
-  return (await context.functions.call({ fun: 'cmd.retcode', args: [command], kwargs: options })) === 0;
+  return (await asker.functions.call({ fun: 'cmd.retcode', args: [command], kwargs: options })) === 0;
 }
 
 function describeCondition(condition: Value): string {

@@ -1,2 +1,2 @@
-export type { RunOptions, RunReport } from './options';
+export type { RunContext, RunOptions, RunReport } from './options';
 export { runCatalog } from './run';

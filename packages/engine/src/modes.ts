@@ -1,23 +1,24 @@
+import type { Observations } from '@brine/functions';
 import type { Mode } from './attempt';
 import { notRun, unchanged, withRemark } from './ending';
 import { Forecast, pending } from './forecast';
 import { checked } from './guards';
 
 /** Applies plans, each once `beforeChange` has resolved. */
-export function realRun(beforeChange: () => Promise<void>, signal: AbortSignal): Mode {
+export function realRun(beforeChange: () => Promise<void>, observations: Observations, signal: AbortSignal): Mode {
   return {
-    async settle(plan, observations) {
+    async settle(plan, functions) {
       if (plan.kind === 'needs') return unchanged(false, plan.comment);
       await beforeChange();
       if (signal.aborted) return notRun('failure', 'the job was stopped');
       try {
-        const { result, comment, changes } = await plan.apply();
+        const { result, comment, changes } = await plan.apply(functions);
         return { succeeds: result, comment, changes };
       } finally {
         observations.forget();
       }
     },
-    check: (ending, commands, context) => (signal.aborted ? ending : checked(ending, commands, context)),
+    check: (ending, commands, asker) => (signal.aborted ? ending : checked(ending, commands, asker)),
   };
 }
 

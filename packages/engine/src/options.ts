@@ -1,12 +1,16 @@
 import type { Awaitable, Dict, StateResult } from '@brine/core';
-import type { DeclaredStateFunction, HostContext, Registry } from '@brine/functions';
+import type { DeclaredStateFunction, DirectCaller, HostContext, Manner, Registry } from '@brine/functions';
 
 export type Reloadable = 'modules' | 'grains' | 'pillar';
 
+export interface RunContext extends HostContext {
+  readonly functions: DirectCaller<Manner>;
+}
+
 export interface RunOptions {
   readonly states: Registry<DeclaredStateFunction>;
-  /** Read afresh for each state, so what `reload` changes in it reaches the states that follow. */
-  readonly context: HostContext;
+  /** What `reload` changes in its grains and pillar reaches the states that follow. */
+  readonly context: RunContext;
   readonly dryRun: boolean;
   /** Whether a failure ends the run, for states with no `failhard` of their own. */
   readonly failhard: boolean;

@@ -1,5 +1,4 @@
 import { describeError, dict, str, type Awaitable, type Catalog, type CatalogState, type Dict } from '@brine/core';
-import { Observations } from '@brine/functions';
 import { attempt, failureOf, type Mode, type Occasion } from './attempt';
 import { withRemark, type Ending } from './ending';
 import type { Journal } from './journal';
@@ -7,7 +6,7 @@ import { dryRun, PROBE, realRun } from './modes';
 import type { Reloadable, RunOptions } from './options';
 import type { Entry } from './result';
 import { withRetries } from './retry';
-import type { Surroundings } from './surroundings';
+import { Surroundings } from './surroundings';
 import { prepareTask, type Task } from './task';
 import type { Clearance } from './verdict';
 
@@ -16,14 +15,15 @@ export class Performer {
   readonly #options: RunOptions;
   readonly #journal: Journal;
   readonly #mode: Mode;
-  readonly #catalog: Catalog;
-  readonly #observations = new Observations();
+  readonly #around: Surroundings;
 
   constructor(catalog: Catalog, options: RunOptions, journal: Journal) {
-    this.#catalog = catalog;
+    this.#around = new Surroundings(options.context, catalog);
     this.#options = options;
     this.#journal = journal;
-    this.#mode = options.dryRun ? dryRun() : realRun(() => journal.flush(), options.context.signal);
+    this.#mode = options.dryRun
+      ? dryRun()
+      : realRun(() => journal.flush(), this.#around.observations, options.context.signal);
   }
 
   /** The state's task, or the failure of one that cannot run as it is written. */
@@ -37,12 +37,12 @@ export class Performer {
 
   /** What the state would do, for a `prereq`. The plan is thrown away. */
   probe(task: Task, occasion: Occasion): Promise<Ending> {
-    return attempt(task, occasion, PROBE, this.#surroundings());
+    return attempt(task, occasion, PROBE, this.#around);
   }
 
   async perform(task: Task, occasion: Occasion, { isInDoubt }: Clearance): Promise<Ending> {
     const { context, dryRun } = this.#options;
-    const once = (): Promise<Ending> => attempt(task, occasion, this.#mode, this.#surroundings());
+    const once = (): Promise<Ending> => attempt(task, occasion, this.#mode, this.#around);
     let ending = await (task.retry && !dryRun ? withRetries(once, task.retry, context.signal) : once());
     for (const what of dryRun ? [] : reloadsDue(task, ending)) {
       try {
@@ -62,10 +62,6 @@ export class Performer {
     // A reactor may act on an event, so a dry run sends none.
     if (tag === false || this.#options.dryRun) return undefined;
     return this.#fire(tag === true ? str(entry.state.name) : tag, dict({ ret: fields }));
-  }
-
-  #surroundings(): Surroundings {
-    return { host: this.#options.context, catalog: this.#catalog, observations: this.#observations };
   }
 
   async #fire(tag: string, data: Dict): Promise<void> {

@@ -3,8 +3,8 @@ import { BrineError, dict, isDict, silentLogger, str } from '@brine/core';
 import type { Awaitable, Call, DeclaredState, Dict, Value } from '@brine/core';
 import { parseYaml } from '@brine/formats';
 import { alreadyRight, cannot, defineState, otherNamed, Registry, required, text } from '@brine/functions';
-import type { ChangePlan, DeclaredStateFunction, HostContext } from '@brine/functions';
-import type { RunOptions, RunReport } from './options';
+import type { ChangePlan, DeclaredStateFunction, Manner } from '@brine/functions';
+import type { RunContext, RunOptions, RunReport } from './options';
 import { runCatalog } from './run';
 
 export const NAME_ONLY = { name: required(text, 'The name.') };
@@ -28,7 +28,7 @@ function absent(): never {
 /** A host that exists only in memory, and keeps a log of what is done to it. */
 export class TestHost {
   readonly log: string[] = [];
-  readonly calls: Call[] = [];
+  readonly calls: (Call & Manner)[] = [];
   readonly stop = new AbortController();
   readonly grains: Dict = new Map();
   readonly states: DeclaredStateFunction[] = [];
@@ -79,8 +79,8 @@ export class TestHost {
   }
 
   /** `cmd.retcode` knows the commands `yes` and `no`, and `test.echo` and `test.arg` give back what they get. */
-  #answer(call: Call): Value {
-    this.calls.push(call);
+  #answer(call: Call, manner?: Manner): Value {
+    this.calls.push({ ...call, ...manner });
     const [first = null] = call.args;
     if (call.fun === 'test.echo') return first;
     if (call.fun === 'test.arg') return new Map(call.kwargs);
@@ -88,18 +88,24 @@ export class TestHost {
     throw new BrineError(`cannot answer ${call.fun} ${str(first)}`);
   }
 
-  #context(): HostContext {
+  #context(): RunContext {
     return {
       id: 'web1',
       grains: this.grains,
       pillar: dict(),
-      opts: dict(),
+      opts: dict({ test: true }),
       saltenv: 'base',
       cacheDir: '',
       origin: 'state',
       signal: this.stop.signal,
       log: silentLogger,
-      functions: { has: () => true, names: () => [], call: (call) => this.#answer(call) },
+      functions: {
+        has: () => true,
+        names: () => [],
+        declarationOf: (name) => ({ name, summary: '', parameters: {}, onlyLooks: name.startsWith('test.') }),
+        call: (call) => this.#answer(call),
+        invoke: (call, manner) => this.#answer(call, manner),
+      },
       files: { environments: absent, list: absent, find: absent, read: absent, localPath: absent },
       templates: { renderData: absent, renderText: absent },
     };

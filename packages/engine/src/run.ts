@@ -98,13 +98,11 @@ class Run {
     this.#journal.advise(entry, task.declaration.advice);
     if (isEnding(verdict)) return this.#end(turn, entry, verdict, task);
 
-    const { parallel, umask } = task.globals;
-    if (umask !== undefined) await Promise.all(this.#inParallel.values());
     const ended = this.#performer
       .perform(task, index === undefined ? 'listen' : occasionOf(verdict), verdict)
       .then((ending) => this.#end(turn, entry, ending, task));
     // Each prediction builds on those before it, so a dry run takes one state at a time.
-    if (!parallel || umask !== undefined || index === undefined || this.#options.dryRun) return ended;
+    if (!task.globals.parallel || index === undefined || this.#options.dryRun) return ended;
     this.#inParallel.set(index, ended);
   }
 
@@ -143,7 +141,6 @@ class Run {
     if (isEnding(verdict)) return verdict;
     const task = this.#performer.prepare(state, new Set());
     if (isEnding(task)) return task;
-    if (task.globals.umask !== undefined) await Promise.all(this.#inParallel.values());
     return this.#performer.probe(task, occasionOf(verdict));
   }
 }

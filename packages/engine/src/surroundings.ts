@@ -1,24 +1,65 @@
 import { itemAt, membersOf, postOrder } from '@brine/catalog';
-import type { Awaitable, Catalog, CatalogState, FunctionCaller, Value } from '@brine/core';
-import type { HostContext, Observations, PlanContext } from '@brine/functions';
-import type { Task } from './task';
+import { andThen, BrineError } from '@brine/core';
+import type { Catalog, CatalogState, Dict } from '@brine/core';
+import { Observations, valueOf, type DirectCaller, type Manner, type PlanContext } from '@brine/functions';
+import type { RunContext } from './options';
+import { passOver, type Task } from './task';
 
-const RUNS_A_COMMAND = /^cmd\.(run|shell$|retcode|script|exec_code)/;
+/** What all the states of a run share, and what each is handed of it. */
+export class Surroundings {
+  readonly host: RunContext;
+  readonly observations = new Observations();
+  readonly #catalog: Catalog;
+  readonly #optsWithoutTest: Dict;
 
-/** What all the states of a run share. */
-export interface Surroundings {
-  readonly host: HostContext;
-  readonly catalog: Catalog;
-  readonly observations: Observations;
-}
+  constructor(host: RunContext, catalog: Catalog) {
+    this.host = host;
+    this.#catalog = catalog;
+    this.#optsWithoutTest = new Map([...host.opts].filter(([name]) => name !== 'test'));
+  }
 
-/** What a state is handed. It has no test flag, and nothing that applies a plan. */
-export function planContext({ state, globals }: Task, { host, catalog, observations }: Surroundings): PlanContext {
-  const { saltenv = state.saltenv, runas } = globals;
-  const functions = runas === undefined ? host.functions : runningAs(runas, host.functions);
-  const required = (): CatalogState[] => requiredBy(state, catalog);
-  // Adding fields after a spread is many times slower in V8 than listing them before it.
-  return { stateId: state.id, sls: state.sls, runas, observations, required, ...host, saltenv, functions };
+  /** Every function, for what the tree itself asks for (guards, slots, `check_cmd`) and for applying a plan. */
+  functionsFor(task: Task): DirectCaller<never> {
+    const { functions } = this.host;
+    const manner = this.#mannerOf(task);
+    if (manner.runas === undefined && manner.umask === undefined) return functions;
+    const invoke: DirectCaller<never>['invoke'] = (call) => functions.invoke(call, manner);
+    return { ...functions, invoke, call: (call) => andThen(invoke(call), valueOf) };
+  }
+
+  /** What a state is handed. It has no test flag, and no function that acts. */
+  planContext(task: Task, functions: DirectCaller<never>): PlanContext {
+    const { state, globals } = task;
+    const { id, grains, pillar, files, templates, log, cacheDir, signal, origin } = this.host;
+    const { runas, umask } = this.#mannerOf(task);
+    // Each field is named, so that nothing more of the host's context reaches a plan.
+    return {
+      id,
+      grains,
+      pillar,
+      files,
+      templates,
+      log,
+      cacheDir,
+      signal,
+      origin,
+      runas,
+      umask,
+      opts: this.#optsWithoutTest,
+      saltenv: globals.saltenv ?? state.saltenv,
+      functions: onlyLooking(functions),
+      stateId: state.id,
+      sls: state.sls,
+      observations: this.observations,
+      required: () => requiredBy(state, this.#catalog),
+      passOver: (argument, fate) => passOver(task, argument, fate),
+    };
+  }
+
+  /** A run that a state has started inherits that state's manner. */
+  #mannerOf({ globals }: Task): Manner {
+    return { runas: globals.runas ?? this.host.runas, umask: globals.umask ?? this.host.umask };
+  }
 }
 
 function requiredBy({ requisites }: CatalogState, { states, groups }: Catalog): CatalogState[] {
@@ -26,24 +67,15 @@ function requiredBy({ requisites }: CatalogState, { states, groups }: Catalog): 
   return references.filter((reference) => reference >= 0).map((index) => itemAt(states, index));
 }
 
-/** The umask belongs to the whole process, so no other state may be running. */
-export async function withUmask<T>(mask: number, work: () => Awaitable<T>): Promise<T> {
-  const previous = process.umask(mask);
-  try {
-    return await work();
-  } finally {
-    process.umask(previous);
-  }
-}
-
-/** As in Salt, an unclaimed `runas` is the user of each command that names none of its own. */
-function runningAs(user: string, functions: FunctionCaller): FunctionCaller {
+function onlyLooking(functions: DirectCaller<never>): PlanContext['functions'] {
   return {
     has: (fun) => functions.has(fun),
+    declarationOf: (fun) => functions.declarationOf(fun),
     names: () => functions.names(),
     call(call) {
-      if (!RUNS_A_COMMAND.test(call.fun) || (call.kwargs.get('runas') ?? null) !== null) return functions.call(call);
-      return functions.call({ ...call, kwargs: new Map<string, Value>([...call.kwargs, ['runas', user]]) });
+      if (functions.has(call.fun) && !functions.declarationOf(call.fun)?.onlyLooks)
+        throw new BrineError(`${call.fun} may change the host, so a state cannot call it while it plans`);
+      return functions.call(call);
     },
   };
 }

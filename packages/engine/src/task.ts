@@ -1,6 +1,6 @@
 import { BrineError, didYouMean, isTruthy, REQUISITE_KINDS, repr, str } from '@brine/core';
 import type { CatalogState, Dict, Value } from '@brine/core';
-import { bindArguments, type DeclaredStateFunction, type Registry } from '@brine/functions';
+import { bindArguments, namesArgument, type DeclaredStateFunction, type Registry } from '@brine/functions';
 import { GLOBAL_PARAMETERS, readRetry, type GlobalArguments, type Retry } from './global-arguments';
 import { GUARD_OPTIONS } from './guards';
 
@@ -30,23 +30,30 @@ export function prepareTask(state: CatalogState, states: Registry<DeclaredStateF
   const given: Dict = new Map();
   for (const [key, value] of state.args) {
     const name = str(key);
-    const isDeclared = declares(declaration, name);
+    const isDeclared = namesArgument(declaration, name);
     const isGlobal = Object.hasOwn(GLOBAL_PARAMETERS, name);
     if (isDeclared) args.set(key, value);
     if (isGlobal && !(isDeclared && CLAIMABLE.has(name))) given.set(key, value);
     if (isDeclared || isGlobal || SPENT.has(name) || name.startsWith('__')) continue;
 
     if (declaration.openEnded) args.set(key, value);
-    else if (UNSUPPORTED.has(name)) refuseIfSet(fun, name, value);
-    else if (!isForGuards(state, name)) warnings.add(describeUnknown(fun, declaration, key));
+    else passOver({ state, declaration, warnings }, key);
   }
   const globals: GlobalArguments =
     given.size > 0 ? bindArguments({ name: fun, parameters: GLOBAL_PARAMETERS }, [], given) : {};
   return { state, declaration, args, globals, retry: readRetry(globals.retry, warnings), warnings };
 }
 
-function declares({ parameters, refuses }: DeclaredStateFunction, name: string): boolean {
-  return (Object.hasOwn(parameters, name) && !parameters[name]?.gathers) || refuses?.includes(name) === true;
+/** Deals with an argument that the state has no use for: a warning, or an error where Salt would honour it. */
+export function passOver(
+  { state, declaration, warnings }: Pick<Task, 'state' | 'declaration' | 'warnings'>,
+  key: Value,
+  fate = 'it was ignored',
+): void {
+  const [fun, name] = [`${state.module}.${state.fun}`, str(key)];
+  if (UNSUPPORTED.has(name)) refuseIfSet(fun, name, state.args.get(key) ?? null);
+  else if (!isForGuards(state, name))
+    warnings.add(`${fun} has no argument ${repr(key)}, so ${fate}${didYouMean(name, knownArguments(declaration))}`);
 }
 
 function isForGuards({ args }: CatalogState, name: string): boolean {
@@ -57,8 +64,8 @@ function refuseIfSet(fun: string, name: string, value: Value): void {
   if (isTruthy(value)) throw new BrineError(`${fun} does not support Salt's argument '${name}'`);
 }
 
-function describeUnknown(fun: string, { parameters }: DeclaredStateFunction, key: Value): string {
+function knownArguments({ parameters }: DeclaredStateFunction): string[] {
+  const own = Object.keys(parameters).filter((name) => !parameters[name]?.gathers);
   const requisites = REQUISITE_KINDS.flatMap((kind) => (kind.includes('_') ? kind : [kind, `${kind}_in`]));
-  const known = [...Object.keys(parameters), ...Object.keys(GLOBAL_PARAMETERS), ...requisites];
-  return `${fun} has no argument ${repr(key)}, so it was ignored${didYouMean(str(key), known)}`;
+  return [...own, ...Object.keys(GLOBAL_PARAMETERS), ...requisites];
 }

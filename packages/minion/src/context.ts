@@ -1,6 +1,7 @@
 import { deepCopy, type StateResult } from '@brine/core';
 import { callerOf, functionsOf, type DeclaredFunction, type DeclaredStateFunction } from '@brine/functions';
-import type { HostContext, Registry } from '@brine/functions';
+import type { RunContext } from '@brine/engine';
+import type { Registry } from '@brine/functions';
 import { renderSettingsFrom, type Renderer, type Templates } from '@brine/render';
 import type { Minion } from './minion';
 
@@ -19,7 +20,7 @@ export interface Job {
 }
 
 /** What the minion's own functions, such as `state.apply`, are handed beyond what any host function is. */
-export interface MinionContext extends HostContext {
+export interface MinionContext extends RunContext {
   readonly minion: Minion;
   readonly toolbox: Toolbox;
   readonly job: Job;
@@ -28,6 +29,7 @@ export interface MinionContext extends HostContext {
 }
 
 export const defineMinionFunction = functionsOf<MinionContext>();
+export const defineMinionQuery = functionsOf<MinionContext>({ onlyLooks: true });
 
 type ContextFields = Omit<MinionContext, 'functions' | 'templates'>;
 

@@ -1,9 +1,9 @@
 import { readlinkSync } from 'node:fs';
-import { defineHost, required, text, type HostFunction } from '@brine/functions';
+import { defineQuery, required, text, type HostFunction } from '@brine/functions';
 import { entryAt } from './host/paths';
 
 export const alternativesFunctions: readonly HostFunction[] = [
-  defineHost({
+  defineQuery({
     name: 'alternatives.show_current',
     summary: 'Returns the path that an alternative now leads to, or False when there is no such alternative.',
     parameters: { name: required(text, 'The name of the alternative, such as editor.') },

@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import { BrineError, parseSaltUrl, str } from '@brine/core';
 import { decodeText } from '@brine/formats';
-import { anything, defineHost, flag, optional, otherNamed, required, text } from '@brine/functions';
+import { anything, defineHost, defineQuery, flag, optional, otherNamed, required, text } from '@brine/functions';
 import type { HostContext, HostFunction } from '@brine/functions';
 import { dataOf, type Content } from './file/content';
 import { findParents, withFolders } from './file/folders';
@@ -31,7 +31,11 @@ function locate(args: Address, context: HostContext): Promise<Source | undefined
   return findSource([{ address: args.path, hash }], options, context);
 }
 
-async function deliver(content: Content, args: { path: string; dest: string; makedirs: boolean }): Promise<string> {
+async function deliver(
+  content: Content,
+  args: { path: string; dest: string; makedirs: boolean },
+  { umask }: HostContext,
+): Promise<string> {
   const given = await absolutePath(args.dest);
   const isFolder = args.dest.endsWith('/') || targetAt(given)?.isDirectory();
   const destination = isFolder ? join(given, basename(parseSaltUrl(args.path)?.path ?? args.path)) : given;
@@ -40,12 +44,12 @@ async function deliver(content: Content, args: { path: string; dest: string; mak
   const { toMake, missing } = findParents(target, args.makedirs);
   if (missing[0]) throw new BrineError(`the folder ${missing[0].name} does not exist`);
   const data = await dataOf(content);
-  await withFolders(toMake, {}, () => replaceFile(target, data));
+  await withFolders(toMake, { umask }, () => replaceFile(target, data, { umask }));
   return destination;
 }
 
 export const cpFunctions: readonly HostFunction[] = [
-  defineHost({
+  defineQuery({
     name: 'cp.cache_file',
     summary: 'Returns a path on the minion from which a file can be read, or False when there is no such file.',
     parameters: { path, saltenv, source_hash, verify_ssl: optional(flag, 'Whether to check certificates.', true) },
@@ -69,7 +73,7 @@ export const cpFunctions: readonly HostFunction[] = [
         template ? context.templates.renderText(template, { text: name, path: '<path>', saltenv: environment }) : name;
       const named = { ...args, path: await render(args.path), dest: await render(args.dest) };
       const source = await locate(named, context);
-      return source ? deliver(source, named) : '';
+      return source ? deliver(source, named, context) : '';
     },
   }),
   defineHost({
@@ -88,7 +92,7 @@ export const cpFunctions: readonly HostFunction[] = [
       if (!source) return '';
       const variables = new Map([...args.variables].map(([name, value]) => [str(name), value]));
       const rendered = await renderSource(source, args.template, variables, context);
-      if (args.dest !== '') return deliver(rendered, args);
+      if (args.dest !== '') return deliver(rendered, args, context);
       const cached = join(context.cacheDir, 'brine-rendered', hashOf(`${source.saltenv}:${args.path}`, 'sha256'));
       await withFolders(findParents(cached, true).toMake, {}, () => replaceFile(cached, rendered, { mode: 0o600 }));
       return cached;
@@ -108,7 +112,7 @@ export const cpFunctions: readonly HostFunction[] = [
       const source = await locate(args, context);
       if (!source) throw missingSource([{ address: args.path }], args.saltenv ?? context.saltenv);
       if (args.dest === null) return decodeText(await readBounded(await source.fetch()), source.path);
-      return args.dest === '' ? source.fetch() : deliver(source, { ...args, dest: str(args.dest) });
+      return args.dest === '' ? source.fetch() : deliver(source, { ...args, dest: str(args.dest) }, context);
     },
   }),
 ];

@@ -1,8 +1,8 @@
 import { lookup } from 'node:dns/promises';
-import { defineHost, required, text, type HostFunction } from '@brine/functions';
+import { defineQuery, required, text, type HostFunction } from '@brine/functions';
 
 function defineLookup(record: string, family: 4 | 6): HostFunction {
-  return defineHost({
+  return defineQuery({
     name: `dnsutil.${record}`,
     summary: `Lists a host's IPv${family} addresses as the system's resolver gives them, or says that it has none.`,
     parameters: { host: required(text, 'The name of the host.') },

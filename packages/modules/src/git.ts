@@ -1,10 +1,10 @@
 import { BrineError } from '@brine/core';
-import { defineHost, flag, optional, required, text, type HostFunction } from '@brine/functions';
+import { defineQuery, flag, optional, required, text, type HostFunction } from '@brine/functions';
 import { usualOptions } from './cmd/parameters';
 import { runCommand } from './cmd/run';
 
 export const gitFunctions: readonly HostFunction[] = [
-  defineHost({
+  defineQuery({
     name: 'git.current_branch',
     summary: 'Returns the branch that a checkout is on, or HEAD when it is on none.',
     parameters: {

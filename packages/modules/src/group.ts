@@ -1,9 +1,9 @@
 import { dict } from '@brine/core';
-import { defineHost, required, text, type HostFunction } from '@brine/functions';
+import { defineQuery, required, text, type HostFunction } from '@brine/functions';
 import { Accounts } from './host/accounts';
 
 export const groupFunctions: readonly HostFunction[] = [
-  defineHost({
+  defineQuery({
     name: 'group.info',
     summary: "Returns a group's number and members, which is empty when there is no such group.",
     parameters: { name: required(text, 'The name of the group.') },

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { buildCatalog } from '@brine/catalog';
 import { FileRoots } from '@brine/compiler';
 import { dict, isDict, isList, silentLogger, str, type DeclaredState, type Dict, type Value } from '@brine/core';
-import { runCatalog } from '@brine/engine';
+import { runCatalog, type RunContext } from '@brine/engine';
 import { parseArguments, parseYaml } from '@brine/formats';
 import { callerOf, pureFunctions, Registry, Returned, type HostContext } from '@brine/functions';
 import { Renderer, renderSettingsFrom } from '@brine/render';
@@ -89,14 +89,14 @@ export class ScratchHost {
     return (await this.run(states, { dryRun: true })).map(plain);
   }
 
-  context(origin: HostContext['origin']): HostContext {
+  context(origin: HostContext['origin']): RunContext {
     const opts = dict({ config_dir: join(this.root, 'etc') });
     const files = new FileRoots(new Map([['base', [join(this.root, 'salt')]]]));
-    const functions = callerOf(new Registry([...pureFunctions, ...hostFunctions]), () => context);
+    const functions = callerOf<HostContext>(new Registry([...pureFunctions, ...hostFunctions]), () => context);
     const scope = { grains: this.grains, pillar: this.pillar, opts, files, functions, log: silentLogger };
     const templates = new Renderer().within({ ...scope, settings: renderSettingsFrom(opts) });
     const own = { id: 'web1', saltenv: 'base', cacheDir: join(this.root, 'cache'), signal: this.stop.signal };
-    const context: HostContext = { ...scope, ...own, templates, origin };
+    const context: RunContext = { ...scope, ...own, templates, origin };
     return context;
   }
 

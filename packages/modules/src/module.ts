@@ -1,5 +1,16 @@
-import { describeError, dict, isDict, isList, str, type Call, type Dict, type Value } from '@brine/core';
+import {
+  describeError,
+  dict,
+  isDict,
+  isList,
+  str,
+  type Call,
+  type Dict,
+  type FunctionCaller,
+  type Value,
+} from '@brine/core';
 import { alreadyRight, cannot, defineState, otherNamed, required, text, UnknownFunctionError } from '@brine/functions';
+import { gathersNamed, namesArgument } from '@brine/functions';
 import type { Arguments, DeclaredStateFunction, Outcome, Plan, PlanContext } from '@brine/functions';
 import { onchangesAdvice } from './plans';
 
@@ -12,23 +23,30 @@ const parameters = {
 const PREFIXED = /^m_(?=(name|names|fun|state|saltenv)$)/;
 
 /** The calls that a state asks for, by the key under which each one's return goes in `changes`. */
-function callsOf({ name, others }: Arguments<typeof parameters>): Map<string, Call> {
+function callsOf({ name, others }: Arguments<typeof parameters>, context: PlanContext): Map<string, Call> {
   const entries = [...others].map(([key, value]) => [str(key), value] as const);
   if (entries.length === 0 || entries.some(([key]) => !key.includes('.')))
-    return new Map([['ret', namedCall(name, entries)]]);
+    return new Map([['ret', namedCall(name, entries, context)]]);
   return new Map(entries.map(([key, value]) => [key, listedCall(key, value)]));
 }
 
 /** The older form: `name: cmd.run`, with the function's arguments beside it. */
-function namedCall(fun: string, entries: (readonly [string, Value])[]): Call {
+function namedCall(fun: string, entries: (readonly [string, Value])[], context: PlanContext): Call {
   const args: Value[] = [];
   const kwargs = new Map<string, Value>();
   for (const [key, value] of entries) {
     if (key === 'args' && isList(value)) args.push(...value);
     else if (key === 'kwargs' && isDict(value)) for (const [inner, item] of value) kwargs.set(str(inner), item);
-    else kwargs.set(key.replace(PREFIXED, ''), value);
+    else if (isOfUse(key.replace(PREFIXED, ''), fun, context)) kwargs.set(key.replace(PREFIXED, ''), value);
+    else context.passOver(key, `it was ignored, as ${fun} has none either`);
   }
   return { fun, args, kwargs };
+}
+
+/** Salt leaves out what the function does not take. `test` stays, since leaving that out would make it act. */
+function isOfUse(argument: string, fun: string, { functions }: PlanContext): boolean {
+  const declared = functions.declarationOf(fun);
+  return !declared || argument === 'test' || namesArgument(declared, argument) || gathersNamed(declared);
 }
 
 /** The newer form: `cmd.run: [uptime, {cwd: /}]`. A suffix, as in `cmd.run:2`, lets a function be called twice. */
@@ -53,7 +71,7 @@ function holdsFailedResult(value: Dict): boolean {
   return value.get('result') === false || [...value.values()].some((item) => isDict(item) && holdsFailedResult(item));
 }
 
-async function makeCalls(calls: Map<string, Call>, { functions }: PlanContext): Promise<Outcome> {
+async function makeCalls(calls: Map<string, Call>, functions: FunctionCaller): Promise<Outcome> {
   const changes = dict();
   const comments: string[] = [];
   let result = true;
@@ -72,7 +90,7 @@ async function makeCalls(calls: Map<string, Call>, { functions }: PlanContext): 
 }
 
 function planCalls(args: Arguments<typeof parameters>, context: PlanContext): Plan {
-  const calls = callsOf(args);
+  const calls = callsOf(args, context);
   const names = [...calls.values()].map(({ fun }) => fun);
   const unknown = names.find((fun) => !context.functions.has(fun));
   if (unknown !== undefined) return cannot(new UnknownFunctionError(unknown, context.functions.names()).message);
@@ -82,7 +100,7 @@ function planCalls(args: Arguments<typeof parameters>, context: PlanContext): Pl
     changes: new Map([...calls.keys()].map((key) => [key, null])),
     expected: null,
     hasUnknownEffects: true,
-    apply: () => makeCalls(calls, context),
+    apply: (functions) => makeCalls(calls, functions),
   };
 }
 

@@ -1,6 +1,6 @@
 import ipaddr from 'ipaddr.js';
 import { BrineError, compileGlob, dict, type Dict } from '@brine/core';
-import { defineHost, flag, oneOf, oneOrMore, optional, text, type HostFunction } from '@brine/functions';
+import { defineQuery, flag, oneOf, oneOrMore, optional, text, type HostFunction } from '@brine/functions';
 import { compareAddresses, listInterfaces, type Interface } from './grains/network';
 
 function describeInterface({ hwaddr, isUp, addresses }: Interface): Dict {
@@ -26,7 +26,7 @@ function subnetTest(cidr: string | undefined): (address: ipaddr.IPv4 | ipaddr.IP
 }
 
 function defineAddresses(suffix: string, family: 'IPv4' | 'IPv6'): HostFunction {
-  return defineHost({
+  return defineQuery({
     name: `network.ip_addrs${suffix}`,
     aliases: [`network.ipaddrs${suffix}`],
     summary: `Lists the host's ${family} addresses.`,
@@ -55,7 +55,7 @@ function defineAddresses(suffix: string, family: 'IPv4' | 'IPv6'): HostFunction 
 export const networkFunctions: readonly HostFunction[] = [
   defineAddresses('', 'IPv4'),
   defineAddresses('6', 'IPv6'),
-  defineHost({
+  defineQuery({
     name: 'network.interfaces',
     summary: "Returns the host's network interfaces with their addresses.",
     parameters: {},

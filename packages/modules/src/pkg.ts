@@ -1,5 +1,5 @@
 import { BrineError, compileGlob, isGlob, str, type Dict } from '@brine/core';
-import { defineHost, rest, text, type HostFunction } from '@brine/functions';
+import { defineQuery, rest, text, type HostFunction } from '@brine/functions';
 import { query } from './host/query';
 
 async function rowsOf(program: string, args: readonly string[]): Promise<string[][]> {
@@ -43,7 +43,7 @@ function installedPackages(grains: Dict): Promise<Map<string, string[]>> {
 }
 
 export const pkgFunctions: readonly HostFunction[] = [
-  defineHost({
+  defineQuery({
     name: 'pkg.version',
     summary: 'Returns the installed version of a package, which is empty if there is none; for several, a mapping.',
     parameters: { names: rest(text, 'The names of the packages, or globs.') },

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { dict, isDict, isInt, isList, traverse, type Dict, type Value } from '@brine/core';
-import { alreadyRight, anything, cannot, defineHost, defineState, flag, number, oneOrMore } from '@brine/functions';
+import { alreadyRight, anything, cannot, defineQuery, defineState, flag, number, oneOrMore } from '@brine/functions';
 import { optional, otherNamed, required, text } from '@brine/functions';
 import type { DeclaredStateFunction, HostFunction, Plan, ValueType } from '@brine/functions';
 
@@ -115,7 +115,7 @@ export const testStates: readonly DeclaredStateFunction[] = [
 ];
 
 export const testFunctions: readonly HostFunction[] = [
-  defineHost({
+  defineQuery({
     name: 'test.sleep',
     summary: 'Waits, and returns True.',
     parameters: { length: required(number, 'How many seconds to wait.') },

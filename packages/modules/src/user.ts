@@ -1,5 +1,5 @@
 import { compareText, dict } from '@brine/core';
-import { defineHost, required, text, type HostFunction } from '@brine/functions';
+import { defineQuery, required, text, type HostFunction } from '@brine/functions';
 import { Accounts, type User } from './host/accounts';
 
 async function groupNames(user: User, accounts: Accounts): Promise<string[]> {
@@ -8,7 +8,7 @@ async function groupNames(user: User, accounts: Accounts): Promise<string[]> {
 }
 
 export const userFunctions: readonly HostFunction[] = [
-  defineHost({
+  defineQuery({
     name: 'user.info',
     summary: "Returns a user's account, which is empty when there is no such user.",
     parameters: { name: required(text, 'The name of the user.') },
@@ -32,7 +32,7 @@ export const userFunctions: readonly HostFunction[] = [
       });
     },
   }),
-  defineHost({
+  defineQuery({
     name: 'user.list_users',
     summary: 'Lists the names of all users.',
     parameters: {},

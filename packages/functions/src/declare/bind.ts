@@ -45,6 +45,15 @@ export function bindArguments(
   return bound;
 }
 
+/** Whether a signature names an argument, to take it or to refuse it. */
+export function namesArgument({ parameters, refuses }: Signature, name: string): boolean {
+  return (Object.hasOwn(parameters, name) && !parameters[name]?.gathers) || refuses?.includes(name) === true;
+}
+
+export function gathersNamed({ parameters }: Signature): boolean {
+  return Object.values(parameters).some(({ gathers }) => gathers === 'named');
+}
+
 export function describeUnknownArgument({ name, parameters }: Signature, argument: Value): string {
   const hint = typeof argument === 'string' ? didYouMean(argument, Object.keys(parameters)) : '';
   return `${name} has no argument ${repr(argument)}${hint}`;

@@ -16,8 +16,16 @@ export interface PureContext {
   readonly log: Logger;
 }
 
+/** A state's `runas` and `umask`. They travel with its calls, since the process's own are shared with other jobs. */
+export interface Manner {
+  /** The user for commands that name none. */
+  readonly runas?: string | undefined;
+  /** The umask for commands that name none, and for new files and folders. */
+  readonly umask?: number | undefined;
+}
+
 /** All that a function running on its own host is handed. */
-export interface HostContext extends PureContext {
+export interface HostContext extends PureContext, Manner {
   readonly files: LocalFileSource;
   /** The minion's `cachedir`. Brine keeps its files there under names that begin with `brine`. */
   readonly cacheDir: string;

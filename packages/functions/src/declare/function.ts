@@ -1,6 +1,6 @@
-import type { Awaitable, Call, Value } from '@brine/core';
+import { BrineError, type Awaitable, type Call, type Kwargs, type Value } from '@brine/core';
 import { bindArguments, type Signature } from './bind';
-import type { Arguments, Parameters } from './parameters';
+import { flag, type Arguments, type Parameters } from './parameters';
 
 /** A value with more to say: the exit status of a command, or the outputter that suits it. */
 export class Returned {
@@ -11,6 +11,10 @@ export class Returned {
   ) {}
 }
 
+export function valueOf(result: Value | Returned): Value {
+  return result instanceof Returned ? result.value : result;
+}
+
 interface FunctionTraits {
   /** One sentence, for `sys.doc` and the reference. */
   readonly summary: string;
@@ -18,6 +22,8 @@ interface FunctionTraits {
   readonly aliases?: readonly string[];
   /** Set when the answer depends on the clock or on chance, which keeps a compile out of the cache. */
   readonly volatile?: boolean;
+  /** Set when it changes nothing but the minion's cache. Any other is taken to act, and no plan can call it. */
+  readonly onlyLooks?: boolean;
 }
 
 export interface FunctionDeclaration<P extends Parameters, Context> extends Signature<P>, FunctionTraits {
@@ -31,12 +37,23 @@ export interface DeclaredFunction<Context> extends Signature, FunctionTraits {
 }
 
 /** Makes the `define...` function for one kind of context, so that declarations need no annotations. */
-export function functionsOf<Context>() {
+export function functionsOf<Context>(shared: Pick<FunctionTraits, 'onlyLooks'> = {}) {
   return <const P extends Parameters>(declaration: FunctionDeclaration<P, Context>): DeclaredFunction<Context> => {
-    const { run, ...described } = declaration;
+    const { run, ...described } = { ...shared, ...declaration };
+    const actsBlindly = !described.onlyLooks && !Object.hasOwn(declaration.parameters, 'test');
     return {
       ...described,
-      invoke: ({ args, kwargs }, context) => run(bindArguments(declaration, args, kwargs), context),
+      invoke: ({ args, kwargs }, context) =>
+        run(bindArguments(declaration, args, actsBlindly ? withoutTest(declaration.name, kwargs) : kwargs), context),
     };
   };
+}
+
+/** Whatever a function gathers, a request for a dry run must never reach it as one more argument. */
+function withoutTest(fun: string, kwargs: Kwargs): Kwargs {
+  const test = kwargs.get('test');
+  if (test === undefined) return kwargs;
+  if (test !== null && flag.read(test) !== false)
+    throw new BrineError(`${fun} cannot predict what it would do, so it refuses test=True and was not run`);
+  return new Map([...kwargs].filter(([name]) => name !== 'test'));
 }

@@ -1,4 +1,4 @@
-import type { Awaitable, Dict } from '@brine/core';
+import type { Awaitable, Dict, FunctionCaller } from '@brine/core';
 
 /** Something on a host that one state can need and another create. */
 export interface Resource {
@@ -33,7 +33,8 @@ export interface ChangePlan {
   readonly creates?: readonly Resource[];
   /** Set when applying may do more than `changes` and `creates` say, as a command or a package may. */
   readonly hasUnknownEffects?: boolean;
-  readonly apply: () => Awaitable<Outcome>;
+  /** `functions` may act, unlike those that the state was handed to plan with. */
+  readonly apply: (functions: FunctionCaller) => Awaitable<Outcome>;
 }
 
 /** The changes cannot be made yet. In a dry run, an earlier plan may be about to create what is missing. */

@@ -1,5 +1,13 @@
-import { andThen, BrineError, didYouMean, type FunctionCaller } from '@brine/core';
-import { Returned, type DeclaredFunction } from './function';
+import {
+  andThen,
+  BrineError,
+  didYouMean,
+  type Awaitable,
+  type Call,
+  type FunctionCaller,
+  type Value,
+} from '@brine/core';
+import { valueOf, type DeclaredFunction, type Returned } from './function';
 
 export class UnknownFunctionError extends BrineError {
   constructor(name: string, known: Iterable<string>) {
@@ -31,6 +39,13 @@ export class Registry<Entry extends { readonly name: string; readonly aliases?: 
   }
 }
 
+/** A caller in the process that holds the declarations, which can therefore tell more than a value. */
+export interface DirectCaller<Differences> extends FunctionCaller {
+  declarationOf(fun: string): Omit<DeclaredFunction<never>, 'invoke'> | undefined;
+  /** As `call`, but keeps the retcode, and lays `differences` over the function's context. */
+  invoke(call: Call, differences?: Differences): Awaitable<Value | Returned>;
+}
+
 /**
  * Answers calls from `registry`, and hands those that it lacks to `others`. The context is asked for at each call,
  * because a context holds its own caller.
@@ -39,17 +54,19 @@ export function callerOf<Context>(
   registry: Registry<DeclaredFunction<Context>>,
   context: () => Context,
   others?: FunctionCaller,
-): FunctionCaller {
+): DirectCaller<Partial<Context>> {
   const names = (): string[] => [...registry.names(), ...(others?.names() ?? [])];
+  const invoke = (call: Call, differences?: Partial<Context>): Awaitable<Value | Returned> => {
+    const found = registry.find(call.fun);
+    if (found) return found.invoke(call, differences ? { ...context(), ...differences } : context());
+    if (others?.has(call.fun)) return others.call(call);
+    throw new UnknownFunctionError(call.fun, names());
+  };
   return {
     names,
+    invoke,
     has: (fun) => registry.find(fun) !== undefined || others?.has(fun) === true,
-    call(call) {
-      const found = registry.find(call.fun);
-      if (found)
-        return andThen(found.invoke(call, context()), (result) => (result instanceof Returned ? result.value : result));
-      if (others?.has(call.fun)) return others.call(call);
-      throw new UnknownFunctionError(call.fun, names());
-    },
+    declarationOf: (fun) => registry.find(fun),
+    call: (call) => andThen(invoke(call), valueOf),
   };
 }

@@ -1,20 +1,22 @@
-import type { Awaitable, DeclaredState, Dict } from '@brine/core';
-import { bindArguments, type Signature } from './bind';
+import type { Awaitable, DeclaredState, Dict, Value } from '@brine/core';
+import { bindArguments, gathersNamed, type Signature } from './bind';
 import type { HostContext } from './context';
 import type { Observations } from './observations';
 import type { Arguments, Parameters } from './parameters';
 import type { Plan } from './plan';
+import type { DirectCaller } from './registry';
 
-/** All that a state is handed to plan with. It holds no test flag: a plan is the same in a dry run. */
+/** All that a state is handed to plan with. It holds no test flag, and its `functions` refuse any that acts. */
 export interface PlanContext extends HostContext {
+  readonly functions: Omit<DirectCaller<never>, 'invoke'>;
   /** The state's ID and the SLS that declared it. */
   readonly stateId: string;
   readonly sls: string;
-  /** The user for the commands that the state starts, when it has a `runas` that its declaration does not claim. */
-  readonly runas?: string | undefined;
   readonly observations: Observations;
   /** The states that this one's `require` leads to, and those with a `require_in` on it. */
   readonly required: () => readonly DeclaredState[];
+  /** Warns of a gathered argument that turns out to have no use, as of any unknown one. `fate` follows "so". */
+  readonly passOver: (argument: Value, fate?: string) => void;
 }
 
 interface StateTraits {
@@ -52,7 +54,7 @@ export function defineState<const P extends Parameters>(declaration: StateDeclar
       planner(bindArguments(declaration, [], args), context);
   return {
     ...declaration,
-    openEnded: Object.values(declaration.parameters).some(({ gathers }) => gathers === 'named'),
+    openEnded: gathersNamed(declaration),
     plan: bound(declaration.plan),
     react: declaration.react && bound(declaration.react),
   };

@@ -1,6 +1,6 @@
 import { merged, traverse, type Dict, type PillarRequest } from '@brine/core';
 import { anything, mapping, optional, rest, text } from '@brine/functions';
-import { defineMinionFunction, type MinionContext } from '../context';
+import { defineMinionFunction, defineMinionQuery, type MinionContext } from '../context';
 
 const alwaysDone = (what: string) => optional(anything, `Accepted for Salt's sake: ${what}.`);
 
@@ -36,7 +36,7 @@ export const refreshFunctions = [
     },
     run: refresh,
   }),
-  defineMinionFunction({
+  defineMinionQuery({
     name: 'pillar.items',
     aliases: ['pillar.data'],
     summary: 'The pillar, compiled now.',

@@ -1,6 +1,6 @@
 import { isGlob, matchesGlob, type Dict } from '@brine/core';
 import { describeDeclaration, rest, text, type Documented, type Registry } from '@brine/functions';
-import { defineMinionFunction, type Toolbox } from '../context';
+import { defineMinionQuery, type Toolbox } from '../context';
 
 const parameters = { names: rest(text, 'Functions, modules or globs. The default is all.') };
 
@@ -18,7 +18,7 @@ function matching(registry: Registry<Documented>, patterns: readonly string[]): 
 function functionsAbout(kind: 'execution' | 'state', registryOf: (toolbox: Toolbox) => Registry<Documented>) {
   const infix = kind === 'state' ? 'state_' : '';
   return [
-    defineMinionFunction({
+    defineMinionQuery({
       name: `sys.${infix}doc`,
       summary: `The documentation of ${kind} functions.`,
       parameters,
@@ -27,13 +27,13 @@ function functionsAbout(kind: 'execution' | 'state', registryOf: (toolbox: Toolb
         return new Map(matching(registry, names).map((name) => [name, describeDeclaration(registry.get(name))]));
       },
     }),
-    defineMinionFunction({
+    defineMinionQuery({
       name: `sys.list_${infix}functions`,
       summary: `The names of the ${kind} functions.`,
       parameters,
       run: ({ names }, { toolbox }) => matching(registryOf(toolbox), names),
     }),
-    defineMinionFunction({
+    defineMinionQuery({
       name: `sys.list_${infix}modules`,
       summary: `The names of the ${kind} modules.`,
       parameters,

@@ -1,5 +1,5 @@
 import { BrineError, type Value } from '@brine/core';
-import { defineHost, either, flag, listOf, optional, required, Returned, text } from '@brine/functions';
+import { defineHost, defineQuery, either, flag, listOf, optional, required, Returned, text } from '@brine/functions';
 import type { HostContext, HostFunction } from '@brine/functions';
 import { which } from '../host/query';
 import { commandParameters, REFUSED_BY_COMMANDS, type CommandOptions } from './parameters';
@@ -89,19 +89,19 @@ export const cmdFunctions: readonly HostFunction[] = [
       return returned(resultFields(result), result, args);
     },
   }),
-  defineHost({
+  defineQuery({
     name: 'cmd.which',
     summary: 'Returns the path of a program, or None.',
     parameters: { cmd: required(text, 'The name of the program.') },
     run: ({ cmd }) => which(cmd) ?? null,
   }),
-  defineHost({
+  defineQuery({
     name: 'cmd.which_bin',
     summary: 'Returns the path of the first of some programs that is installed, or None.',
     parameters: { cmds: required(listOf(text), 'The names of the programs.') },
     run: ({ cmds }) => cmds.map((cmd) => which(cmd)).find((path) => path !== undefined) ?? null,
   }),
-  defineHost({
+  defineQuery({
     name: 'cmd.has_exec',
     summary: 'Tells whether a program is installed.',
     parameters: { cmd: required(text, 'The name of the program.') },

@@ -19,13 +19,14 @@ const LOCALE_VARIABLES =
 /** Works out the program, folder, environment and identity with which a command starts. */
 export async function prepareLaunch(command: Command, options: CommandOptions, context: HostContext): Promise<Launch> {
   const shell = findShell(options.shell, context);
-  const identity = await findIdentity(options.runas, options.group);
+  const identity = await findIdentity(options.runas ?? context.runas, options.group);
   const login = identity ? await loginEnvironment(identity.user, shell, context) : {};
   const env = environmentFor(options, login);
   const cwd = workingFolder(options.cwd, identity?.user.home ?? homedir());
   const words = options.python_shell ? [shell, '-c', lineOf(command)] : programAndArguments(command, cwd, env);
   if (words.some((word) => word.includes('\0'))) throw new BrineError('a command cannot hold a NUL character');
-  const [program = '', ...args] = options.umask === undefined ? words : underUmask(options.umask, words);
+  const { umask = context.umask } = options;
+  const [program = '', ...args] = umask === undefined ? words : underUmask(umask, words);
   const launch = { program, args, cwd, env };
   return identity ? launchAs(identity, launch) : launch;
 }

@@ -4,7 +4,7 @@ import { extname } from 'node:path';
 import { parseSaltUrl } from '@brine/core';
 import { either, listOf, optional, text, type Arguments, type HostContext } from '@brine/functions';
 import { dataOf, type Content } from '../file/content';
-import { findSource, missingSource } from '../file/source';
+import { findSource, missingSource, type Source } from '../file/source';
 import { renderSource, templateParameters, templateVariables } from '../file/template';
 import { createFile, temporaryPath } from '../host/replace-file';
 import { findIdentity } from './identity';
@@ -21,12 +21,17 @@ export const scriptParameters = {
 
 export type ScriptOptions = Arguments<typeof scriptParameters>;
 
-/** Fetches a script and renders it, if it is a template. */
-export async function loadScript(address: string, options: ScriptOptions, context: HostContext): Promise<Content> {
-  const { template, saltenv = context.saltenv } = options;
+export async function findScript(address: string, options: ScriptOptions, context: HostContext): Promise<Source> {
+  const { saltenv = context.saltenv } = options;
   const source = await findSource([{ address }], { saltenv, skip_verify: true, verify_ssl: true }, context);
   if (!source) throw missingSource([{ address }], saltenv);
-  return template ? renderSource(source, template, templateVariables(options), context) : source;
+  return source;
+}
+
+/** Fetches a script and renders it, if it is a template. */
+export async function loadScript(address: string, options: ScriptOptions, context: HostContext): Promise<Content> {
+  const source = await findScript(address, options, context);
+  return options.template ? renderSource(source, options.template, templateVariables(options), context) : source;
 }
 
 /** Runs a private copy of a script, which is gone afterwards. */
@@ -35,7 +40,7 @@ export async function runScript(
   options: ScriptOptions,
   context: HostContext,
 ): Promise<CommandResult> {
-  const identity = await findIdentity(options.runas, options.group);
+  const identity = await findIdentity(options.runas ?? context.runas, options.group);
   // The copy goes in the working folder where one is given, which is the way round a /tmp mounted noexec.
   const folder = options.cwd === undefined || options.cwd === '' ? tmpdir() : options.cwd;
   const path = temporaryPath(folder, extname(parseSaltUrl(address)?.path ?? address).replace(/\?.*/s, ''));

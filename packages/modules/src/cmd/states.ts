@@ -3,12 +3,13 @@ import { dict } from '@brine/core';
 import { alreadyRight, cannot, defineState, flag, optional, required, text } from '@brine/functions';
 import type { Arguments, DeclaredStateFunction, Outcome, Plan, PlanContext, Resource } from '@brine/functions';
 import { localSourcePath } from '../file/source';
+import { otherVariables, renderWithOthers, templateVariables } from '../file/template';
 import { Accounts } from '../host/accounts';
 import { targetAt } from '../host/paths';
 import { needs, onceThere, onchangesAdvice } from '../plans';
 import { commandParameters, REFUSED_BY_COMMANDS } from './parameters';
 import { resultFields, runTemplated, type CommandResult } from './run';
-import { loadScript, runScript, scriptParameters } from './script';
+import { findScript, runScript, scriptParameters } from './script';
 import { statefulOutcome } from './stateful';
 
 const outcomeParameters = {
@@ -23,6 +24,7 @@ const runScriptParameters = {
   source: optional(text, 'The address of the script.'),
   ...scriptParameters,
   ...outcomeParameters,
+  others: otherVariables,
 };
 
 type RunArguments = Arguments<typeof runParameters>;
@@ -63,9 +65,16 @@ async function planScript(args: Arguments<typeof runScriptParameters>, context: 
   const address = args.source ?? firstWord;
   const local = localSourcePath(address);
   if (local !== undefined && !targetAt(local)) return needs([{ kind: 'file', name: local }], prediction(args));
-  const script = { address, content: await loadScript(address, args, context) };
+  const { template: engine, others } = args;
+  if (!engine) for (const key of others.keys()) context.passOver(key);
+  const source = await findScript(address, args, context);
+  const content = engine
+    ? await renderWithOthers(source, { engine, variables: templateVariables(args), others }, context)
+    : source;
   const options = { ...args, args: args.args ?? otherWords, python_shell: args.python_shell ?? true };
-  return planCommand({ ...args, template: undefined }, context, () => runScript(script, options, context));
+  return planCommand({ ...args, template: undefined }, context, () =>
+    runScript({ address, content }, options, context),
+  );
 }
 
 const waiting = (): Plan => alreadyRight('The command was not run, because nothing that it watches changed');

@@ -3,8 +3,10 @@ import { dirname } from 'node:path';
 import { BrineError, errorCode, type Awaitable } from '@brine/core';
 import type { Resource } from '@brine/functions';
 import { entryAt, targetAt } from '../host/paths';
-import type { Permissions } from '../host/replace-file';
+import { modeForNew, type Permissions } from '../host/replace-file';
 import { correctPermissions } from './permissions';
+
+const INHERITED_GROUP_BIT = 0o2000;
 
 /** What it takes for a path to have a folder to be in. */
 export interface Parents {
@@ -40,7 +42,9 @@ export async function withFolders(
     for (const folder of folders) {
       if (!makeFolder(folder, permissions)) continue;
       made.unshift(folder);
-      correctPermissions(folder, lstatSync(folder), permissions);
+      const stats = lstatSync(folder);
+      const mode = modeForNew(permissions, 0o777 | (stats.mode & INHERITED_GROUP_BIT));
+      correctPermissions(folder, stats, { ...permissions, mode });
     }
     await work?.();
   } catch (error) {
@@ -50,7 +54,8 @@ export async function withFolders(
 }
 
 /** False when a parallel state has just made the same folder. */
-function makeFolder(path: string, { mode }: Permissions): boolean {
+function makeFolder(path: string, permissions: Permissions): boolean {
+  const mode = modeForNew(permissions, 0o777);
   try {
     mkdirSync(path, mode === undefined ? 0o777 : mode & 0o700);
     return true;

@@ -5,7 +5,7 @@ import type { Content } from './content';
 import type { ManagedArguments } from './managed-parameters';
 import { modeText } from './mode';
 import type { Candidate, Source } from './source';
-import { renderSource, templateVariables } from './template';
+import { renderWithOthers, templateVariables } from './template';
 
 /** The sources that a state names. A template often leaves an empty one where pillar has none. */
 export function candidatesOf({ source }: ManagedArguments): Candidate[] {
@@ -27,9 +27,11 @@ export async function contentOf(
   source: Source | undefined,
   context: PlanContext,
 ): Promise<Content> {
-  const { template, name } = args;
+  const { template, name, others } = args;
   const { saltenv } = context;
-  if (source) return template ? renderSource(source, template, variablesOf(args, source), context) : source;
+  if (source && template)
+    return renderWithOthers(source, { engine: template, variables: variablesOf(args, source), others }, context);
+  if (source) return source;
   const value = inlineValue(args, context);
   if (isBytes(value) && !isUtf8(value)) {
     if (template) throw new BrineError('the contents are binary data, which cannot be a template');

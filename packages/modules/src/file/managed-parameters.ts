@@ -3,7 +3,7 @@ import type { Arguments } from '@brine/functions';
 import { octalMode } from './mode';
 import { ownerParameters, WINDOWS_PERMISSIONS } from './permissions';
 import { candidate } from './source';
-import { templateParameters } from './template';
+import { otherVariables, templateParameters } from './template';
 
 export const managedParameters = {
   name: required(text, 'The path of the file.'),
@@ -40,6 +40,7 @@ export const managedParameters = {
   show_changes: optional(flag, 'Whether the return shows the diff.', true),
   show_diff: optional(flag, 'An older name for show_changes.', true),
   new_file_diff: optional(flag, 'Whether the return shows the contents of a new file.', false),
+  others: otherVariables,
 };
 
 export type ManagedArguments = Arguments<typeof managedParameters>;

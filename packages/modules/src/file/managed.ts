@@ -28,6 +28,7 @@ export const managed = defineState({
   refuses: REFUSED_BY_MANAGED,
   async plan(args, context) {
     const hasContent = givesContent(args);
+    if (!args.template || candidatesOf(args).length === 0) for (const key of args.others.keys()) context.passOver(key);
     if (args.name.endsWith('/')) return cannot(`${args.name} names a folder, not a file`);
     let path = await absolutePath(args.name);
     let present = entryAt(path);

@@ -28,7 +28,7 @@ export async function findOwner(args: Arguments<typeof ownerParameters>, context
   const group = unlessEmpty(args.group);
   const uid = user === undefined ? undefined : isNumber(user) ? Number(user) : (await accounts.user(user))?.uid;
   const gid = group === undefined ? undefined : isNumber(group) ? Number(group) : (await accounts.group(group))?.gid;
-  return { user, group, uid, gid };
+  return { user, group, uid, gid, umask: context.umask };
 }
 
 export function missingAccounts({ user, uid, group, gid }: Wanted): Resource[] {

@@ -1,6 +1,6 @@
 import { BrineError, Pattern, type PatternOptions } from '@brine/core';
 import { decodeText } from '@brine/formats';
-import { defineHost, either, flag, integer, oneOrMore, optional, required, text } from '@brine/functions';
+import { defineQuery, either, flag, integer, oneOrMore, optional, required, text } from '@brine/functions';
 import type { HostFunction } from '@brine/functions';
 import { expandHome, targetAt } from '../host/paths';
 import { readBounded } from '../host/read';
@@ -37,7 +37,7 @@ function linesOf(contents: string | undefined): string[] {
 }
 
 export const fileReadFunctions: readonly HostFunction[] = [
-  defineHost({
+  defineQuery({
     name: 'file.read',
     summary: "Returns a file's contents.",
     parameters: { path, binary: optional(flag, 'Whether to return bytes, not text.', false) },
@@ -46,7 +46,7 @@ export const fileReadFunctions: readonly HostFunction[] = [
       return args.binary ? bytes : decodeText(bytes, args.path).replace(/\r\n?/g, '\n');
     },
   }),
-  defineHost({
+  defineQuery({
     name: 'file.seek_read',
     summary: "Returns some of a file's bytes.",
     parameters: { path, size: required(integer, 'How many bytes.'), offset: required(integer, 'Where they start.') },
@@ -55,13 +55,13 @@ export const fileReadFunctions: readonly HostFunction[] = [
       return size === 0 ? new Uint8Array() : readBounded(location, { start: offset, end: offset + size - 1 });
     },
   }),
-  defineHost({
+  defineQuery({
     name: 'file.contains',
     summary: 'Tells whether a file holds a text.',
     parameters: { path, text: required(text, 'The text, whose outer white space is ignored.') },
     run: async (args) => (await searchableText(args.path))?.includes(args.text.trim()) ?? false,
   }),
-  defineHost({
+  defineQuery({
     name: 'file.contains_regex',
     summary: 'Tells whether a line of a file matches a regex.',
     parameters: {
@@ -78,7 +78,7 @@ export const fileReadFunctions: readonly HostFunction[] = [
       });
     },
   }),
-  defineHost({
+  defineQuery({
     name: 'file.search',
     summary: 'Tells whether a regex matches anywhere in a file.',
     parameters: {

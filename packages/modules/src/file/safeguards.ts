@@ -29,7 +29,7 @@ export async function checkNewFile(
 ): Promise<void> {
   const commands = checksOf(args);
   if (commands.length === 0) return;
-  const options = { ...usualOptions(), runas: context.runas, python_shell: true, redirect_stderr: true };
+  const options = { ...usualOptions(), python_shell: true, redirect_stderr: true };
   const copy = temporaryPath(args.tmp_dir ?? tmpdir(), args.tmp_ext);
   const uid = (await findIdentity(context.runas, undefined))?.user.uid ?? permissions.uid;
   await createFile(copy, data, { uid, gid: permissions.gid, mode: (permissions.mode ?? 0o600) & 0o700 });

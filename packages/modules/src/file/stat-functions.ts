@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, type Stats } from 'node:fs';
 import { basename } from 'node:path';
 import { BrineError, compileGlob, dict, float, type Dict } from '@brine/core';
-import { defineHost, flag, integer, oneOf, optional, required, text, type HostFunction } from '@brine/functions';
+import { defineQuery, flag, integer, oneOf, optional, required, text, type HostFunction } from '@brine/functions';
 import { Accounts } from '../host/accounts';
 import { HASH_TYPES, hashFile } from '../host/hash';
 import { absolutePath, entryAt, expandHome, targetAt } from '../host/paths';
@@ -50,7 +50,7 @@ async function hashOfFile(written: string, type: (typeof HASH_TYPES)[number]): P
 }
 
 function defineField(field: string, summary: string): HostFunction {
-  return defineHost({
+  return defineQuery({
     name: `file.get_${field}`,
     summary,
     parameters: { path, follow_symlinks },
@@ -59,19 +59,19 @@ function defineField(field: string, summary: string): HostFunction {
 }
 
 export const fileStatFunctions: readonly HostFunction[] = [
-  defineHost({
+  defineQuery({
     name: 'file.file_exists',
     summary: 'Tells whether a path leads to a regular file.',
     parameters: { path },
     run: async (args) => targetAt(await expandHome(args.path))?.isFile() ?? false,
   }),
-  defineHost({
+  defineQuery({
     name: 'file.directory_exists',
     summary: 'Tells whether a path leads to a folder.',
     parameters: { path },
     run: async (args) => targetAt(await expandHome(args.path))?.isDirectory() ?? false,
   }),
-  defineHost({
+  defineQuery({
     name: 'file.readdir',
     summary: 'Lists the names in a folder, after . and .. as in Salt.',
     parameters: { path },
@@ -81,7 +81,7 @@ export const fileStatFunctions: readonly HostFunction[] = [
       return ['.', '..', ...readdirSync(folder)];
     },
   }),
-  defineHost({
+  defineQuery({
     name: 'file.find',
     summary: 'Lists a path and all that is below it.',
     parameters: {
@@ -117,7 +117,7 @@ export const fileStatFunctions: readonly HostFunction[] = [
       return found.map((each) => each.path).sort();
     },
   }),
-  defineHost({
+  defineQuery({
     name: 'file.stats',
     summary: "Returns a path's type, size, owner, mode and times.",
     parameters: {
@@ -133,7 +133,7 @@ export const fileStatFunctions: readonly HostFunction[] = [
   defineField('user', "Returns the name of a path's owner."),
   defineField('group', "Returns the name of a path's group."),
   defineField('mode', "Returns a path's mode as four octal digits."),
-  defineHost({
+  defineQuery({
     name: 'file.get_hash',
     summary: "Returns the digest of a file's contents.",
     parameters: { path, form: optional(oneOf(...HASH_TYPES), 'The kind of digest.', 'sha256') },

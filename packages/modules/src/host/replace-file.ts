@@ -12,12 +12,19 @@ export interface Permissions {
   readonly uid?: number | undefined;
   readonly gid?: number | undefined;
   readonly mode?: number | undefined;
+  /** Decides the mode of something new that is given none, in place of the process's umask. */
+  readonly umask?: number | undefined;
 }
 
 /** Bytes in memory, or a file to copy. */
 export type StoredData = Uint8Array | { readonly copyOf: string };
 
 type FileData = StoredData | AsyncIterable<Uint8Array>;
+
+/** The mode for something new, of which `widest` is the most that a umask can leave. */
+export function modeForNew({ mode, umask }: Permissions, widest: number): number | undefined {
+  return mode ?? (umask === undefined ? undefined : widest & ~umask);
+}
 
 export function modeOf(stats: Stats): number {
   return stats.mode & 0o7777;
@@ -30,11 +37,12 @@ export function temporaryPath(folder: string, extension = ''): string {
 
 /** Writes a file that is not there yet. Nobody else can read it until it has its owner and mode. */
 export async function createFile(path: string, data: FileData, permissions: Permissions): Promise<void> {
-  // With no mode given, the umask or the folder's default ACL decides, as for any new file.
-  const file = await open(path, 'wx', permissions.mode === undefined ? 0o666 : permissions.mode & 0o600);
+  const mode = modeForNew(permissions, 0o666);
+  // With no mode, the process's umask or the folder's default ACL decides, as for any new file.
+  const file = await open(path, 'wx', mode === undefined ? 0o666 : mode & 0o600);
   try {
     await writeFile(file, 'copyOf' in data ? createReadStream(data.copyOf, { highWaterMark: SMALL_FILE }) : data);
-    await setPermissions(file, permissions);
+    await setPermissions(file, { ...permissions, mode });
     await file.sync();
   } catch (error) {
     await rm(path, { force: true });
@@ -53,7 +61,7 @@ export async function replaceFile(path: string, data: FileData, permissions: Per
   const { uid = old?.uid, gid = old?.gid, mode = old && modeOf(old) } = permissions;
   const draft = temporaryPath(dirname(path));
   try {
-    await createFile(draft, data, { uid, gid, mode });
+    await createFile(draft, data, { ...permissions, uid, gid, mode });
     if (old) await copySecurityLabel(path, draft);
     await rename(draft, path);
   } catch (error) {

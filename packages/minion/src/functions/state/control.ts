@@ -1,6 +1,6 @@
 import { describeJidTime, dict, matchesGlob, type StateSource } from '@brine/core';
 import { cannot, Registry, required, Returned, type DeclaredStateFunction } from '@brine/functions';
-import { defineMinionFunction, type MinionContext } from '../../context';
+import { defineMinionFunction, defineMinionQuery, type MinionContext } from '../../context';
 import { HostLock, type Holder } from '../../host-lock';
 import { nameList } from './arguments';
 import { refusal } from './compile';
@@ -82,13 +82,13 @@ export const stateControlFunctions = [
       return dict({ res: true, msg: states.map((name) => `Info: ${name} state enabled.`).join('\n') });
     },
   }),
-  defineMinionFunction({
+  defineMinionQuery({
     name: 'state.list_disabled',
     summary: 'What state.disable holds back.',
     parameters: {},
     run: (_, context) => disabledNames(context),
   }),
-  defineMinionFunction({
+  defineMinionQuery({
     name: 'state.running',
     summary: 'Describes the state run that is under way on this host, if any.',
     parameters: {},

@@ -1,6 +1,6 @@
 import { BrineError, isDict, isList, str, type CompileGoal } from '@brine/core';
 import { required, Returned } from '@brine/functions';
-import { defineMinionFunction, type MinionContext } from '../../context';
+import { defineMinionQuery, type MinionContext } from '../../context';
 import { compileParameters, nameList, REFUSED, type CompileArguments, type Subject } from './arguments';
 import { compile, compileFailure, requestFor } from './compile';
 
@@ -20,7 +20,7 @@ async function view(
 }
 
 function topView(name: string, goal: CompileGoal, summary: string) {
-  return defineMinionFunction({
+  return defineMinionQuery({
     name,
     summary,
     ...ofTop,
@@ -29,7 +29,7 @@ function topView(name: string, goal: CompileGoal, summary: string) {
 }
 
 function slsView(name: string, goal: CompileGoal, summary: string) {
-  return defineMinionFunction({
+  return defineMinionQuery({
     name,
     summary,
     ...ofSls,
@@ -44,14 +44,14 @@ export const stateViewFunctions = [
   topView('state.show_lowstate', 'lowstate', 'The states of the highstate, in order.'),
   slsView('state.show_sls', 'highstate', 'The declarations of some SLS files, by ID.'),
   slsView('state.show_low_sls', 'lowstate', 'The states of some SLS files, in order.'),
-  defineMinionFunction({
+  defineMinionQuery({
     name: 'state.sls_exists',
     summary: 'Whether some SLS files exist and compile.',
     ...ofSls,
     run: async (args, context) =>
       (await view({ kind: 'sls', names: args.mods }, 'highstate', args, context)).retcode === 0,
   }),
-  defineMinionFunction({
+  defineMinionQuery({
     name: 'state.id_exists',
     summary: 'Whether some SLS files declare all of the IDs.',
     ...ofSls,
