@@ -113,8 +113,12 @@ export class Channel {
   }
 
   #take(frame: Frame): void {
-    if (frame.kind === 'request' || frame.kind === 'notice') return this.#admit(frame);
-    if (frame.kind === 'goodbye') return this.lose(reasonText(frame));
+    if (frame.kind === 'request' || frame.kind === 'notice') this.#admit(frame);
+    else if (frame.kind === 'goodbye') this.lose(reasonText(frame));
+    else this.#takeAnswer(frame);
+  }
+
+  #takeAnswer(frame: Frame): void {
     const awaited = this.#awaited.get(frame.serial);
     if (!awaited) throw new BrineError('it answers no request');
     if (frame.kind === 'fault') awaited.fail(new BrineError(reasonText(frame)));

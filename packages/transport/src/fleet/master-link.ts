@@ -81,6 +81,7 @@ export class MasterLink {
       if (this.#stopping.signal.aborted) return;
       if (complaint !== lastComplaint) log.warn(`${complaint}; trying again`);
       lastComplaint = complaint;
+      ceiling = Math.max(ceiling, FIRST_RETRY_MS);
       await sleep(ceiling * (0.25 + Math.random() / 2), undefined, { signal }).catch(() => undefined);
     }
   }

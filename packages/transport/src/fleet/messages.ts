@@ -81,8 +81,8 @@ export const fromMinion = {
   ),
   /** From a state's `fire_event`. The master makes the tag, so a minion cannot pass for another. */
   stateEvent: notice('state-event', struct({ jid: jidSchema, name: z.string(), data: dictSchema }), MIB),
-  /** Answered once the ending is in the store. */
-  end: request('end', [struct({ jid: jidSchema, ending: endingSchema }), MAX_MESSAGE_BYTES], [nothing]),
+  /** Answered once the ending is in the store. Its limit leaves room to pass it on to the operator. */
+  end: request('end', [struct({ jid: jidSchema, ending: endingSchema }), MAX_MESSAGE_BYTES - 32 * KIB], [nothing]),
 };
 
 export const fromMaster = {
