@@ -54,8 +54,8 @@ export interface Store {
   job(jid: string): Promise<Job | undefined>;
   /** Up to `limit` jobs, newest first, from those older than `before`. */
   jobs(page: { before?: string | undefined; limit: number }): Promise<Job[]>;
-  /** Sorted by minion. */
-  parts(jid: string): Promise<Part[]>;
+  /** Every part of a job, sorted by minion, or that of one minion. */
+  parts(jid: string, minion?: string): Promise<Part[]>;
   outcomes(jid: string): Promise<Map<string, JobOutcome | undefined>>;
   openParts(minion?: string): Promise<OpenPart[]>;
   /** Ends an open part, or with no ending marks it as running again. False if the job has no such open part. */

@@ -18,6 +18,8 @@ const outcomeRow = z.object({ minion: z.string(), outcome });
 const openPartRow = z.object({ jid: z.string(), minion: z.string(), origin, outcome });
 
 const SELECT_KEYS = 'SELECT id, public_key AS publicKey, state FROM keys';
+const SELECT_PARTS = 'SELECT minion, ending FROM parts WHERE jid = ?';
+const DELETE_KEY = 'DELETE FROM keys WHERE id = ? AND public_key = ? AND state = ?';
 const IS_OPEN = "(outcome IS NULL OR outcome = 'lost')";
 const SELECT_OPEN_PARTS = `SELECT jid, minion, origin, outcome FROM parts INDEXED BY open_parts JOIN jobs USING (jid) WHERE ${IS_OPEN}`;
 const AFTER_EVERY_JID = '~';
@@ -49,12 +51,7 @@ export class SqliteStore implements Store {
     const database = this.#database;
     return database.write(() => {
       for (const { id, publicKey, state } of remove) {
-        const removed = database.run(
-          'DELETE FROM keys WHERE id = ? AND public_key = ? AND state = ?',
-          id,
-          publicKey,
-          state,
-        );
+        const removed = database.run(DELETE_KEY, id, publicKey, state);
         if (removed > 0 && state === 'accepted') database.run('DELETE FROM minions WHERE id = ?', id);
       }
       for (const { id, publicKey, state } of put) {
@@ -76,8 +73,9 @@ export class SqliteStore implements Store {
     const database = this.#database;
     return database.write(() => {
       database.run('INSERT INTO jobs VALUES (?, ?, ?)', job.jid, job.origin, encodeRequest(job));
-      for (const part of parts)
+      for (const part of parts) {
         database.run('INSERT INTO parts VALUES (?, ?, ?, ?)', job.jid, part.minion, ...columnsOf(part));
+      }
     });
   }
 
@@ -86,13 +84,14 @@ export class SqliteStore implements Store {
   }
 
   async jobs({ before = AFTER_EVERY_JID, limit }: { before?: string | undefined; limit: number }): Promise<Job[]> {
-    return (await this.#read(jobRow, 'SELECT * FROM jobs WHERE jid < ? ORDER BY jid DESC LIMIT ?', before, limit)).map(
-      decodeJob,
-    );
+    const rows = await this.#read(jobRow, 'SELECT * FROM jobs WHERE jid < ? ORDER BY jid DESC LIMIT ?', before, limit);
+    return rows.map(decodeJob);
   }
 
-  async parts(jid: string): Promise<Part[]> {
-    const rows = await this.#read(partRow, 'SELECT minion, ending FROM parts WHERE jid = ? ORDER BY minion', jid);
+  async parts(jid: string, minion?: string): Promise<Part[]> {
+    const rows = await (minion === undefined
+      ? this.#read(partRow, `${SELECT_PARTS} ORDER BY minion`, jid)
+      : this.#read(partRow, `${SELECT_PARTS} AND minion = ?`, jid, minion));
     return rows.map(({ minion, ending }) => ({ minion, ending: ending ? decodeAs(endingSchema, ending) : undefined }));
   }
 
@@ -120,7 +119,7 @@ export class SqliteStore implements Store {
   }
 
   close(): Promise<void> {
-    return new Promise((resolve) => resolve(this.#database.close()));
+    return Promise.resolve().then(() => this.#database.close());
   }
 
   #read<Row>(schema: z.ZodMiniType<Row>, sql: string, ...parameters: (string | number)[]): Promise<Row[]> {

@@ -1,0 +1,97 @@
+import { dict, WholeFloat } from '@brine/core';
+import { removeFolder, scratchFolder } from '../../../test/support/scratch';
+import { SqliteStore } from './sqlite/sqlite-store';
+
+const jid = (serial) => String(serial).padStart(20, '0');
+const key = (id, state, publicKey = `key of ${id}`) => ({ id, publicKey, state });
+const calls = [{ fun: 'test.ping', args: [], kwargs: new Map() }];
+const job = (serial) => ({ jid: jid(serial), calls, target: '*', targetType: 'glob', user: 'ops', origin: 'master' });
+const returned = (value) => ({ outcome: 'returned', result: { value, retcode: 0 } });
+const LOST = { outcome: 'lost', reason: 'it vanished' };
+const data = (id) => ({ id, grains: Uint8Array.of(1, 0, 2), pillar: Uint8Array.of(0, 3) });
+
+describe.each([['SQLite', (folder) => new SqliteStore(folder)]])('the store in %s', (_, open) => {
+  let folder, store;
+  beforeEach(() => {
+    folder = scratchFolder();
+    store = open(folder);
+  });
+  afterEach(async () => {
+    await store.close();
+    removeFolder(folder);
+  });
+
+  test('lists and counts keys, of which an id has one that is denied and one other', async () => {
+    await store.editKeys({ put: [key('web', 'pending'), key('db', 'pending'), key('web', 'denied', 'second')] });
+    await store.editKeys({ put: [key('web', 'accepted'), key('web', 'denied', 'third')] });
+    expect((await store.keys()).map(({ id }) => id)).toEqual(['db', 'web', 'web']);
+    expect(new Set(await store.keys('web'))).toEqual(new Set([key('web', 'accepted'), key('web', 'denied', 'third')]));
+    expect([await store.countKeys('pending'), await store.countKeys('rejected')]).toEqual([1, 0]);
+  });
+
+  test("keeps a minion's data only while its key is accepted", async () => {
+    await store.editKeys({ put: [key('web', 'accepted'), key('web', 'denied', 'second'), key('db', 'pending')] });
+    await Promise.all(['web', 'db', 'nobody'].map((id) => store.saveMinionData(data(id))));
+    await store.editKeys({ remove: [key('web', 'denied', 'second'), key('web', 'accepted', 'not its key')] });
+    const kept = await store.minionData();
+    expect(kept.map(({ id, grains, pillar }) => [id, ...grains, ...pillar])).toEqual([['web', 1, 0, 2, 0, 3]]);
+    await store.editKeys({ remove: [key('web', 'accepted')] });
+    expect(await store.minionData()).toEqual([]);
+  });
+
+  test('gives back exactly what a job asked and returned, NUL and all, after it is opened again', async () => {
+    const odd = ['a\0b', "'; DROP TABLE jobs; --", 2n ** 70n, new WholeFloat(1), new Map([[1, null]])];
+    const oddCalls = [{ fun: 'a\0b', args: odd, kwargs: dict({ x: '\0' }) }];
+    const oddJob = { ...job(1), target: 'a\0b', user: 'c\0d', calls: oddCalls };
+    await store.addJob(oddJob, [{ minion: 'web', ending: returned(odd) }]);
+    await store.close();
+    store = open(folder);
+    expect(await store.job(jid(1))).toEqual(oddJob);
+    expect(await store.parts(jid(1))).toEqual([{ minion: 'web', ending: returned(odd) }]);
+    expect([await store.job(jid(2)), await store.parts(jid(2))]).toEqual([undefined, []]);
+  });
+
+  test('pages through jobs, newest first', async () => {
+    await Promise.all([2, 4, 1, 3].map((serial) => store.addJob(job(serial), [])));
+    expect(await store.jobs({ limit: 2 })).toEqual([job(4), job(3)]);
+    expect(await store.jobs({ before: jid(3), limit: 5 })).toEqual([job(2), job(1)]);
+  });
+
+  test('a part ends once, except that one that was lost may run again or return late', async () => {
+    await store.addJob(job(1), [{ minion: 'web' }, { minion: 'db' }]);
+    const update = (minion, ending) => store.updatePart(jid(1), { minion, ending });
+    expect(await update('web', LOST)).toBe(true);
+    expect(await store.openParts('web')).toEqual([{ jid: jid(1), minion: 'web', origin: 'master', isLost: true }]);
+    expect([await update('web', undefined), await update('web', LOST)]).toEqual([true, true]);
+    expect(await update('web', returned('late'))).toBe(true);
+    const refused = [update('web', returned('again')), update('web', undefined), update('stranger', returned(1))];
+    expect(await Promise.all(refused)).toEqual([false, false, false]);
+
+    expect(await store.parts(jid(1), 'web')).toEqual([{ minion: 'web', ending: returned('late') }]);
+    expect([...(await store.outcomes(jid(1)))].flat()).toEqual(['db', undefined, 'web', 'returned']);
+    expect(await store.openParts()).toEqual([{ jid: jid(1), minion: 'db', origin: 'master', isLost: false }]);
+  });
+
+  test('prunes old jobs with their parts, a few at a time, and spares one that still runs', async () => {
+    const endings = [returned(1), LOST, undefined, returned(1), returned(1)];
+    await Promise.all(endings.map((ending, serial) => store.addJob(job(serial), [{ minion: 'web', ending }])));
+    expect([await store.pruneJobs(jid(4), 2), await store.pruneJobs(jid(4), 2)]).toEqual([2, 1]);
+    expect(await store.jobs({ limit: 9 })).toEqual([job(4), job(2)]);
+    expect(await store.parts(jid(1))).toEqual([]);
+  });
+
+  test('a write that fails leaves nothing behind, and fails no other', async () => {
+    const twice = [{ minion: 'web' }, { minion: 'web' }];
+    const writes = [store.addJob(job(1), []), store.addJob(job(2), twice), store.addJob(job(3), [])];
+    const outcomes = await Promise.allSettled(writes);
+    expect(outcomes.map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'fulfilled']);
+    expect(await store.jobs({ limit: 9 })).toEqual([job(3), job(1)]);
+  });
+
+  test('closing commits what is queued', async () => {
+    await Promise.all([store.addJob(job(1), []), store.close()]);
+    await expect(store.addJob(job(2), [])).rejects.toThrow('cannot write to the store');
+    store = open(folder);
+    expect(await store.jobs({ limit: 9 })).toEqual([job(1)]);
+  });
+});
