@@ -1,4 +1,4 @@
-import { compileGlob, describeError } from '@brine/core';
+import { compileGlob, describeError, dict } from '@brine/core';
 import { Registry, returnOf } from '@brine/functions';
 import { parseTarget, type Target } from '@brine/target';
 import { answer, fromOperator, routes, toOperator } from '@brine/transport';
@@ -23,15 +23,23 @@ export function operatorRoutes(services: OperatorServices): Routes<Channel> {
     answer(fromOperator.runner, (call) => returnOf(() => runners.get(call.fun).invoke(call, services))),
     answer(fromOperator.listKeys, () => services.store.keys()),
     answer(fromOperator.changeKeys, (change) => services.admission.change(change)),
-    answer(fromOperator.listen, async (tagGlob, client) => {
-      const isWanted = compileGlob(tagGlob);
-      const stop = services.events.listen((tag, data) => {
-        if (isWanted(tag)) client.notify(toOperator.event, { tag, data });
-      });
-      await client.closed.finally(stop);
-      return null;
-    }),
+    answer(fromOperator.listen, (tagGlob, client) => relayEvents(services.events, tagGlob, client)),
   );
+}
+
+async function relayEvents(events: EventBus, tagGlob: string, client: Channel): Promise<null> {
+  const isWanted = compileGlob(tagGlob);
+  const stop = events.listen((tag, data) => {
+    if (!isWanted(tag)) return;
+    try {
+      client.notify(toOperator.event, { tag, data });
+    } catch (error) {
+      // An event that is too large to send must not fail the job that fired it.
+      client.notify(toOperator.event, { tag, data: dict({ _trimmed: describeError(error) }) });
+    }
+  });
+  await client.closed.finally(stop);
+  return null;
 }
 
 function select({ roster, settings }: OperatorServices, text: TargetText): { selection: Selection; target?: Target } {

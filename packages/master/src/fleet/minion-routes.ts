@@ -1,6 +1,7 @@
 import { isOwnPillar } from '@brine/compiler';
 import type { TreeSettings } from '@brine/config';
-import { BrineError, dict, within, type Call, type Dict, type Logger, type PillarRequest } from '@brine/core';
+import { BrineError, describeError, dict, PILLAR_ERRORS_KEY } from '@brine/core';
+import type { Call, Dict, Logger, PillarRequest } from '@brine/core';
 import { answer, beat, fromMaster, fromMinion, hear, routes, type BodyOf, type Routes } from '@brine/transport';
 import type { EventBus } from '../events';
 import type { JobBoard } from '../jobs/job-board';
@@ -9,8 +10,6 @@ import { compileTask, pillarTask } from '../render/tasks';
 import type { FileServer } from './file-server';
 import type { Roster } from './roster';
 import type { Session } from './session';
-
-const HOST_CALL_PATIENCE_MS = 10 * 60_000;
 
 export interface MinionServices {
   readonly settings: TreeSettings;
@@ -60,13 +59,12 @@ async function join(
 ): Promise<null> {
   const { id, role, channel } = session;
   if (role !== 'daemon') throw new BrineError('only a daemon gets jobs');
-  const older = roster.daemonOf(id);
-  if (older === session) throw new BrineError('this connection already gets jobs');
-  if (older) {
-    log.warn(`a newer connection of ${id} replaces the older; if this goes on, two hosts share its id and key`);
-    older.channel.close('a newer connection with the same id and key has replaced this one');
-  }
+  if (roster.daemonOf(id) === session) throw new BrineError('this connection already gets jobs');
+  dismissOlder(roster.daemonOf(id), log);
   await jobs.reconcile(session, new Set(heldJids));
+  if (!channel.isOpen) return null;
+  // Another may have joined meanwhile.
+  dismissOlder(roster.daemonOf(id), log);
   roster.attach(session);
   session.markJoined();
   log.info(`${id} has connected`);
@@ -76,13 +74,22 @@ async function join(
   return null;
 }
 
+function dismissOlder(older: Session | undefined, log: Logger): void {
+  if (!older) return;
+  log.warn(`a newer connection of ${older.id} replaces the older; if this goes on, two hosts share its id and key`);
+  older.channel.close('a newer connection with the same id and key has replaced this one');
+}
+
 async function compilePillar(
   { settings, roster, renderers }: MinionServices,
   session: Session,
   request: PillarRequest,
 ): Promise<Dict> {
   const { id, facts, role, channel } = session;
-  const pillar = await renderers.run(pillarTask(facts, { ...request, pillarOverride: undefined }), channel);
+  // A pillar that runs away is a pillar with a fault: its minion still joins, and answers all but state runs.
+  const pillar = await renderers
+    .run(pillarTask(facts, { ...request, pillarOverride: undefined }), channel)
+    .catch((error: unknown) => dict({ [PILLAR_ERRORS_KEY]: [describeError(error)] }));
   const isCurrent = channel.isOpen && facts === session.facts;
   if (!isCurrent || !isOwnPillar(request, facts.opts, settings)) return pillar;
 
@@ -101,8 +108,7 @@ async function compile(services: MinionServices, session: Session, body: BodyOf<
   const askMinion = (call: Call) => {
     const asked = channel.request(fromMaster.hostCall, { ticket, call, pillar: unsentPillar });
     unsentPillar = undefined;
-    const late = () => new BrineError(`${call.fun} gave no answer in ${HOST_CALL_PATIENCE_MS / 1000} s`);
-    return within(HOST_CALL_PATIENCE_MS, asked, late);
+    return asked;
   };
   const result = await services.renderers.run(compileTask({ facts, request, pillar, functions }, askMinion), channel);
   return { result, pillar: isOwnPillar(request, facts.opts, services.settings) ? pillar : undefined };

@@ -58,7 +58,7 @@ export class Roster {
 
   attach(daemon: Session): void {
     const member = this.#members.get(daemon.id);
-    if (member && daemon.channel.isOpen) member.daemon = daemon;
+    if (member) member.daemon = daemon;
   }
 
   knows(id: string, grains: Dict, pillar: Dict): boolean {

@@ -24,10 +24,9 @@ export class Session {
     return this.#facts;
   }
 
-  learn({ grains, opts }: Omit<MinionFacts, 'id'>): MinionFacts {
+  learn({ grains, opts }: Omit<MinionFacts, 'id'>): void {
     const { id } = this;
     this.#facts = { id, grains: grains.set('id', id), opts: opts.set('id', id) };
-    return this.#facts;
   }
 
   /** Bounds the renders of one connection, so that it cannot fill the queue that all minions share. */

@@ -1,5 +1,5 @@
-import { describeError, nextJid, type Call, type Ending, type Logger } from '@brine/core';
-import type { Job, Store } from '@brine/store';
+import { BrineError, describeError, nextJid, type Call, type Ending, type Logger } from '@brine/core';
+import type { Job, OpenPart, Store } from '@brine/store';
 import type { Target } from '@brine/target';
 import { ConnectionLostError, fromMaster, type BodyOf, type Channel, type fromMinion } from '@brine/transport';
 import type { EventBus } from '../events';
@@ -7,10 +7,11 @@ import type { Roster } from '../fleet/roster';
 import type { Session } from '../fleet/session';
 import { describeEnding, describeStart } from './job-events';
 import { RunningPart, type JobWatcher } from './running-part';
+import { RunningParts } from './running-parts';
 
 /** How long a job that nobody waits for outlasts its minion's connection before it counts as lost. */
 const UNWATCHED_PATIENCE_MS = 60_000;
-const SHORTEST_PATIENCE_MS = 1000;
+const MAX_RUNNING_A_MINION = 4096;
 
 const NOT_CONNECTED: Ending = { outcome: 'not connected', reason: 'the job was not sent, and will not run' };
 
@@ -25,13 +26,13 @@ export interface Dispatch {
 
 /** Stores and sends jobs, and sees to it that every minion's part in each ends in one named outcome. */
 export class JobBoard {
-  readonly #running = new Map<string, Map<string, RunningPart>>();
+  readonly #running = new RunningParts();
   readonly #watchedChannels = new WeakSet<Channel>();
   #latestJid: string | undefined;
 
   constructor(
     private readonly store: Store,
-    private readonly roster: Roster,
+    private readonly roster: Pick<Roster, 'daemonOf'>,
     private readonly events: EventBus,
     private readonly log: Logger,
   ) {}
@@ -40,13 +41,13 @@ export class JobBoard {
   async resume(): Promise<void> {
     this.#latestJid = (await this.store.jobs({ limit: 1 }))[0]?.jid;
     for (const { jid, minion, isLost } of await this.store.openParts()) {
-      const part = isLost ? undefined : await this.#revive(jid, minion);
-      if (part) this.#awaitMinion(part, 'it has not connected since the master restarted');
+      const job = isLost ? undefined : await this.store.job(jid);
+      if (job) this.#awaitMinion(this.#trackUnwatched(job, minion), 'it has not connected since the master restarted');
     }
   }
 
   runningParts(): RunningPart[] {
-    return [...this.#running.values()].flatMap((parts) => [...parts.values()]);
+    return this.#running.all();
   }
 
   /** Resolves once the job is stored and sent. The watcher then hears one ending for each minion. */
@@ -60,27 +61,24 @@ export class JobBoard {
     watcher.started(job.jid);
     this.events.fire(`salt/job/${job.jid}/new`, () => describeStart(job, minions, missing));
     for (const { minion, daemon } of recipients) {
-      if (!daemon) watcher.ended(minion, NOT_CONNECTED);
-      else
-        void this.#offer(
-          new RunningPart(job, minion, Math.max(patienceMs, SHORTEST_PATIENCE_MS), watcher),
-          daemon,
-          target,
-        );
+      if (daemon) void this.#offer(new RunningPart(job, minion, patienceMs, watcher), daemon.channel, target);
+      else watcher.ended(minion, NOT_CONNECTED);
     }
   }
 
   /** Stores a job that a `salt-call` is about to run on its own host. */
-  async register(session: Session, calls: Call[], user: string): Promise<string> {
-    const { id, channel } = session;
+  async register({ id, channel }: Session, calls: Call[], user: string): Promise<string> {
+    if (this.#running.of(id).size >= MAX_RUNNING_A_MINION) {
+      throw new BrineError(`this minion already runs ${MAX_RUNNING_A_MINION} jobs`);
+    }
     const job: Job = { jid: this.#newJid(), calls, target: id, targetType: 'glob', user, origin: 'caller' };
     await this.store.addJob(job, [{ minion: id, ending: undefined }]);
-    this.#expectOver(channel, this.#track(new RunningPart(job, id, UNWATCHED_PATIENCE_MS)));
+    this.#expectOver(channel, this.#trackUnwatched(job, id));
     return job.jid;
   }
 
   takeProgress(minion: string, { jid, total, results }: BodyOf<typeof fromMinion.progress>): void {
-    this.#running.get(minion)?.get(jid)?.addResults(results, total);
+    this.#running.of(minion).get(jid)?.addResults(results, total);
   }
 
   /** Resolves once the ending is stored. One for a part that has ended, or was never this minion's, changes nothing. */
@@ -92,44 +90,56 @@ export class JobBoard {
   async reconcile({ id, channel }: Session, held: ReadonlySet<string>): Promise<void> {
     const open = (await this.store.openParts(id)).filter(({ origin }) => origin === 'master');
     await Promise.all(
-      open.map(async ({ jid, isLost }) => {
-        const part = this.#running.get(id)?.get(jid);
-        if (held.has(jid)) await this.#markRunning(jid, id, channel);
-        else if (!isLost) await this.takeEnding(id, jid, forgottenEnding(part));
-      }),
+      open.map((part) => (held.has(part.jid) ? this.#markRunning(part.jid, id, channel) : this.#endForgotten(part))),
     );
   }
 
-  async #offer(part: RunningPart, { channel }: Session, target: Target): Promise<void> {
-    const { job, minion } = this.#track(part);
+  async #offer(part: RunningPart, channel: Channel, target: Target): Promise<void> {
+    const { job, minion } = this.#running.add(part);
     if (!channel.isOpen) return this.#end(part, NOT_CONNECTED);
     this.#expectOver(channel, part);
     this.#awaitMinion(part, 'it did not answer');
+    let answer;
     try {
-      const answer = await channel.request(fromMaster.job, { jid: job.jid, target, calls: [...job.calls] });
-      if (answer.kind === 'declined') await this.#end(part, { outcome: 'declined', reason: answer.reason });
-      else await this.#markRunning(job.jid, minion, channel, answer.pid);
+      answer = await channel.request(fromMaster.job, { jid: job.jid, target, calls: [...job.calls] });
     } catch (error) {
       // Whether the job arrived is settled when the minion comes back.
-      if (!(error instanceof ConnectionLostError))
-        await this.#end(part, { outcome: 'declined', reason: describeError(error) });
+      if (error instanceof ConnectionLostError) return;
+      return this.#end(part, { outcome: 'declined', reason: describeError(error) });
     }
+    if (answer.kind === 'declined') return this.#end(part, { outcome: 'declined', reason: answer.reason });
+    await this.#markRunning(job.jid, minion, channel, answer.pid).catch((error: unknown) => {
+      this.#complain(part, 'running', error);
+    });
   }
 
   /** The minion has shown that it holds the job, perhaps after the job was given up for lost. */
   async #markRunning(jid: string, minion: string, channel: Channel, pid?: number): Promise<void> {
-    let part = this.#running.get(minion)?.get(jid);
-    if (!part && (await this.store.updatePart(jid, { minion, ending: undefined })))
-      part = await this.#revive(jid, minion);
-    if (!part) return;
+    let part = this.#running.of(minion).get(jid);
+    if (!part) {
+      const job = await this.store.job(jid);
+      // Nothing is awaited between this write and the tracking, or an ending could slip in and leave the part behind.
+      if (!job || !(await this.store.updatePart(jid, { minion, ending: undefined }))) return;
+      part = this.#trackUnwatched(job, minion);
+    }
     part.pid ??= pid;
     part.stopWaiting();
     this.#expectOver(channel, part);
   }
 
-  async #revive(jid: string, minion: string): Promise<RunningPart | undefined> {
-    const job = await this.store.job(jid);
-    return job && this.#track(new RunningPart(job, minion, UNWATCHED_PATIENCE_MS));
+  /** A minion writes a job down before it runs it, so one that it does not hold never ran, unless its disk was wiped. */
+  async #endForgotten({ jid, minion }: OpenPart): Promise<void> {
+    const part = this.#running.of(minion).get(jid);
+    const result = part ? part.partialResult() : (await this.store.parts(jid, minion))[0]?.ending?.result;
+    const ending: Ending =
+      result || part?.pid !== undefined
+        ? { outcome: 'interrupted', reason: 'it took the job, and came back with no record of it', result }
+        : { outcome: 'not connected', reason: 'it came back with no record of the job, which will not run' };
+    await this.takeEnding(minion, jid, ending);
+  }
+
+  #trackUnwatched(job: Job, minion: string): RunningPart {
+    return this.#running.add(new RunningPart(job, minion, UNWATCHED_PATIENCE_MS));
   }
 
   #expectOver(channel: Channel, part: RunningPart): void {
@@ -138,51 +148,41 @@ export class JobBoard {
     this.#watchedChannels.add(channel);
     const { minion } = part;
     void channel.closed.then(({ reason }) => {
-      for (const each of this.#running.get(minion)?.values() ?? []) {
+      for (const each of this.#running.of(minion).values()) {
         if (each.channel === channel) this.#awaitMinion(each, `it went away in mid-job (${reason})`);
       }
     });
   }
 
   #awaitMinion(part: RunningPart, reason: string): void {
-    part.waitOrGiveUp(reason, (ending) => void this.#end(part, ending));
+    part.waitOrGiveUp(() => void this.#end(part, { outcome: 'lost', reason, result: part.partialResult() }));
   }
 
   /** Ends a part on the master's own word. Whoever waits is told even if the store cannot be written. */
-  async #end({ job: { jid }, minion }: RunningPart, ending: Ending): Promise<void> {
-    await this.takeEnding(minion, jid, ending).catch((error: unknown) => {
-      this.log.error(`cannot store that the job ${jid} on ${minion} is ${ending.outcome}: ${describeError(error)}`);
-      return this.#announce(minion, jid, ending);
+  async #end(part: RunningPart, ending: Ending): Promise<void> {
+    await this.takeEnding(part.minion, part.job.jid, ending).catch((error: unknown) => {
+      this.#complain(part, ending.outcome, error);
+      return this.#announce(part.minion, part.job.jid, ending);
     });
   }
 
   async #announce(minion: string, jid: string, ending: Ending): Promise<void> {
-    const parts = this.#running.get(minion);
-    const part = parts?.get(jid);
-    parts?.delete(jid);
-    if (parts?.size === 0) this.#running.delete(minion);
+    const part = this.#running.remove(minion, jid);
     part?.stopWaiting();
     part?.watcher?.ended(minion, ending);
 
-    const { result } = ending;
-    const job = result && ending.outcome === 'returned' ? (part?.job ?? (await this.store.job(jid))) : undefined;
-    if (job && result) this.events.fire(`salt/job/${jid}/ret/${minion}`, () => describeEnding(job, minion, result));
+    const { outcome, result } = ending;
+    if (outcome !== 'returned' || !result) return;
+    const job = part?.job ?? (await this.store.job(jid));
+    if (job) this.events.fire(`salt/job/${jid}/ret/${minion}`, () => describeEnding(job, minion, result));
   }
 
-  #track(part: RunningPart): RunningPart {
-    const parts = this.#running.get(part.minion) ?? new Map<string, RunningPart>();
-    this.#running.set(part.minion, parts.set(part.job.jid, part));
-    return part;
+  #complain({ job, minion }: RunningPart, state: string, error: unknown): void {
+    this.log.error(`cannot store that the job ${job.jid} on ${minion} is ${state}: ${describeError(error)}`);
   }
 
   #newJid(): string {
     this.#latestJid = nextJid(this.#latestJid);
     return this.#latestJid;
   }
-}
-
-function forgottenEnding(part: RunningPart | undefined): Ending {
-  return part?.pid === undefined
-    ? { outcome: 'not connected', reason: 'the job never reached it, and will not run' }
-    : { outcome: 'interrupted', reason: 'it took the job, and came back with no record of it' };
 }

@@ -1,10 +1,14 @@
-import { decodeAs, encode, partialReturn, stateResultSchema, str, type Ending, type StateResult } from '@brine/core';
+import { decodeAs, encode, partialReturn, stateResultSchema, str } from '@brine/core';
+import type { Ending, FunctionReturn, StateResult } from '@brine/core';
 import type { Job } from '@brine/store';
 import type { Channel, Progress } from '@brine/transport';
 import * as z from 'zod/mini';
 
 const MAX_HELD_RESULT_BYTES = 8 * 1024 * 1024;
 const LONGEST_STATE_NAME = 200;
+const SHORTEST_WAIT_MS = 1000;
+/** A timer that is set for longer fires at once. */
+const LONGEST_WAIT_MS = 2 ** 31 - 1;
 
 const resultsSchema = z.array(stateResultSchema);
 
@@ -35,12 +39,14 @@ export class RunningPart {
     readonly watcher?: JobWatcher,
   ) {}
 
-  /** Calls `giveUp` with the ending of a lost part, unless `stopWaiting` comes first. */
-  waitOrGiveUp(reason: string, giveUp: (ending: Ending) => void): void {
-    this.#timer ??= setTimeout(() => {
-      const results = this.#batches.flatMap((batch) => decodeAs(resultsSchema, batch));
-      giveUp({ outcome: 'lost', reason, result: partialReturn(results) });
-    }, this.patienceMs).unref();
+  /** Calls `giveUp` when patience runs out, unless `stopWaiting` comes first. */
+  waitOrGiveUp(giveUp: () => void): void {
+    this.#timer ??= setTimeout(giveUp, Math.min(Math.max(this.patienceMs, SHORTEST_WAIT_MS), LONGEST_WAIT_MS)).unref();
+  }
+
+  /** The states that the minion has reported so far. */
+  partialResult(): FunctionReturn | undefined {
+    return partialReturn(this.#batches.flatMap((batch) => decodeAs(resultsSchema, batch)));
   }
 
   stopWaiting(): void {

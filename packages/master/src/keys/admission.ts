@@ -8,7 +8,9 @@ import type { KeyDesk } from './key-desk';
 
 const JOIN_PATIENCE_MS = 10_000;
 
-type Decision = 'accepted' | 'rejected' | 'deleted';
+const DECISIONS = { accept: 'accepted', reject: 'rejected', delete: 'deleted' } as const;
+
+type Decision = (typeof DECISIONS)[KeyChange['action']];
 
 interface Connection {
   readonly applicant: Applicant;
@@ -55,14 +57,19 @@ export class Admission {
   }
 
   /** Resolves once the waiting minions that it accepts have joined, so that the operator's next command reaches them. */
-  async change(change: KeyChange): Promise<KeyRecord[]> {
-    const changed = await this.#parts.desk.change(change);
-    const decision = ({ accept: 'accepted', reject: 'rejected', delete: 'deleted' } as const)[change.action];
-    const joining = changed.flatMap((key) => this.#enforce(key, decision));
-    for (const { id } of changed)
-      this.#parts.events.fire('salt/key', () => dict({ id, act: change.action, result: true }));
+  async change({ action, keys }: KeyChange): Promise<KeyRecord[]> {
+    const { desk, events } = this.#parts;
+    const joining: Promise<unknown>[] = [];
+    // Each key is enforced as soon as it is stored, whatever becomes of the others.
+    const changed = keys.map(async (key) => {
+      if ((await desk.change({ action, keys: [key] })).length === 0) return [];
+      joining.push(...this.#enforce(key, DECISIONS[action]));
+      events.fire('salt/key', () => dict({ id: key.id, act: action, result: true }));
+      return [key];
+    });
+    const stored = (await Promise.all(changed)).flat();
     await arrivesWithin(JOIN_PATIENCE_MS, Promise.all(joining));
-    return changed;
+    return stored;
   }
 
   #enforce({ id, publicKey, state }: KeyRecord, decision: Decision): Promise<unknown>[] {

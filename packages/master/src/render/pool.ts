@@ -1,9 +1,16 @@
-import { BrineError, type Call, type Value } from '@brine/core';
+import { BrineError, within, type Call, type Value } from '@brine/core';
 import { ConnectionLostError, type Channel } from '@brine/transport';
+import { CallRecord, type Replay } from './call-record';
 import { RenderProcess, type ProcessOptions, type RenderLimits } from './render-process';
-import { CallRecord, type RenderTask } from './tasks';
+import type { RenderTask } from './tasks';
 
-export const RENDER_LIMITS: RenderLimits = { heapMegabytes: 1024, stallMs: 1000, computeMs: 60_000, idleMs: 120_000 };
+export const RENDER_LIMITS: RenderLimits = {
+  heapMegabytes: 1024,
+  stallMs: 1000,
+  computeMs: 60_000,
+  waitMs: 600_000,
+  idleMs: 120_000,
+};
 
 /** Beyond its size, the pool starts this many processes to stand in for those that are stalled or full. */
 const SPARE_PROCESSES = 4;
@@ -26,7 +33,7 @@ interface Job {
 
 interface Attempt {
   readonly job: Job;
-  readonly replay: ReturnType<CallRecord['replay']>;
+  readonly replay: Replay;
   isWaiting: boolean;
 }
 
@@ -95,9 +102,7 @@ export class RenderPool {
     const stalled = [...this.#workers].flatMap(({ process, attempts }) =>
       process.isStalled ? [attempts.get(process.suspect ?? 0)?.job.task.kind] : [],
     );
-    for (const kind of this.#queues.keys())
-      if (stalled.filter((each) => each === kind).length < this.#size) return kind;
-    return undefined;
+    return [...this.#queues.keys()].find((kind) => stalled.filter((each) => each === kind).length < this.#size);
   }
 
   #hasRoom(): boolean {
@@ -151,7 +156,10 @@ export class RenderPool {
     const attempt = attempts.get(id);
     if (!attempt) throw new BrineError('this render has moved to another process');
     attempt.isWaiting = true;
-    const answer = attempt.replay(call, () => attempt.job.task.makeHostCall(call, process.channel, id));
+    const { waitMs } = this.#options.limits;
+    const late = () => new BrineError(`${call.fun} gave no answer in ${waitMs / 1000} s`);
+    const make = () => within(waitMs, attempt.job.task.makeHostCall(call, process.channel, id), late);
+    const answer = attempt.replay(call, make);
     this.#dispatch();
     return answer.finally(() => (attempt.isWaiting = false));
   }

@@ -12,6 +12,8 @@ export interface RenderLimits {
   readonly stallMs: number;
   /** How long it may do so at all. */
   readonly computeMs: number;
+  /** How long a host call may take. */
+  readonly waitMs: number;
   readonly idleMs: number;
 }
 

@@ -1,8 +1,9 @@
 import type { Duplex } from 'node:stream';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Compiler, stateFileRoots } from '@brine/compiler';
 import { treeSettingsFrom } from '@brine/config';
-import { BrineError, encode, silentLogger, str, type Dict, type FunctionCaller, type Logger } from '@brine/core';
+import { BrineError, encode, silentLogger, str } from '@brine/core';
+import type { Dict, FunctionCaller, Logger, Value } from '@brine/core';
 import { callerOf, Registry, type HostContext } from '@brine/functions';
 import { hostFunctions } from '@brine/modules';
 import { answer, channelOver, hear, routes, type BodyOf, type Channel } from '@brine/transport';
@@ -14,7 +15,7 @@ const LONGEST_LOG_MESSAGE = 1_000_000;
 export async function serveRenders(stream: Duplex): Promise<void> {
   const channel = channelOver(stream, silentLogger);
   const configure = hear(toRenderer.configure, ({ opts, isDebugging }) => {
-    const renderer = new RenderService(channel, opts, masterLog(channel, isDebugging));
+    const renderer = new RenderService(channel, stream, opts, masterLog(channel, isDebugging));
     channel.serve(workingRoutes, renderer);
   });
   channel.serve(routes(configure), null);
@@ -24,20 +25,22 @@ export async function serveRenders(stream: Duplex): Promise<void> {
 const workingRoutes = routes<RenderService>(
   answer(toRenderer.pillar, (body, service) => service.pillar(body)),
   answer(toRenderer.compile, (body, service) => service.compile(body)),
-  answer(toRenderer.makeCall, ({ attempt, call }, service) => service.pillarHostOf(attempt).call(call)),
+  answer(toRenderer.makeCall, (body, service) => service.makeCall(body)),
   answer(toRenderer.probe, () => null),
 );
 
 class RenderService {
   readonly #channel: Channel;
+  readonly #stream: Duplex;
   readonly #compiler: Compiler;
   readonly #masterHost: Pick<HostContext, 'files' | 'cacheDir' | 'signal' | 'origin'>;
   readonly #hostFunctions = new Registry(hostFunctions);
   readonly #pillarHosts = new Map<number, FunctionCaller>();
 
-  constructor(channel: Channel, masterOpts: Dict, log: Logger) {
+  constructor(channel: Channel, stream: Duplex, masterOpts: Dict, log: Logger) {
     const settings = treeSettingsFrom(masterOpts);
     this.#channel = channel;
+    this.#stream = stream;
     this.#compiler = new Compiler({ settings, masterOpts, log });
     this.#masterHost = {
       files: stateFileRoots(settings),
@@ -65,10 +68,11 @@ class RenderService {
     return encode(await this.#compiler.compile(facts, request, pillar, this.#hostVia(attempt, new Set(functions))));
   }
 
-  pillarHostOf(attempt: number): FunctionCaller {
+  async makeCall({ attempt, call }: BodyOf<typeof toRenderer.makeCall>): Promise<Value> {
+    await this.#takeTurn(attempt);
     const host = this.#pillarHosts.get(attempt);
     if (!host) throw new BrineError('the pillar that made this call is no longer being compiled');
-    return host;
+    return host.call(call);
   }
 
   #hostVia(attempt: number, names: ReadonlySet<string>): FunctionCaller {
@@ -83,6 +87,8 @@ class RenderService {
   /** Gives each attempt a turn of the event loop to itself, so that the last one announced is the one that runs. */
   async #takeTurn(attempt: number): Promise<void> {
     await nextTurn();
+    // Behind an unsent result the notice would never leave a process that spins, and that result would take the blame.
+    while (this.#stream.writableLength > 0) await sleep(1);
     this.#channel.notify(fromRenderer.working, attempt);
   }
 }

@@ -1,5 +1,5 @@
-import { encode, type Call, type Dict, type MinionFacts, type PillarRequest, type Value } from '@brine/core';
-import type { BodyOf, Channel } from '@brine/transport';
+import { BrineError, type Call, type Dict, type MinionFacts, type PillarRequest, type Value } from '@brine/core';
+import { ConnectionLostError, type BodyOf, type Channel } from '@brine/transport';
 import { toRenderer } from './messages';
 
 /** One piece of work for a render process. It may be attempted more than once. */
@@ -17,7 +17,11 @@ export function pillarTask(facts: MinionFacts, request: PillarRequest): RenderTa
     kind: 'pillar',
     callsMaster: true,
     send: (renderer, attempt) => renderer.request(toRenderer.pillar, { attempt, facts, request }),
-    makeHostCall: (call, renderer, attempt) => renderer.request(toRenderer.makeCall, { attempt, call }),
+    makeHostCall: (call, renderer, attempt) =>
+      renderer.request(toRenderer.makeCall, { attempt, call }).catch((error: unknown) => {
+        if (!(error instanceof ConnectionLostError)) throw error;
+        throw new BrineError(`the render process died during ${call.fun}, which may have run and is not repeated`);
+      }),
   };
 }
 
@@ -32,22 +36,4 @@ export function compileTask(
     send: (renderer, attempt) => renderer.request(toRenderer.compile, { ...compile, attempt }),
     makeHostCall: askMinion,
   };
-}
-
-/** The host calls of one task. A later attempt gets the answers that an earlier one got, so no call is made twice. */
-export class CallRecord {
-  readonly #answers = new Map<string, Promise<Value>[]>();
-
-  /** Gives one attempt its view of the record. `make` is used only for a call that no earlier attempt has made. */
-  replay(): (call: Call, make: () => Promise<Value>) => Promise<Value> {
-    const timesAsked = new Map<string, number>();
-    return (call, make) => {
-      const key = encode(call).toString('latin1');
-      const answers = this.#answers.get(key) ?? [];
-      const index = timesAsked.get(key) ?? 0;
-      this.#answers.set(key, answers);
-      timesAsked.set(key, index + 1);
-      return (answers[index] ??= make());
-    };
-  }
 }
