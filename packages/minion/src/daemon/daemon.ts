@@ -1,6 +1,6 @@
-import { arrivesWithin, BrineError, describeError, type Call, type StateResult } from '@brine/core';
+import { arrivesWithin, BrineError, describeError, type Call, type Ending, type StateResult } from '@brine/core';
 import { compileTarget } from '@brine/target';
-import { answer, ConnectionLostError, fromMaster, fromMinion, hear, routes } from '@brine/transport';
+import { answer, fromMaster, fromMinion, hear, routes } from '@brine/transport';
 import type { Channel, JobAnswer, JobOffer, MasterLink } from '@brine/transport';
 import { HostLock } from '../host-lock';
 import { Minion, type MinionSetup } from '../minion';
@@ -9,11 +9,17 @@ import { areSendable, sendable } from '../sendable';
 import { linkToMaster } from '../upstream/link';
 import { RemoteUpstream } from '../upstream/remote';
 import { withLocalTree, type Upstream } from '../upstream/upstream';
+import { Courier } from './courier';
 import { Journal } from './journal';
 
 const MAX_HELD_JOBS = 4096;
 const UPKEEP_MS = 10_000;
 const STOP_PATIENCE_MS = 5000;
+
+const TOO_LATE: Ending = {
+  outcome: 'not connected',
+  reason: 'the link was lost as the job arrived, so it did not run',
+};
 
 /** `salt-minion`: takes jobs from the master, runs each once, and holds its ending until the master has stored it. */
 export class MinionDaemon {
@@ -24,9 +30,9 @@ export class MinionDaemon {
   readonly #hasOwnPillar: boolean;
   readonly #releaseLock: () => void;
   readonly #running = new Set<Promise<void>>();
-  readonly #beingDelivered = new Set<string>();
+  readonly #courier: Courier;
   readonly #interruption = new AbortController();
-  readonly #upkeep = setInterval(() => void this.#keepUp(), UPKEEP_MS);
+  #upkeep: NodeJS.Timeout | undefined;
   #performer: Promise<Performer> | undefined;
   #isStopping = false;
 
@@ -38,22 +44,23 @@ export class MinionDaemon {
     this.#remote = new RemoteUpstream(this.#link, settings.cachedir);
     this.#minion = new Minion(setup, local ? withLocalTree(this.#remote, local) : this.#remote);
     this.#hasOwnPillar = local !== undefined;
+    this.#courier = new Courier(this.#journal, setup.log);
   }
 
   static async start(setup: MinionSetup): Promise<MinionDaemon> {
-    const { settings } = setup.config;
-    const { cachedir } = settings;
+    const { cachedir } = setup.config.settings;
     const lock = await new HostLock(cachedir, 'daemon').acquire({ jid: '', fun: 'salt-minion' }, () => false);
-    if ('heldBy' in lock)
+    if ('heldBy' in lock) {
       throw new BrineError(`another minion already uses ${cachedir}: its PID is ${lock.heldBy.pid}`);
-    const local =
-      settings.file_client === 'local'
-        ? new (await import('../upstream/local')).LocalUpstream(settings, setup.log)
-        : undefined;
-    const daemon = new MinionDaemon(setup, lock.release, local);
-    await daemon.#minion.readGrains();
-    void daemon.#link.keepConnected();
-    return daemon;
+    }
+    try {
+      const daemon = new MinionDaemon(setup, lock.release, await ownTreeOf(setup));
+      await daemon.#connect();
+      return daemon;
+    } catch (error) {
+      lock.release();
+      throw error;
+    }
   }
 
   /** Gives running jobs a few seconds to end, and interrupts those that do not. */
@@ -64,12 +71,19 @@ export class MinionDaemon {
     this.#interruption.abort(new BrineError('the minion was stopped in mid-job'));
     await arrivesWithin(STOP_PATIENCE_MS, Promise.all(this.#running));
     this.#link.close();
+    this.#journal.close();
     this.#releaseLock();
+  }
+
+  async #connect(): Promise<void> {
+    await this.#minion.readGrains();
+    this.#upkeep = setInterval(() => void this.#keepUp(), UPKEEP_MS);
+    void this.#link.keepConnected();
   }
 
   async #join(channel: Channel): Promise<void> {
     const served = routes<unknown>(
-      answer(fromMaster.job, (offer) => this.#consider(offer)),
+      answer(fromMaster.job, (offer) => this.#consider(offer, channel)),
       answer(fromMaster.probe, () => null),
       hear(fromMaster.refresh, () => this.#minion.refresh(this.#interruption.signal)),
       this.#remote.hostCalls,
@@ -79,12 +93,12 @@ export class MinionDaemon {
     const pillar = await channel.request(fromMinion.announce, { grains: facts.grains, opts: facts.opts });
     this.#minion.pillar = this.#hasOwnPillar ? await upstream.pillar(facts, {}, this.#interruption.signal) : pillar;
     await channel.request(fromMinion.report, { jids: this.#journal.jids });
-    for (const jid of this.#journal.jids) void this.#deliver(jid, channel);
+    void this.#courier.deliverAll(channel);
   }
 
-  async #consider({ jid, target, calls }: JobOffer): Promise<JobAnswer> {
+  async #consider({ jid, target, calls }: JobOffer, channel: Channel): Promise<JobAnswer> {
     const taken = { kind: 'taken', pid: process.pid } as const;
-    if (this.#minion.hasGrainsFileChanged) await this.#refresh();
+    await this.#noticeNewGrains();
     if (this.#journal.has(jid)) return taken;
     const reason = this.#objectionTo(target);
     if (reason !== undefined) {
@@ -92,7 +106,7 @@ export class MinionDaemon {
       return { kind: 'declined', reason };
     }
     const recorded = this.#journal.start(jid);
-    const run = recorded.then(() => this.#run(jid, calls)).finally(() => this.#running.delete(run));
+    const run = recorded.then(() => this.#carryOut(jid, calls, channel)).finally(() => this.#running.delete(run));
     this.#running.add(run);
     await recorded;
     return taken;
@@ -105,7 +119,16 @@ export class MinionDaemon {
     return matches === true ? undefined : 'its own grains and pillar do not match the target';
   }
 
-  async #run(jid: string, calls: readonly Call[]): Promise<void> {
+  async #carryOut(jid: string, calls: readonly Call[], offeredOver: Channel): Promise<void> {
+    // The master may have told the operator that the job will not run, or it may have waited for hours in a paused host.
+    const ending = offeredOver.isOpen ? await this.#run(jid, calls).catch(breakdown) : TOO_LATE;
+    await this.#journal.end(jid, ending);
+    // The next job may be targeted by a grain that this one set.
+    if (this.#link.channel) await this.#noticeNewGrains();
+    await this.#courier.deliver(jid, this.#link.channel);
+  }
+
+  async #run(jid: string, calls: readonly Call[]): Promise<Ending> {
     const { signal } = this.#interruption;
     this.#minion.log.info(`running the job ${jid}: ${calls.map(({ fun }) => fun).join(', ')}`);
     // An idle minion does not pay for the code that runs jobs.
@@ -116,38 +139,31 @@ export class MinionDaemon {
       this.#link.channel?.notify(fromMinion.progress, { jid, total, results });
     };
     const result = sendable(await (await this.#performer).perform(calls, { jid, signal, onResults }));
-    const interruption = signal.aborted && this.#journal.interruption(jid, describeError(signal.reason));
-    // The next job may be targeted by a grain that this one set.
-    if (this.#link.channel && this.#minion.hasGrainsFileChanged) await this.#refresh();
-    await this.#journal.end(jid, interruption || { outcome: 'returned', result });
-    await this.#deliver(jid);
-  }
-
-  async #deliver(jid: string, channel = this.#link.channel): Promise<void> {
-    const ending = this.#beingDelivered.has(jid) ? undefined : this.#journal.endingOf(jid);
-    if (!channel || !ending) return;
-    this.#beingDelivered.add(jid);
-    try {
-      await channel.request(fromMinion.end, { jid, ending });
-      this.#journal.confirm(jid);
-    } catch (error) {
-      if (!(error instanceof ConnectionLostError)) {
-        this.#minion.log.warn(`the master has not stored the return of ${jid}, which is kept: ${describeError(error)}`);
-      }
-    } finally {
-      this.#beingDelivered.delete(jid);
-    }
+    if (signal.aborted) return this.#journal.interruption(jid, describeError(signal.reason));
+    return { outcome: 'returned', result };
   }
 
   async #keepUp(): Promise<void> {
-    if (!this.#link.channel) return;
-    if (this.#minion.hasGrainsFileChanged) await this.#refresh();
-    for (const jid of this.#journal.jids) await this.#deliver(jid);
+    if (this.#link.channel) await this.#noticeNewGrains();
+    await this.#courier.deliverAll(this.#link.channel);
   }
 
-  async #refresh(): Promise<void> {
-    await this.#minion.refresh(this.#interruption.signal).catch((error: unknown) => {
+  async #noticeNewGrains(): Promise<void> {
+    try {
+      if (this.#minion.hasGrainsFileChanged) await this.#minion.refresh(this.#interruption.signal);
+    } catch (error) {
       this.#minion.log.error(`cannot refresh the grains and pillar, so the old ones stay: ${describeError(error)}`);
-    });
+    }
   }
+}
+
+async function ownTreeOf({ config: { settings }, log }: MinionSetup): Promise<Upstream | undefined> {
+  if (settings.file_client !== 'local') return undefined;
+  const { LocalUpstream } = await import('../upstream/local');
+  return new LocalUpstream(settings, log);
+}
+
+/** Even a job that Brine itself fails must end, or the operator would wait for ever. */
+function breakdown(error: unknown): Ending {
+  return { outcome: 'interrupted', reason: `the minion failed in mid-job: ${describeError(error)}` };
 }

@@ -52,8 +52,7 @@ export class RemoteUpstream implements Upstream {
       } catch (error) {
         if (!(error instanceof ConnectionLostError)) throw error;
         // Compiling again would make the host calls again.
-        if (compile.host)
-          throw new BrineError(`the master was lost in mid-compile (${describeError(error)}); no state ran`);
+        if (compile.host) throw new BrineError(`the master was lost in mid-compile (${error.message}); no state ran`);
       } finally {
         this.#compiles.delete(ticket);
       }
@@ -61,7 +60,12 @@ export class RemoteUpstream implements Upstream {
   }
 
   fireStateEvent(jid: string, name: string, data: Dict): void {
-    this.#link.channel?.notify(fromMinion.stateEvent, { jid, name, data });
+    try {
+      this.#link.channel?.notify(fromMinion.stateEvent, { jid, name, data });
+    } catch (error) {
+      // An event that is too large to send must not stop the run that fired it.
+      this.#link.channel?.notify(fromMinion.stateEvent, { jid, name, data: dict({ _trimmed: describeError(error) }) });
+    }
   }
 
   files(signal: AbortSignal): LocalFileSource {

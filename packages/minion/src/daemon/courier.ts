@@ -1,0 +1,36 @@
+import { describeError, type Logger } from '@brine/core';
+import { ConnectionLostError, fromMinion, type Channel } from '@brine/transport';
+import type { Journal } from './journal';
+
+/** Takes endings from the journal to the master. One that the master does not confirm stays for the next round. */
+export class Courier {
+  readonly #journal: Journal;
+  readonly #log: Logger;
+  readonly #underWay = new Set<string>();
+
+  constructor(journal: Journal, log: Logger) {
+    this.#journal = journal;
+    this.#log = log;
+  }
+
+  /** One at a time: a backlog sent at once could overflow the link, and would do so again on every new one. */
+  async deliverAll(channel: Channel | undefined): Promise<void> {
+    for (const jid of this.#journal.jids) await this.deliver(jid, channel);
+  }
+
+  async deliver(jid: string, channel: Channel | undefined): Promise<void> {
+    if (!channel?.isOpen || this.#underWay.has(jid)) return;
+    const ending = this.#journal.endingOf(jid);
+    if (!ending) return;
+    this.#underWay.add(jid);
+    try {
+      await channel.request(fromMinion.end, { jid, ending });
+      this.#journal.confirm(jid);
+    } catch (error) {
+      if (error instanceof ConnectionLostError) return;
+      this.#log.warn(`the master has not stored the return of ${jid}, which is kept: ${describeError(error)}`);
+    } finally {
+      this.#underWay.delete(jid);
+    }
+  }
+}
