@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { freePortPair } from './ports';
@@ -48,6 +49,15 @@ export class Fleet {
 
   path(...parts: string[]): string {
     return path.join(this.folder, ...parts);
+  }
+
+  write(files: Readonly<Record<string, string>>): void {
+    writeFiles(this.folder, files);
+  }
+
+  /** The text of a file under the fleet's folder, or undefined if there is none. */
+  read(file: string): string | undefined {
+    return fs.existsSync(this.path(file)) ? fs.readFileSync(this.path(file), 'utf8') : undefined;
   }
 
   configure(name: string, role: 'master' | 'minion', settings: Settings): void {
