@@ -10,39 +10,49 @@ export interface Signature<P extends Parameters = Parameters> {
 
 const LONGEST_SHOWN_VALUE = 60;
 
+export type Binder<Bound> = (args: readonly Value[], kwargs: ReadonlyMap<Value, Value>) => Bound;
+
 /** Matches a call's arguments to a signature as Python does, and checks the type of each. */
 export function bindArguments<P extends Parameters>(
   signature: Signature<P>,
   args: readonly Value[],
   kwargs: ReadonlyMap<Value, Value>,
-): Arguments<P>;
-export function bindArguments(
-  signature: Signature,
-  args: readonly Value[],
-  kwargs: ReadonlyMap<Value, Value>,
-): Record<string, unknown> {
-  const others = otherArguments(signature, kwargs);
-  const bound: Record<string, unknown> = {};
-  let position = 0;
-  for (const [name, parameter] of Object.entries(signature.parameters)) {
-    let value: Value | undefined;
-    if (parameter.gathers === 'named') {
-      value = new Map(others);
-      others.clear();
-    } else if (parameter.gathers === 'positional') {
-      value = args.slice(position);
-      position = args.length;
-    } else if (position < args.length) {
-      if (kwargs.has(name)) throw new BrineError(`${signature.name} got the argument '${name}' twice`);
-      value = args[position++];
-    } else value = kwargs.get(name);
-    bound[name] = readArgument(signature.name, name, parameter, value);
-  }
-  if (position < args.length) {
-    throw new BrineError(`${signature.name} takes at most ${position} positional argument(s), and got ${args.length}`);
-  }
-  for (const name of others.keys()) throw new BrineError(describeUnknownArgument(signature, name));
-  return bound;
+): Arguments<P> {
+  return binderFor(signature)(args, kwargs);
+}
+
+/** `bindArguments` for a signature that is used often: copying its defaults is many times cheaper than listing them. */
+export function binderFor<P extends Parameters>(signature: Signature<P>): Binder<Arguments<P>>;
+export function binderFor(signature: Signature): Binder<Record<string, unknown>> {
+  const parameters = Object.entries(signature.parameters);
+  const defaults = Object.fromEntries(parameters.map(([name, { fallback }]) => [name, fallback?.()]));
+  return (args, kwargs) => {
+    const others = otherArguments(signature, kwargs);
+    const bound = { ...defaults };
+    let position = 0;
+    for (const [name, parameter] of parameters) {
+      let value: Value | undefined;
+      if (parameter.gathers === 'named') {
+        value = new Map(others);
+        others.clear();
+      } else if (parameter.gathers === 'positional') {
+        value = args.slice(position);
+        position = args.length;
+      } else if (position < args.length) {
+        if (kwargs.has(name)) throw new BrineError(`${signature.name} got the argument '${name}' twice`);
+        value = args[position++];
+      } else value = kwargs.get(name);
+      if (value !== undefined || !parameter.fallback)
+        bound[name] = readArgument(signature.name, name, parameter, value);
+    }
+    if (position < args.length) {
+      throw new BrineError(
+        `${signature.name} takes at most ${position} positional argument(s), and got ${args.length}`,
+      );
+    }
+    for (const name of others.keys()) throw new BrineError(describeUnknownArgument(signature, name));
+    return bound;
+  };
 }
 
 /** Whether a signature names an argument, to take it or to refuse it. */

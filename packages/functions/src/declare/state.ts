@@ -1,5 +1,5 @@
 import type { Awaitable, DeclaredState, Dict, Value } from '@brine/core';
-import { bindArguments, gathersNamed, type Signature } from './bind';
+import { binderFor, gathersNamed, type Binder, type Signature } from './bind';
 import type { HostContext } from './context';
 import type { Observations } from './observations';
 import type { Arguments, Parameters } from './parameters';
@@ -48,10 +48,11 @@ export interface DeclaredStateFunction extends Signature, StateTraits {
 }
 
 export function defineState<const P extends Parameters>(declaration: StateDeclaration<P>): DeclaredStateFunction {
+  let bind: Binder<Arguments<P>> | undefined;
   const bound =
     (planner: Planner<Arguments<P>>): Planner<Dict> =>
     (args, context) =>
-      planner(bindArguments(declaration, [], args), context);
+      planner((bind ??= binderFor(declaration))([], args), context);
   return {
     ...declaration,
     openEnded: gathersNamed(declaration),

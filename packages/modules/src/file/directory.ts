@@ -24,7 +24,7 @@ export const directory = defineState({
   refuses: WINDOWS_PERMISSIONS,
   async plan(args, context) {
     const path = await absolutePath(args.name);
-    const wanted = { ...(await findOwner(args, context)), mode: args.dir_mode ?? args.mode };
+    const wanted = { mode: args.dir_mode ?? args.mode, ...(await findOwner(args, context)) };
     checkRecursion(args, wanted);
     const stats = entryAt(path);
     if (!stats) return planNew(path, wanted, args);

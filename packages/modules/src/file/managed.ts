@@ -36,7 +36,7 @@ export const managed = defineState({
     if (!present && !args.create) return alreadyRight(`File ${args.name} is not present and is not set for creation`);
     if (present?.isDirectory()) return cannot(`${args.name} is a folder`);
 
-    const wanted = { ...(await findOwner(args, context)), mode: args.mode === 'keep' ? undefined : args.mode };
+    const wanted = { mode: args.mode === 'keep' ? undefined : args.mode, ...(await findOwner(args, context)) };
     const target = { path, present, wanted };
     if (present && !(hasContent && args.replace)) return planPermissions(target, present, args);
     if (present && !present.isFile() && !present.isSymbolicLink()) return cannot(`${args.name} is not a regular file`);

@@ -33,10 +33,29 @@ export async function renderWithOthers(
   { engine, variables, others }: { engine: string; variables: Kwargs; others: Dict },
   context: PlanContext,
 ): Promise<Uint8Array> {
-  if (others.size === 0) return renderSource(source, engine, variables, context);
-  const text = await readSourceText(source);
-  for (const key of others.keys())
-    if (!text.includes(str(key))) context.passOver(key, `it is only a variable, which ${source.path} does not mention`);
-  const more = [...deepCopy(others)].map(([name, value]) => [str(name), value] as const);
-  return renderSource(source, engine, new Map([...more, ...variables]), context);
+  const { path, saltenv } = source;
+  const text = await context.observations.of(TemplateTexts).of(source);
+  const all = new Map(variables);
+  for (const [key, value] of deepCopy(others)) {
+    const name = str(key);
+    if (!all.has(name)) all.set(name, value);
+    if (!text.includes(name)) context.passOver(key, `it is only a variable, which ${path} does not mention`);
+  }
+  return Buffer.from(await context.templates.renderText(engine, { text, path, saltenv }, all));
+}
+
+const MOST_TEXTS_KEPT = 32;
+
+/** Templates by their digest, since a loop in a tree gives one to many states. */
+class TemplateTexts {
+  readonly #texts = new Map<string, string>();
+
+  async of(source: Source): Promise<string> {
+    const kept = this.#texts.get(source.digest.hex);
+    if (kept !== undefined) return kept;
+    const text = await readSourceText(source);
+    if (this.#texts.size === MOST_TEXTS_KEPT) this.#texts.clear();
+    this.#texts.set(source.digest.hex, text);
+    return text;
+  }
 }

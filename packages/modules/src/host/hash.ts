@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, hash } from 'node:crypto';
 import { createReadStream, readFileSync, statSync } from 'node:fs';
 
 /** Up to this size a file is read whole and at once, which is many times cheaper than streaming it. */
@@ -14,13 +14,13 @@ export interface Digest {
 }
 
 export function hashOf(data: Uint8Array | string, type: HashType): string {
-  return createHash(type).update(data).digest('hex');
+  return hash(type, data);
 }
 
 export async function hashFile(path: string, type: HashType, size = statSync(path).size): Promise<string> {
   if (size <= SMALL_FILE) return hashOf(readFileSync(path), type);
-  const hash = createHash(type);
+  const running = createHash(type);
   const chunks: AsyncIterable<Buffer> = createReadStream(path, { highWaterMark: SMALL_FILE });
-  for await (const chunk of chunks) hash.update(chunk);
-  return hash.digest('hex');
+  for await (const chunk of chunks) running.update(chunk);
+  return running.digest('hex');
 }
