@@ -78,9 +78,13 @@ async function makeCalls(calls: Map<string, Call>, functions: FunctionCaller): P
   for (const [key, call] of calls) {
     try {
       const value = await functions.call(call);
-      changes.set(key, value);
-      result &&= !reportsFailure(value);
-      comments.push(`Module function ${call.fun} ${reportsFailure(value) ? 'reported a failure' : 'executed'}`);
+      const hasFailed = reportsFailure(value);
+      // As in Salt, only the older form counts a failed function's return among its changes.
+      const isChange = !hasFailed || key === 'ret';
+      if (isChange) changes.set(key, value);
+      result &&= !hasFailed;
+      const detail = isChange ? '' : `: ${str(value)}`;
+      comments.push(`Module function ${call.fun} ${hasFailed ? 'reported a failure' : 'executed'}${detail}`);
     } catch (error) {
       result = false;
       comments.push(`Module function ${call.fun} failed: ${describeError(error)}`);
