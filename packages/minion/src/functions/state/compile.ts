@@ -1,4 +1,4 @@
-import { merged, type CompileGoal, type CompileRequest, type CompileResult, type Dict } from '@brine/core';
+import { dict, merged, type CompileGoal, type CompileRequest, type CompileResult, type Dict } from '@brine/core';
 import { Returned } from '@brine/functions';
 import { completeContext, type MinionContext } from '../../context';
 import type { CompileArguments, Subject } from './arguments';
@@ -39,7 +39,7 @@ export async function compile(request: CompileRequest, context: MinionContext): 
     request,
     hostFunctions: toolbox.functions.names(),
     hostFor: (compiled) =>
-      contextForRun(context, request, merged(compiled, request.pillarOverride ?? new Map()), 'template').functions,
+      contextForRun(context, request, merged(compiled, request.pillarOverride ?? dict()), 'template').functions,
     signal,
   });
   if (pillar) minion.pillar = pillar;

@@ -1,4 +1,4 @@
-import { BrineError, deepCopy, type CompileRequest, type Dict } from '@brine/core';
+import { BrineError, deepCopy, type CompileRequest, type Dict, type StateResult } from '@brine/core';
 import { runCatalog } from '@brine/engine';
 import { Returned } from '@brine/functions';
 import type { MinionContext } from '../../context';
@@ -9,6 +9,7 @@ import { compile, compileFailure, contextForRun, refusal, requestFor } from './c
 import { describeHolder, disabledAnswer, enabledStates, stateLock } from './control';
 
 const STATE_FAILED_RETCODE = 2;
+const FIRST_PROGRESS_MS = 250;
 
 /** Compiles `subject` and runs it, under the host's lock. Every `state.*` function that runs states ends here. */
 export async function runStates(
@@ -46,15 +47,23 @@ async function compileAndRun(subject: Subject, args: RunArguments, outer: Minion
 
   const { catalog, pillar } = compiled;
   const context = contextForRun(outer, request, pillar, 'state');
+  const onResults = (batch: StateResult[]): void => {
+    if (!outer.isInStateRun) context.job.onResults(batch, catalog.states.length);
+  };
+  // Without an empty batch, a run whose first state is slow would show no progress until that state ends.
+  const firstProgress = setTimeout(onResults, FIRST_PROGRESS_MS, []);
   const { results, succeeded } = await runCatalog(catalog, {
     states: enabledStates(context),
     context,
     dryRun: request.test,
     failhard: args.failhard ?? context.minion.settings.failhard,
-    onResults: (batch) => (outer.isInStateRun ? undefined : context.job.onResults(batch, catalog.states.length)),
+    onResults(batch) {
+      clearTimeout(firstProgress);
+      onResults(batch);
+    },
     reload: (what) => reload(what, request, context),
     fireEvent: (name, data) => context.minion.upstream.fireStateEvent(context.job.jid, name, data),
-  });
+  }).finally(() => clearTimeout(firstProgress));
   const value = new Map(results.map(({ key, fields }) => [key, fields]));
   return new Returned(value, succeeded ? 0 : STATE_FAILED_RETCODE, 'highstate');
 }
@@ -66,9 +75,11 @@ async function reload(
 ): Promise<void> {
   // Modules look for their programs each time that they are called, so there is nothing of theirs to reload.
   if (what === 'modules') return;
-  if (what === 'pillar') return replaceEntries(context.pillar, await freshPillar(request, context));
-  await context.minion.refresh(context.signal);
-  replaceEntries(context.grains, context.minion.facts.grains);
+  if (what === 'pillar') replaceEntries(context.pillar, await freshPillar(request, context));
+  else {
+    await context.minion.refresh(context.signal);
+    replaceEntries(context.grains, context.minion.facts.grains);
+  }
 }
 
 function replaceEntries(target: Dict, source: Dict): void {
