@@ -89,17 +89,19 @@ test('a minion that is silent for -t is lost, and its late return replaces that'
   expect((await jobOnce(jidIn(silent), 'db1', 'returned')).Result.db1.return).toBe('late');
 });
 
-test('a job that reaches a minion only after its link is gone does not run', async () => {
-  const db1 = fleet.daemon('db1');
-  db1.signal('SIGSTOP');
-  // New grains make it turn to the master before it takes the job, which is when it finds the link gone.
-  fleet.write({ 'db1/grains': 'rack: 7\n' });
-  const jid = await publish('-t', '50', 'db1', 'cmd.run', `touch ${fleet.path('stale')}`);
-  await restartMaster('SIGKILL').finally(() => db1.signal('SIGCONT'));
+test('a job whose link is lost before the minion has taken it does not run after all', async () => {
+  // Freshly started, the minion looks at its grains file only when the job arrives, and then waits for its pillar.
+  await fleet.daemon('db1').stop();
+  await fleet.startMinions({ db1: QUICK });
+  const hold = new Hold(fleet, 'refreshing');
+  const pillar = `${fleet.read('pillar/db.sls')}{% do salt['cmd.shell']('${hold.command}') %}`;
+  fleet.write({ 'db1/grains': 'rack: 7', 'pillar/db.sls': pillar });
+  const jid = await publish('-t', '50', 'db1', 'test.ping');
+  await hold.reached();
+  await restartMaster('SIGKILL', () => hold.release());
   await jobOnce(jid, 'db1', 'not connected');
   await everyoneIsBack();
-  expect(db1.stderr).not.toContain(`running the job ${jid}`);
-  expect(fleet.read('stale')).toBeUndefined();
+  expect(fleet.daemon('db1').stderr).not.toContain(`running the job ${jid}`);
 });
 
 test('jobs and what is known of a minion outlive the master, and no job runs late on a minion that was away', async () => {
