@@ -44,8 +44,11 @@ export class Compiler {
     this.#cache = new CatalogCache(this.#stateRoots);
   }
 
-  /** A fault is listed under `_errors`, beside all that did render. */
-  async compilePillar(facts: MinionFacts, request: PillarRequest, host: PillarHost): Promise<Dict> {
+  /**
+   * A fault is listed under `_errors`, beside all that did render. `log` is as for `compile`, but pillar templates
+   * may print other minions' secrets, so a master passes over it unless `pillar_safe_render_error` is off.
+   */
+  async compilePillar(facts: MinionFacts, request: PillarRequest, host: PillarHost, log?: Logger): Promise<Dict> {
     try {
       return await new PillarCompile({
         toolkit: this.#toolkit,
@@ -56,6 +59,7 @@ export class Compiler {
         masterOpts: this.#masterOpts,
         host,
         override: request.pillarOverride,
+        log,
       }).run();
     } catch (error) {
       if (!(error instanceof BrineError)) throw error;
@@ -66,12 +70,14 @@ export class Compiler {
   /**
    * `pillar` is the compiled pillar, without the request's `pillarOverride`, and is left as it is.
    * A catalog or view may be the very object that another call got, so it must not be changed.
+   * `log` takes what this compile logs, in place of the compiler's own. At debug level it gets each rendered text.
    */
   async compile(
     facts: MinionFacts,
     request: CompileRequest,
     pillar: Dict,
     host: FunctionCaller,
+    log?: Logger,
   ): Promise<CompileResult> {
     const pillarErrors = pillar.get(PILLAR_ERRORS_KEY);
     if (isList(pillarErrors) && pillarErrors.length > 0) {
@@ -88,7 +94,9 @@ export class Compiler {
         opts: optsWithin(settings, facts.opts, { id, saltenv, test: request.test }),
         host,
       };
-      const shared = { toolkit: this.#toolkit, roots: this.#stateRoots, cache: this.#cache };
+      const toolkit = log ? { ...this.#toolkit, log } : this.#toolkit;
+      const mustRender = log?.isLevelEnabled('debug') ?? false;
+      const shared = { toolkit, roots: this.#stateRoots, cache: this.#cache, mustRender };
       return await compileStates({ ...shared, settings, request, subject });
     } catch (error) {
       if (!(error instanceof BrineError)) throw error;

@@ -1,6 +1,7 @@
 import type { ExternalPillar, TreeSettings } from '@brine/config';
 import { BrineError, deepCopy, describeError, describePlace, isDict, isTruthy, PILLAR_ERRORS_KEY } from '@brine/core';
 import { SALT_RELEASE, typeName, type Dict, type FunctionCaller, type MinionFacts, type Value } from '@brine/core';
+import type { Logger } from '@brine/core';
 import type { PureContext } from '@brine/functions';
 import type { FileRoots } from '../roots/file-roots';
 import { openScope, type Toolkit } from '../scope';
@@ -26,15 +27,20 @@ export interface PillarJob {
   readonly masterOpts: Dict | undefined;
   readonly host: PillarHost;
   readonly override: Dict | undefined;
+  /** The log of whoever asked, which may be the minion's. */
+  readonly log: Logger | undefined;
 }
 
 /** One minion's pillar. A source with a fault is left out, and named under `_errors`. */
 export class PillarCompile {
   readonly #job: PillarJob;
   readonly #errors: string[] = [];
+  /** A message, a source line or a rendered text may hold another minion's secret. */
+  readonly #isWithheld: boolean;
 
   constructor(job: PillarJob) {
     this.#job = job;
+    this.#isWithheld = job.masterOpts !== undefined && job.settings.pillar_safe_render_error;
   }
 
   async run(): Promise<Dict> {
@@ -92,7 +98,8 @@ export class PillarCompile {
   }
 
   #scope(pillar: Dict): PureContext {
-    const { toolkit, settings, facts, stateRoots, pillarRoots, host } = this.#job;
+    const { settings, facts, stateRoots, pillarRoots, host, log } = this.#job;
+    const toolkit = log && !this.#isWithheld ? { ...this.#job.toolkit, log } : this.#job.toolkit;
     const data = { grains: deepCopy(facts.grains).set('id', facts.id), pillar, opts: this.#opts() };
     return openScope(toolkit, settings, { ...data, id: () => facts.id, files: stateRoots, imports: pillarRoots, host });
   }
@@ -103,14 +110,12 @@ export class PillarCompile {
     return optsWithin(settings, masterOpts ?? facts.opts, own);
   }
 
-  /** A message or a source line may hold another minion's secret, so by default a minion is told only where. */
   readonly #report: ReportFault = (heading, error) => {
     if (!(error instanceof BrineError)) throw error;
-    const { toolkit, settings, facts, masterOpts } = this.#job;
+    const { toolkit, facts } = this.#job;
     const whole = `${heading}:\n${describeError(error)}`;
     toolkit.log.error(`Pillar of ${facts.id}: ${whole}`);
     const where = error.place ? ` (${describePlace(error.place)})` : '';
-    const isWithheld = masterOpts !== undefined && settings.pillar_safe_render_error;
-    this.#errors.push(isWithheld ? `${heading}${where}. Please see master log for details.` : whole);
+    this.#errors.push(this.#isWithheld ? `${heading}${where}. Please see master log for details.` : whole);
   };
 }

@@ -19,6 +19,8 @@ export interface StateJob {
   readonly settings: TreeSettings;
   readonly roots: FileRoots;
   readonly cache: CatalogCache;
+  /** Set when someone wants to read the rendered text, which a cached result does not have. */
+  readonly mustRender: boolean;
   readonly request: CompileRequest;
   /** With mappings that are the compile's own. */
   readonly subject: Subject;
@@ -29,7 +31,9 @@ export async function compileStates(job: StateJob): Promise<CompileResult> {
   const { request, subject, cache, roots, toolkit } = job;
   const assignments = await assignmentsOf(job);
   if (request.goal === 'top') return { kind: 'view', value: topView(assignments) };
-  if (request.source.kind === 'data') return resultOf(await produce(job, assignments, inputsOf(job)), subject.pillar);
+  if (request.source.kind === 'data' || job.mustRender) {
+    return resultOf(await produce(job, assignments, inputsOf(job)), subject.pillar);
+  }
 
   const key = cacheKey(job, assignments);
   const endTurn = await cache.takeTurn(key);
