@@ -20,7 +20,8 @@ const PROGRAM = `
 const folder = new ScratchFolder();
 beforeAll(() => {
   const stdin = { contents: PROGRAM, resolveDir: __dirname };
-  buildSync({ stdin, bundle: true, platform: 'node', outfile: folder.at('program.js'), logLevel: 'error' });
+  const wrapper = { banner: { js: '(function (require, __dirname, importModule) {' }, footer: { js: '})' } };
+  buildSync({ stdin, ...wrapper, bundle: true, platform: 'node', outfile: folder.at('program.js'), logLevel: 'error' });
   folder.write({
     'launch.cjs': readFileSync(`${__dirname}/../../../../deploy/build/launch.cjs`),
     'program.js.bytecode': '',
