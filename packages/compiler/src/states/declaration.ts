@@ -28,6 +28,8 @@ export function readDeclaration(file: SlsFile, declarations: Dict, key: Value): 
   if (typeof key !== 'string') {
     throw file.fault(`the ID ${repr(key)} is read as a value of type ${typeName(key)}; put it in quotes`, spot);
   }
+  if (key.startsWith('\u00a0'))
+    throw file.fault('no-break spaces indent this line, and YAML allows only plain ones', spot);
   const body = declarations.get(key) ?? null;
   const { sls, saltenv } = file.source;
   if (typeof body === 'string' && body.includes('.')) {

@@ -143,7 +143,8 @@ class Lexer {
     if (number) return this.take('number', number.text, number.value);
     const word = this.match(new RegExp(UNICODE_NAME, 'uy'));
     if (word) return this.take('name', word, null);
-    throw errorAt(site, `unexpected character '${String.fromCodePoint(this.text.codePointAt(site.offset) ?? 0)}'`);
+    const character = String.fromCodePoint(this.text.codePointAt(site.offset) ?? 0);
+    throw errorAt(site, `unexpected character '${character}'${adviceOn(character)}`);
   }
 
   private skipSpace(): boolean {
@@ -191,4 +192,12 @@ function balance(brackets: Token[], token: Token): void {
   const expected = opener && CLOSERS[OPENERS.indexOf(opener.text)];
   if (token.text === expected) return;
   throw errorAt(token, expected ? `expected '${expected}', found '${token.text}'` : `unexpected '${token.text}'`);
+}
+
+/** For what other languages and word processors bring into a template. */
+function adviceOn(character: string): string {
+  if (character === '&') return "; write 'and'";
+  if (character === '!') return "; write 'not'";
+  if (character === '?') return "; write 'A if CONDITION else B'";
+  return '“”‘’'.includes(character) ? '; use straight quotes' : '';
 }

@@ -17,7 +17,7 @@ test.each([
   ['{{ a', "main:1:1: this '{{' is never closed"],
   ['{{ "a }}', 'main:1:4: this string is never closed'],
   ['{# a', "main:1:1: this comment is never closed with '#}'"],
-  ['{{ a ? b }}', "main:1:6: unexpected character '?'"],
+  ['{{ a ? b }}', "main:1:6: unexpected character '?'; write 'A if CONDITION else B'"],
   ['{% break %}', "main:1:4: 'break' is outside a loop"],
   ['{% set d["a"] = 1 %}', 'main:1:9: cannot assign to an item; use {% do d.update({...}) %}'],
 ])('%j is refused at its fault', async (template, message) => {
