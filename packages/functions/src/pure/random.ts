@@ -1,8 +1,18 @@
 import { randomInt } from 'node:crypto';
-import { BrineError, type Value } from '@brine/core';
-import { encodeBase64, hexDigest, SeededRandom } from '@brine/render';
+import { BrineError } from '@brine/core';
+import { encodeBase64, hexDigest, sample, SeededRandom } from '@brine/render';
 import { definePure } from '../declare/define';
-import { anything, flag, integer, listOf, oneOf, optional, required, text } from '../declare/parameters';
+import {
+  anything,
+  flag,
+  integer,
+  listOf,
+  oneOf,
+  optional,
+  required,
+  text,
+  type ValueType,
+} from '../declare/parameters';
 import { textOrBytes } from './shared/types';
 
 const LONGEST_TEXT = 100_000;
@@ -16,10 +26,16 @@ const ALPHABETS = [
   ['whitespace', ' \t\n\r\v\f'],
 ] as const;
 
+/** The number 7 and the text '7' give different draws. */
+const numberOrText: ValueType<string | bigint> = {
+  label: 'a whole number or text',
+  read: (value) => (typeof value === 'number' || typeof value === 'bigint' ? BigInt(value) : text.read(value)),
+};
+
 const seedParameter = optional(text, 'Text that fixes the draw.');
 
 /** A whole number from 0 to one less than `choices`. */
-function draw(choices: number, seed?: string): number {
+function draw(choices: number, seed?: string | bigint): number {
   if (choices < 1 || choices > MOST_CHOICES) {
     throw new BrineError(`a random draw needs from 1 to ${MOST_CHOICES} things to choose from, not ${choices}`);
   }
@@ -55,7 +71,7 @@ export const randomFunctions = [
     parameters: {
       start: optional(integer, 'The least.', 1),
       end: optional(integer, 'The greatest.', 10),
-      seed: seedParameter,
+      seed: optional(numberOrText, 'What fixes the draw.'),
     },
     run: ({ start, end, seed }) => start + draw(end - start + 1, seed),
   }),
@@ -64,7 +80,7 @@ export const randomFunctions = [
     summary: 'Gives a whole number that differs between minions, and is the same each time on one.',
     parameters: {
       range: optional(integer, 'One more than the greatest.', 10),
-      hash: optional(text, "Text that fixes the draw, in place of the minion's id."),
+      hash: optional(numberOrText, "What fixes the draw, in place of the minion's id."),
     },
     run: ({ range, hash }, { id }) => draw(range, hash ?? id),
   }),
@@ -99,19 +115,3 @@ export const randomFunctions = [
     run: ({ value }) => encodeBase64(value),
   }),
 ];
-
-/** Python draws in one of two ways, by size, and a seed must pick the same items here as there. */
-function sample(items: readonly Value[], size: number, seed: string | undefined): Value[] {
-  if (size < 0 || size > items.length) throw new BrineError(`cannot pick ${size} of ${items.length} items`);
-  const random = seed === undefined ? { below: draw } : new SeededRandom(hexDigest('sha512', seed));
-  if (items.length > 21 + (size > 5 ? 4 ** Math.ceil(Math.log2(size * 3) / 2) : 0)) {
-    const picked = new Set<number>();
-    while (picked.size < size) picked.add(random.below(items.length));
-    return Array.from(picked, (index) => items[index] ?? null);
-  }
-  const pool = [...items];
-  return Array.from({ length: size }, (_, taken) => {
-    const left = items.length - taken;
-    return pool.splice(random.below(left), 1, pool[left - 1] ?? null)[0] ?? null;
-  });
-}

@@ -3,15 +3,15 @@ import { createHash } from 'node:crypto';
 const WORDS = 624;
 
 /**
- * Python's `random.Random(text)`: the Mersenne Twister, seeded and drawn from in the same way. Trees seed it with a
+ * Python's `random.Random(seed)`: the Mersenne Twister, seeded and drawn from in the same way. Trees seed it with a
  * minion's id to spread load, and must get the same draws as on Salt or their files would change.
  */
 export class SeededRandom {
   private readonly state = new DataView(new ArrayBuffer(WORDS * 4));
   private position = 0;
 
-  constructor(seed: string) {
-    const number = Buffer.concat([Buffer.from(seed), createHash('sha512').update(seed).digest()]).reverse();
+  constructor(seed: string | bigint) {
+    const number = bytesOf(seed).reverse();
     const key = Buffer.concat([number], Math.ceil(number.length / 4) * 4);
     const keyWords = key.length / 4;
 
@@ -62,4 +62,11 @@ export class SeededRandom {
   private set(index: number, word: number): void {
     this.state.setUint32(index * 4, word);
   }
+}
+
+/** The number that Python seeds with, most significant byte first. */
+function bytesOf(seed: string | bigint): Buffer {
+  if (typeof seed === 'string') return Buffer.concat([Buffer.from(seed), createHash('sha512').update(seed).digest()]);
+  const digits = (seed < 0n ? -seed : seed).toString(16);
+  return Buffer.from(digits.length % 2 === 0 ? digits : `0${digits}`, 'hex');
 }
