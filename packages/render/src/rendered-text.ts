@@ -1,5 +1,12 @@
 import { BrineError, describePlace, dict, excerpt, isDict, isList, isTruthy, type Value } from '@brine/core';
-import { parseJson, parseYaml, parseYamlDocument, RepeatedKeyError, TextError } from '@brine/formats';
+import {
+  parseJson,
+  parseYaml,
+  parseYamlDocument,
+  parseYamlFragment,
+  RepeatedKeyError,
+  TextError,
+} from '@brine/formats';
 import type { Origin, Rendered } from '@brine/jinja';
 import type { RenderedData } from './contract';
 import type { Format } from './pipeline';
@@ -27,6 +34,10 @@ export function unplaced(value: Value): RenderedData {
 
 export function readYaml(rendered: Rendered): Value {
   return pointingBack(rendered, () => parseYaml(rendered.text, 'the rendered text'));
+}
+
+export function readYamlFragment(rendered: Rendered): Value {
+  return pointingBack(rendered, () => parseYamlFragment(rendered.text, 'the rendered text'));
 }
 
 export function readJson(rendered: Rendered): Value {

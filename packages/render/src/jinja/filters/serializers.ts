@@ -1,5 +1,5 @@
 import { andThen, BrineError, isDict, isList, isTruthy, str, type Awaitable, type Value } from '@brine/core';
-import { dumpJson, dumpYaml, parseJson, parseYaml, TextError, type JsonOptions } from '@brine/formats';
+import { dumpJson, dumpYaml, parseJson, parseYamlFragment, TextError, type JsonOptions } from '@brine/formats';
 import {
   asInteger,
   asString,
@@ -49,7 +49,7 @@ export const serializerFilters: Filters = {
   yaml_dquote: ['', (value) => doubleQuoted(str(value))],
   yaml_squote: ['', (value) => `'${str(value).replaceAll("'", "''").replace(/\n+/g, '\n$&')}'`],
   yaml_encode: ['', encodeScalar],
-  load_yaml: ['', (value) => load('load_yaml', parseYaml, value)],
+  load_yaml: ['', (value) => load('load_yaml', parseYamlFragment, value)],
   load_json: ['', (value) => load('load_json', parseJson, value)],
   load_text: ['', (value) => (value instanceof TemplateObject ? value.str() : value)],
 };
@@ -68,6 +68,7 @@ function safeInHtml(json: string): string {
 }
 
 function toYaml(value: Value, flow: Value): string {
+  checkPrintedSize(value);
   return dumpYaml(inYamlOrder(value), { flow: flow === null ? null : isTruthy(flow) }).trim();
 }
 
