@@ -3,6 +3,7 @@ import { alternativesFunctions } from './alternatives';
 import { cmdFunctions } from './cmd/functions';
 import { cmdStates } from './cmd/states';
 import { cpFunctions } from './cp';
+import { digFunctions } from './dig';
 import { dnsutilFunctions } from './dnsutil';
 import { environFunctions } from './environ';
 import { absent } from './file/absent';
@@ -13,17 +14,21 @@ import { fileStatFunctions } from './file/stat-functions';
 import { gitFunctions } from './git';
 import { grainsFunctions } from './grains/functions';
 import { groupFunctions } from './group';
+import { hostKeyFunctions } from './host-keys';
 import { httpFunctions } from './http';
+import { minionKeyFunctions } from './minion-keys';
 import { moduleStates } from './module';
 import { networkFunctions } from './network';
 import { pkgFunctions } from './pkg';
 import { testFunctions, testStates } from './test';
 import { userFunctions } from './user';
+import { zoneSerialFunctions } from './zone-serial';
 
 export const hostFunctions: readonly HostFunction[] = [
   ...alternativesFunctions,
   ...cmdFunctions,
   ...cpFunctions,
+  ...digFunctions,
   ...dnsutilFunctions,
   ...environFunctions,
   ...fileReadFunctions,
@@ -31,11 +36,14 @@ export const hostFunctions: readonly HostFunction[] = [
   ...gitFunctions,
   ...grainsFunctions,
   ...groupFunctions,
+  ...hostKeyFunctions,
   ...httpFunctions,
+  ...minionKeyFunctions,
   ...networkFunctions,
   ...pkgFunctions,
   ...testFunctions,
   ...userFunctions,
+  ...zoneSerialFunctions,
 ];
 
 export const stateFunctions: readonly DeclaredStateFunction[] = [
