@@ -77,7 +77,7 @@ test.each([
   ['{{ [1] | random if false }}', 0],
 ])('%s makes the render volatile %i time(s)', (text, times) => {
   const environment = new Environment();
-  const onVolatile = jest.fn();
-  environment.render(environment.parse(text, 'main'), { onVolatile });
-  expect(onVolatile).toHaveBeenCalledTimes(times);
+  const draw = jest.fn((make) => make());
+  environment.render(environment.parse(text, 'main'), { draw });
+  expect(draw).toHaveBeenCalledTimes(times);
 });

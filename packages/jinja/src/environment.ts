@@ -1,7 +1,7 @@
-import type { Awaitable } from '@brine/core';
+import { andThen, type Awaitable } from '@brine/core';
 import { Library } from './builtins/library';
-import type { Filter, Loader, Rendered, Tag, Test, Variables } from './extension';
-import { Render } from './runtime/render';
+import type { Draw, Filter, Loader, Rendered, Tag, Test, Variables } from './extension';
+import { Render, type TopLevel } from './runtime/render';
 import { Template } from './runtime/template';
 import { syntaxFrom, type SyntaxOptions } from './syntax/options';
 import type { Grammar } from './syntax/parser';
@@ -23,8 +23,9 @@ export interface RenderRequest<State> {
   /** Seen by this template, and by those that it includes or imports with context. */
   readonly variables?: Variables | undefined;
   readonly loader?: Loader | undefined;
-  /** Told when the render draws a random number, after which its result cannot be reused. */
-  readonly onVolatile?: (() => void) | undefined;
+  readonly draw?: Draw | undefined;
+  /** An earlier render that this one goes on from, so that macros from its top level work here. It serves only once. */
+  readonly after?: TopLevel | undefined;
   /** In place of `LIMITS.computeSeconds`. */
   readonly computeSeconds?: number | undefined;
 }
@@ -46,8 +47,18 @@ export class Environment<State = undefined> {
 
   /** Synchronous unless a call, filter or the loader answers with a promise. Fails with a placed `BrineError`. */
   render(template: Template, request: RenderRequest<State>): Awaitable<Rendered> {
-    const { state, onVolatile } = request;
-    const operations = this.library.boundTo({ state, markVolatile: () => onVolatile?.() });
-    return new Render(template, operations, request, !this.options.allowUndefined).run();
+    const render = this.renderFor(template, request);
+    return andThen(render.run(template, request), () => render.output);
+  }
+
+  /** Renders a template for the sake of the variables, imports and macros that it leaves. */
+  topLevelOf(template: Template, request: RenderRequest<State>): Awaitable<TopLevel> {
+    return this.renderFor(template, request).run(template, request);
+  }
+
+  private renderFor(template: Template, { after, state, draw = (make) => make() }: RenderRequest<State>): Render {
+    return (
+      after?.render ?? new Render(template.start, this.library.boundTo({ state, draw }), !this.options.allowUndefined)
+    );
   }
 }

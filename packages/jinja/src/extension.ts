@@ -7,12 +7,17 @@ export interface Variables {
   keys(): Iterable<string>;
 }
 
+/**
+ * Whatever comes from the clock or from chance comes through this, so that the caller of `render` knows that the result
+ * may differ next time, and can repeat a render by giving the same answers.
+ */
+export type Draw = (make: () => string) => string;
+
 /** The render that a filter, test or tag is working for. */
 export interface CallContext<State = unknown> {
   /** What the caller of `render` passed as `state`. */
   readonly state: State;
-  /** Says that this render's result may differ next time. */
-  markVolatile(): void;
+  readonly draw: Draw;
 }
 
 /**

@@ -1,5 +1,17 @@
 export { Environment, type EnvironmentOptions, type RenderRequest } from './environment';
-export type { CallContext, Filter, LoadedTemplate, Loader, Origin, Rendered, Tag, Test, Variables } from './extension';
+export type { TopLevel } from './runtime/render';
+export type {
+  CallContext,
+  Draw,
+  Filter,
+  LoadedTemplate,
+  Loader,
+  Origin,
+  Rendered,
+  Tag,
+  Test,
+  Variables,
+} from './extension';
 export { checkItemCount, checkTextLength, LIMITS } from './limits';
 export type { Template } from './runtime/template';
 export type { SyntaxOptions } from './syntax/options';

@@ -1,4 +1,5 @@
 import type { Awaitable, Dict, FileSource, FunctionCaller, Kwargs, Logger, Place, Value } from '@brine/core';
+import type { Draw, TopLevel } from '@brine/jinja';
 
 export interface RenderSettings {
   /** The pipeline of a file with no `#!` line: `jinja|yaml`. */
@@ -22,8 +23,7 @@ export interface RenderScope {
   /** What `salt[...]` calls. */
   readonly functions: FunctionCaller;
   readonly log: Logger;
-  /** Told when a render reads the clock or draws a random number, after which its result cannot be reused. */
-  readonly onVolatile?: () => void;
+  readonly draw?: Draw | undefined;
 }
 
 export interface TemplateSource {
@@ -40,6 +40,10 @@ export interface RenderOptions {
   readonly variables?: Kwargs | undefined;
   /** The pipeline for a file with no `#!` line, in place of the setting. */
   readonly defaultPipeline?: string | undefined;
+  /** The template sees these too, unless `variables` has the name. They must come from this same scope. */
+  readonly inherited?: TopLevel | undefined;
+  /** Told the path of each file that the template imports or includes. */
+  readonly onImport?: ((path: string) => void) | undefined;
 }
 
 export interface RenderedData {
@@ -52,6 +56,8 @@ export interface RenderedData {
 export interface Templates {
   /** Runs a file through its whole pipeline. */
   renderData(source: TemplateSource, options?: RenderOptions): Awaitable<RenderedData>;
+  /** Runs a file's template for what it sets, imports and defines, with what it inherits. Only Jinja leaves any. */
+  topLevelOf(source: TemplateSource, options?: RenderOptions): Awaitable<TopLevel | undefined>;
   /** Runs a file template through one engine: `jinja` or `handlebars`. */
   renderText(engine: string, source: TemplateSource, variables?: Kwargs): Awaitable<string>;
 }

@@ -10,3 +10,4 @@ export { Renderer } from './renderer';
 export { renderSettingsFrom } from './settings';
 export { SeededRandom } from './shared/seeded-random';
 export { sample } from './shared/sample';
+export type { Draw, TopLevel } from '@brine/jinja';

@@ -1,5 +1,5 @@
 import { andThen, type Awaitable, type Kwargs } from '@brine/core';
-import type { Rendered } from '@brine/jinja';
+import type { Rendered, TopLevel } from '@brine/jinja';
 import type { RenderedData, RenderOptions, RenderScope, Templates, TemplateSource } from './contract';
 import type { HandlebarsEngine } from './handlebars/engine';
 import { Dialects } from './jinja/dialect';
@@ -39,24 +39,35 @@ class ScopedTemplates implements Templates {
     const { text, path, sls = '' } = source;
     checkTemplateSize(path, Buffer.byteLength(text));
     const { engine, format } = pipelineOf(source, options.defaultPipeline ?? this.scope.settings.renderer);
-    const rendering = engine ? this.run(engine, { ...source, sls }, options.variables) : verbatim(text, path);
+    const rendering = engine ? this.run(engine, { ...source, sls }, options) : verbatim(text, path);
     return andThen(rendering, (rendered) =>
       format ? readData(format, rendered, path) : unplaced(withLineEndsOf(text, rendered.text)),
     );
   }
 
+  topLevelOf(source: TemplateSource, options: RenderOptions = {}): Awaitable<TopLevel | undefined> {
+    const { engine } = pipelineOf(source, options.defaultPipeline ?? this.scope.settings.renderer);
+    const { inherited } = options;
+    // Handlebars sets nothing, but a function that it calls may change what later files see.
+    if (engine !== 'jinja') return engine ? andThen(this.run(engine, source, options), () => inherited) : inherited;
+    return andThen(this.jinja.topLevelOf(source, variablesOf(this.scope, source, options), options), (own) => ({
+      ...own,
+      variables: new Map([...(inherited?.variables ?? []), ...own.variables]),
+    }));
+  }
+
   renderText(engine: string, source: TemplateSource, variables?: Kwargs): Awaitable<string> {
     checkTemplateSize(source.path, Buffer.byteLength(source.text));
     const context = new Map(Array.from(variables ?? [], ([name, value]) => [name, keepingKeyOrder(value)]));
-    return andThen(this.run(engineNamed(engine), source, context), ({ text }) => text);
+    return andThen(this.run(engineNamed(engine), source, { variables: context }), ({ text }) => text);
   }
 
-  private run(engine: Engine, source: TemplateSource, given: Kwargs | undefined): Awaitable<Rendered> {
+  private run(engine: Engine, source: TemplateSource, options: RenderOptions): Awaitable<Rendered> {
     const { log, functions } = this.scope;
-    const variables = variablesOf(this.scope, source, given);
+    const variables = variablesOf(this.scope, source, options);
     const rendering =
       engine === 'jinja'
-        ? this.jinja.render(source, variables)
+        ? this.jinja.render(source, variables, options)
         : andThen(this.handlebars(), (handlebars) => handlebars.render(source, variables, functions));
     if (!log.isLevelEnabled('debug')) return rendering;
     return andThen(rendering, (rendered) => {

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
-import type { Kwargs, Value } from '@brine/core';
-import type { RenderScope, TemplateSource } from './contract';
+import type { Value } from '@brine/core';
+import type { RenderOptions, RenderScope, TemplateSource } from './contract';
 
 /** The variables that a template starts with, whichever engine renders it. */
-export function variablesOf(scope: RenderScope, source: TemplateSource, given: Kwargs | undefined): Map<string, Value> {
+export function variablesOf(scope: RenderScope, source: TemplateSource, options: RenderOptions): Map<string, Value> {
+  const { variables: given, inherited } = options;
   const variables = new Map<string, Value>()
     .set('grains', scope.grains)
     .set('pillar', scope.pillar)
@@ -12,6 +13,7 @@ export function variablesOf(scope: RenderScope, source: TemplateSource, given: K
   if (source.sls !== undefined) variables.set('sls', source.sls);
   for (const [name, value] of given ?? []) variables.set(name, value);
   if (source.sls !== undefined) addLocation(variables, source);
+  for (const [name, value] of inherited?.variables ?? []) if (!given?.has(name)) variables.set(name, value);
   return variables;
 }
 

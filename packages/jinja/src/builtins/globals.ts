@@ -1,5 +1,5 @@
 import { BrineError, isTruthy, tuple, type Kwargs, type Value } from '@brine/core';
-import type { Variables } from '../extension';
+import type { Draw, Variables } from '../extension';
 import { fromKeys, update } from '../methods/dict';
 import { asInteger, bindArguments } from '../values/arguments';
 import { Namespace } from '../values/namespace';
@@ -7,7 +7,7 @@ import { Callable, TemplateObject } from '../values/objects';
 import { Range } from '../values/range';
 import { lipsum } from './lipsum';
 
-export function builtinGlobals(markVolatile: () => void): Variables {
+export function builtinGlobals(draw: Draw): Variables {
   const functions = [
     new DictType(),
     new Callable('range', range),
@@ -15,9 +15,8 @@ export function builtinGlobals(markVolatile: () => void): Variables {
     new Callable('cycler', (items) => new Cycler(items)),
     new Callable('joiner', joiner),
     new Callable('lipsum', (args, kwargs) => {
-      markVolatile();
       const [count = 5, html = true, min = 20, max = 100] = bindArguments('lipsum', LIPSUM_PARAMETERS, args, kwargs);
-      return lipsum(asInteger(count), isTruthy(html), asInteger(min), asInteger(max));
+      return draw(() => lipsum(asInteger(count), isTruthy(html), asInteger(min), asInteger(max)));
     }),
   ];
   return new Map(functions.map((callable) => [callable.name, callable]));

@@ -1,6 +1,6 @@
 import { BrineError, didYouMean, type Awaitable, type Kwargs, type Value } from '@brine/core';
 import type { EnvironmentOptions } from '../environment';
-import type { CallContext, Filter, Rendered, Test } from '../extension';
+import type { CallContext, Draw, Filter, Rendered, Test } from '../extension';
 import type { Frame } from '../runtime/frame';
 import type { OperationKind } from '../syntax/parser';
 import { operationsFrom, type Operation } from '../values/arguments';
@@ -19,7 +19,7 @@ export interface Operations {
   filter(name: string, value: Value, args: readonly Value[], kwargs: Kwargs, frame: Frame): Awaitable<Value>;
   test(name: string, value: Value, args: readonly Value[], kwargs: Kwargs, frame: Frame): Awaitable<boolean>;
   convert(tag: string, rendered: Rendered): Awaitable<Value>;
-  readonly markVolatile: () => void;
+  readonly draw: Draw;
 }
 
 /** The built-in filters and tests, under those that a dialect adds. */
@@ -69,7 +69,7 @@ export class Library<State> {
         if (!tag || tag.form === 'section') throw new BrineError(`unknown tag '${name}'`);
         return tag.convert(rendered, context);
       },
-      markVolatile: () => context.markVolatile(),
+      draw: context.draw,
     };
   }
 

@@ -54,9 +54,9 @@ function entries(value: Value): Value {
 }
 
 function random(value: Value, _: Bound, frame: Frame): Value {
-  frame.render.operations.markVolatile();
+  const chance = Number(frame.render.operations.draw(() => String(Math.random())));
   const items = iterate(value);
-  return orMissing(items[Math.floor(Math.random() * items.length)], frame);
+  return orMissing(items[Math.floor(chance * items.length)], frame);
 }
 
 function reverse(value: Value): Value {

@@ -2,7 +2,7 @@ import { andThen, BrineError, type Awaitable, type Value } from '@brine/core';
 import { builtinGlobals } from '../builtins/globals';
 import type { Operations } from '../builtins/library';
 import type { RenderRequest } from '../environment';
-import type { Loader, Rendered, Variables } from '../extension';
+import type { Loader, Variables } from '../extension';
 import { LIMITS } from '../limits';
 import type { Site } from '../source';
 import { Undefined } from '../values/undefined';
@@ -14,43 +14,51 @@ import type { Template } from './template';
 
 const LONGEST_TRAIL = 20;
 
+/** What a template set, imported and defined outside any loop or macro. */
+export interface TopLevel {
+  readonly variables: ReadonlyMap<string, Value>;
+  readonly render: Render;
+}
+
 /**
  * The state of one render. A template cannot catch an error, so nothing here is unwound when one is thrown:
  * `site` and `steps` still say where it happened when it reaches `run`.
  */
 export class Render {
-  /** The operation under way. Whatever can fail sets this first. */
-  site: Site;
   output = new Output();
   /** The newest finished capture, so that a `{{ macro() }}` can lead back into the macro. */
   lastCapture: Output | undefined;
-  readonly globals: Variables;
-  readonly loader: Loader | undefined;
-  readonly clock: Clock;
+  globals: Variables;
+  loader: Loader | undefined;
+  clock = new Clock(LIMITS.computeSeconds);
   readonly modules = new Map<Template, Module>();
+  private readonly builtins: Variables;
   private readonly steps: Step[] = [];
 
   constructor(
-    private readonly template: Template,
+    /** The operation under way. Whatever can fail sets this first. */
+    public site: Site,
     readonly operations: Operations,
-    private readonly request: RenderRequest<unknown>,
     private readonly isStrict: boolean,
   ) {
-    this.site = template.start;
-    this.globals = layered(request.globals, builtinGlobals(operations.markVolatile));
-    this.loader = request.loader;
-    this.clock = new Clock(request.computeSeconds ?? LIMITS.computeSeconds);
+    this.globals = this.builtins = builtinGlobals(operations.draw);
   }
 
-  run(): Awaitable<Rendered> {
-    const { output } = this;
-    const page = new Page(this, this.template, layered(this.request.variables, this.globals));
+  /** Renders `template` into a new `output`. */
+  run(template: Template, request: RenderRequest<unknown>): Awaitable<TopLevel> {
+    this.site = template.start;
+    this.output = new Output();
+    this.globals = layered(request.globals, this.builtins);
+    this.loader = request.loader;
+    this.clock = new Clock(request.computeSeconds ?? LIMITS.computeSeconds);
+    const page = new Page(this, template, layered(request.variables, this.globals));
+    const topLevel = { variables: page.top.variables, render: this };
     const fail = (error: unknown) => {
       throw this.placed(error);
     };
     try {
       const done = page.run();
-      return done instanceof Promise ? done.then(() => output, fail) : output;
+      return done instanceof Promise ? done.then(() => topLevel, fail) : topLevel;
     } catch (error) {
       return fail(error);
     }

@@ -20,14 +20,16 @@ export class Imports {
    * The loader for one render. Salt starts a relative name from the folder of the last file that it loaded by a full
    * name, which at first is `tpldir`. Where that finds nothing, this tries the folder of the importing file.
    */
-  loaderFor({ saltenv }: TemplateSource, tpldir: Value | undefined): Loader {
+  loaderFor({ saltenv }: TemplateSource, tpldir: Value | undefined, onImport?: (path: string) => void): Loader {
     const loaded = new Map<string, LoadedTemplate>();
     let current = typeof tpldir === 'string' ? tpldir : undefined;
 
     const load = (name: string, path: string, folder: string) =>
-      andThen(this.find(saltenv, path), (template) =>
-        template ? { template, globals: templateLocation(name, folder) } : undefined,
-      );
+      andThen(this.find(saltenv, path), (template) => {
+        if (!template) return undefined;
+        onImport?.(path);
+        return { template, globals: templateLocation(name, folder) };
+      });
     const remember = (name: string, found: LoadedTemplate | undefined) => {
       if (found) loaded.set(name, found);
       return found;

@@ -1,6 +1,6 @@
-import { andThen, type Awaitable, type Dict, type Value } from '@brine/core';
-import type { Rendered, Variables } from '@brine/jinja';
-import type { RenderScope, TemplateSource } from '../contract';
+import { andThen, type Awaitable, type Dict, type Kwargs, type Value } from '@brine/core';
+import type { Rendered, TopLevel, Variables } from '@brine/jinja';
+import type { RenderOptions, RenderScope, TemplateSource } from '../contract';
 import type { Dialects } from './dialect';
 import { fullContext, saltGlobals } from './globals';
 import { Imports } from './imports';
@@ -16,23 +16,34 @@ export class JinjaScope {
     private readonly scope: RenderScope,
   ) {}
 
-  render(source: TemplateSource, variables: ReadonlyMap<string, Value>): Awaitable<Rendered> {
-    const imports = this.importsFor(source);
-    const { dialect } = imports;
-    const template = dialect.parse(source.text, source.path);
-    const rendering = dialect.environment.render(template, {
-      state: this.scope,
-      variables,
-      globals: this.globalsWith(variables),
-      loader: imports.loaderFor(source, variables.get('tpldir')),
-      onVolatile: this.scope.onVolatile,
-    });
+  render(source: TemplateSource, variables: Kwargs, options: RenderOptions): Awaitable<Rendered> {
+    const { environment, template, request } = this.prepare(source, variables, options);
+    const rendering = environment.render(template, request);
     // Jinja drops a template's last newline, and Salt adds one to whatever comes out.
     if (!source.text.endsWith('\n')) return rendering;
     return andThen(rendering, (rendered) => ({
       text: `${rendered.text}\n`,
       originOf: (offset) => rendered.originOf(Math.min(offset, rendered.text.length - 1)),
     }));
+  }
+
+  topLevelOf(source: TemplateSource, variables: Kwargs, options: RenderOptions): Awaitable<TopLevel> {
+    const { environment, template, request } = this.prepare(source, variables, options);
+    return environment.topLevelOf(template, request);
+  }
+
+  private prepare(source: TemplateSource, variables: Kwargs, { inherited, onImport }: RenderOptions) {
+    const imports = this.importsFor(source);
+    const { dialect } = imports;
+    const request = {
+      state: this.scope,
+      variables,
+      globals: this.globalsWith(variables),
+      loader: imports.loaderFor(source, variables.get('tpldir'), onImport),
+      draw: this.scope.draw,
+      after: inherited,
+    };
+    return { environment: dialect.environment, template: dialect.parse(source.text, source.path), request };
   }
 
   private importsFor({ sls }: TemplateSource): Imports {

@@ -11,7 +11,7 @@ test.each([
   ["1457456400 | strftime('%s')", /^1457456400$/, false],
   ["[1, 2] | random_sample(1, seed='a')", /^\[[12]]$/, false],
 ])('%s tells the scope if it cannot be repeated', (expression, expected, isVolatile) => {
-  const onVolatile = jest.fn();
-  expect(renderJinja(`{{ ${expression} }}`, { onVolatile })).toMatch(expected);
-  expect(onVolatile.mock.calls.length > 0).toBe(isVolatile);
+  const draw = jest.fn((make) => make());
+  expect(renderJinja(`{{ ${expression} }}`, { draw })).toMatch(expected);
+  expect(draw.mock.calls.length > 0).toBe(isVolatile);
 });

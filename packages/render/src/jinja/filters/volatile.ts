@@ -14,8 +14,7 @@ const formatDate: Filters[string] = [
 const randomHash: Filters[string] = [
   'hash_type?',
   (value, [hashType = null], context) => {
-    context.markVolatile();
-    const drawn = randomBytes(16).reduce((number, byte) => number * 256n + BigInt(byte), 0n);
+    const drawn = BigInt(`0x${randomText(16, 'hex', context)}`);
     return hexDigest(isTruthy(hashType) ? asString(hashType) : 'md5', String(drawn % (BigInt(asSize(value)) + 1n)));
   },
 ];
@@ -31,16 +30,12 @@ export const volatileFilters: Filters = {
     (value, _, context) => {
       const length = asSize(value);
       checkTextLength(length);
-      context.markVolatile();
-      return randomBytes(length).toString('base64').slice(0, length);
+      return randomText(length, 'base64', context).slice(0, length);
     },
   ],
   gen_mac: [
     '',
-    (prefix, _, context) => {
-      context.markVolatile();
-      return asString(prefix) + randomBytes(3).toString('hex').toUpperCase().replace(/../g, ':$&');
-    },
+    (prefix, _, context) => asString(prefix) + randomText(3, 'hex', context).toUpperCase().replace(/../g, ':$&'),
   ],
   random_sample: [
     'size seed?',
@@ -63,10 +58,7 @@ function asSize(value: Value | undefined): number {
 
 /** None or `now`, seconds since 1970, or a date such as `2024-05-01 12:30`, which is in local time. */
 function asDate(value: Value, context: FilterContext): Date {
-  if (value === null || value === 'now') {
-    context.markVolatile();
-    return new Date();
-  }
+  if (value === null || value === 'now') return new Date(Number(context.draw(() => String(Date.now()))));
   const text = typeof value === 'string' ? value.trim() : String(numericValue(defined(value)));
   const [, day, time = '00:00'] = /^(\d{4}[-/]\d\d[-/]\d\d)(?:[T ](.+))?$/.exec(text) ?? [];
   const date = new Date(day ? `${day.replaceAll('/', '-')}T${time}` : Number(text || NaN) * 1000);
@@ -74,8 +66,10 @@ function asDate(value: Value, context: FilterContext): Date {
   throw new BrineError(`cannot read ${repr(value)} as a date; give None, seconds since 1970, or YYYY-MM-DD [HH:MM:SS]`);
 }
 
-function seedOf(seed: Value = null, context: FilterContext): TextOrBytes | undefined {
-  if (seed !== null) return asTextOrBytes(seed);
-  context.markVolatile();
-  return undefined;
+function seedOf(seed: Value = null, context: FilterContext): TextOrBytes {
+  return seed === null ? randomText(32, 'hex', context) : asTextOrBytes(seed);
+}
+
+function randomText(bytes: number, encoding: 'hex' | 'base64', { draw }: FilterContext): string {
+  return draw(() => randomBytes(bytes).toString(encoding));
 }
