@@ -1,22 +1,16 @@
 import type { TreeSettings } from '@brine/config';
-import { BrineError, deepCopy, describeError, isList, PILLAR_ERRORS_KEY, str } from '@brine/core';
-import type {
-  CompileRequest,
-  CompileResult,
-  Dict,
-  FunctionCaller,
-  Logger,
-  MinionFacts,
-  PillarRequest,
-} from '@brine/core';
+import { BrineError, decodeAs, deepCopy, describeError, isList, PILLAR_ERRORS_KEY, str } from '@brine/core';
+import type { CompileRequest, Dict, FunctionCaller, Logger, MinionFacts, PillarRequest } from '@brine/core';
 import { pureFunctions, Registry } from '@brine/functions';
 import { Renderer } from '@brine/render';
 import { CatalogCache } from './cache/catalog-cache';
+import { compileDelayed, type DelayedOrder } from './delayed/compile-delayed';
+import { recordSchema } from './delayed/record';
 import { PillarCompile, type PillarHost } from './pillar/compile-pillar';
 import { overridden } from './pillar/merge';
 import { FileRoots, stateFileRoots } from './roots/file-roots';
 import type { Toolkit } from './scope';
-import { compileStates } from './states/compile-states';
+import { compileStates, type Compiled, type StateJob } from './states/compile-states';
 import { optsWithin, pillarSettings, stateSettings } from './steering';
 
 export interface CompilerOptions {
@@ -78,29 +72,60 @@ export class Compiler {
     pillar: Dict,
     host: FunctionCaller,
     log?: Logger,
-  ): Promise<CompileResult> {
+  ): Promise<Compiled> {
     const pillarErrors = pillar.get(PILLAR_ERRORS_KEY);
     if (isList(pillarErrors) && pillarErrors.length > 0) {
       return { kind: 'failed', stage: 'pillar', errors: pillarErrors.map(str) };
     }
-    try {
-      const { id } = facts;
-      const settings = stateSettings(this.#settings, facts.opts, request);
-      const saltenv = settings.saltenv ?? (request.source.kind === 'sls' ? 'base' : null);
-      const subject = {
-        id,
-        grains: deepCopy(facts.grains).set('id', id),
-        pillar: overridden(pillar, request.pillarOverride, settings),
-        opts: optsWithin(settings, facts.opts, { id, saltenv, test: request.test }),
-        host,
-      };
-      const toolkit = log ? { ...this.#toolkit, log } : this.#toolkit;
-      const mustRender = log?.isLevelEnabled('debug') ?? false;
-      const shared = { toolkit, roots: this.#stateRoots, cache: this.#cache, mustRender };
-      return await compileStates({ ...shared, settings, request, subject });
-    } catch (error) {
-      if (!(error instanceof BrineError)) throw error;
-      return { kind: 'failed', stage: 'states', errors: [describeError(error)] };
-    }
+    return failingSoftly(() => compileStates(this.#jobFor(facts, request, pillar, host, log)));
+  }
+
+  /** Renders one delayed block or file into a catalog of its own. */
+  compileDelayed(facts: MinionFacts, order: DelayedOrder, host: FunctionCaller, log?: Logger): Promise<Compiled> {
+    return failingSoftly(() => {
+      const record = decodeAs(recordSchema, order.record);
+      const request: CompileRequest = { ...record.request, source: { kind: 'sls', names: [] }, goal: 'catalog' };
+      return compileDelayed(
+        this.#jobFor({ ...facts, grains: order.grains }, request, order.pillar, host, log),
+        record,
+        order,
+      );
+    });
+  }
+
+  #jobFor(
+    facts: MinionFacts,
+    request: CompileRequest,
+    pillar: Dict,
+    host: FunctionCaller,
+    log: Logger | undefined,
+  ): StateJob {
+    const { id } = facts;
+    const settings = stateSettings(this.#settings, facts.opts, request);
+    const saltenv = settings.saltenv ?? (request.source.kind === 'sls' ? 'base' : null);
+    const originalData = () => ({
+      grains: deepCopy(facts.grains).set('id', id),
+      pillar: overridden(pillar, request.pillarOverride, settings),
+    });
+    const opts = optsWithin(settings, facts.opts, { id, saltenv, test: request.test });
+    return {
+      toolkit: log ? { ...this.#toolkit, log } : this.#toolkit,
+      roots: this.#stateRoots,
+      cache: this.#cache,
+      mustRender: log?.isLevelEnabled('debug') ?? false,
+      settings,
+      request,
+      subject: { id, ...originalData(), opts, host },
+      originalData,
+    };
+  }
+}
+
+async function failingSoftly(compile: () => Promise<Compiled>): Promise<Compiled> {
+  try {
+    return await compile();
+  } catch (error) {
+    if (!(error instanceof BrineError)) throw error;
+    return { kind: 'failed', stage: 'states', errors: [describeError(error)] };
   }
 }

@@ -1,7 +1,15 @@
 import type { TreeSettings } from '@brine/config';
-import { dict, type Dict, type FileSource, type FunctionCaller, type Logger } from '@brine/core';
+import {
+  dict,
+  type Awaitable,
+  type Dict,
+  type FileSource,
+  type FunctionCaller,
+  type Logger,
+  type Value,
+} from '@brine/core';
 import { callerOf, type PureContext, type PureFunction, type Registry } from '@brine/functions';
-import { renderSettingsFrom, type Renderer } from '@brine/render';
+import { renderSettingsFrom, type Draw, type Renderer } from '@brine/render';
 
 /** What outlives a compile. */
 export interface Toolkit {
@@ -9,6 +17,18 @@ export interface Toolkit {
   readonly pureFunctions: Registry<PureFunction>;
   readonly log: Logger;
 }
+
+export interface HostData {
+  readonly grains: Dict;
+  readonly pillar: Dict;
+}
+
+export interface Fate {
+  readonly draw: Draw;
+  readonly call: (make: () => Awaitable<Value>) => Awaitable<Value>;
+}
+
+const LIVE_FATE: Fate = { draw: (make) => make(), call: (make) => make() };
 
 /** All that a template can learn from. */
 export interface Inputs {
@@ -22,20 +42,27 @@ export interface Inputs {
   readonly imports?: FileSource;
   readonly host: (context: PureContext) => FunctionCaller;
   readonly onVolatile?: () => void;
+  /** Answers in the place of the clock and of chance, for filters and for functions. */
+  readonly fate?: Fate;
 }
 
 /** Joins templates, pure functions and the host, each of which may call on the others. */
 export function openScope(toolkit: Toolkit, settings: TreeSettings, inputs: Inputs): PureContext {
   const { renderer, pureFunctions, log } = toolkit;
-  const { grains, pillar, opts, files, imports = files, onVolatile } = inputs;
+  const { grains, pillar, opts, files, imports = files, onVolatile, fate = LIVE_FATE } = inputs;
+  const draw: Draw = (make) => {
+    onVolatile?.();
+    return fate.draw(make);
+  };
   let made: FunctionCaller | undefined;
   const caller = (): FunctionCaller => (made ??= callerOf(pureFunctions, () => context, inputs.host(context)));
   const functions: FunctionCaller = {
     has: (fun) => caller().has(fun),
     names: () => caller().names(),
     call(call) {
-      if (pureFunctions.find(call.fun)?.volatile) onVolatile?.();
-      return caller().call(call);
+      if (!pureFunctions.find(call.fun)?.volatile) return caller().call(call);
+      onVolatile?.();
+      return fate.call(() => caller().call(call));
     },
   };
   const shared = { grains, pillar, opts, functions, log };
@@ -47,7 +74,7 @@ export function openScope(toolkit: Toolkit, settings: TreeSettings, inputs: Inpu
     },
     saltenv: settings.saltenv ?? 'base',
     files,
-    templates: renderer.within({ ...shared, settings: renderSettings, files: imports, onVolatile }),
+    templates: renderer.within({ ...shared, settings: renderSettings, files: imports, draw }),
   };
   return context;
 }

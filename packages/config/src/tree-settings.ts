@@ -34,6 +34,9 @@ const regex = z.string().check((context) => {
   }
 });
 
+/** One setting under three names. */
+const repeatLimit = z.optional(z.union([z.int().check(z.gte(1)), z.literal('None')], 'expected 1 or more, or None'));
+
 /** The settings that steer a compile, under Salt's names and with its defaults. */
 export const treeSettingsShape = {
   file_roots: roots('/srv/salt', '/srv/spm/salt'),
@@ -51,6 +54,9 @@ export const treeSettingsShape = {
   env_order: listOf(name),
   default_top: z._default(name, 'base'),
   state_auto_order: flag(true),
+  delayed_repeat_limit: repeatLimit,
+  delayed_render_limit: repeatLimit,
+  repeat_limit: repeatLimit,
 
   renderer: z._default(z.string(), 'jinja|yaml'),
   jinja_env: mapping,

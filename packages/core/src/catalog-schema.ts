@@ -13,6 +13,7 @@ const stateSchema = struct({
   saltenv: z.string(),
   args: dictSchema,
   place: placeSchema,
+  isInherited: z.optional(z.boolean()),
   requisites: z.optional(z.map(z.enum(REQUISITE_KINDS), z.array(z.int()))),
   unmatched: messages,
   unheard: messages,
@@ -24,6 +25,7 @@ export const catalogSchema: z.ZodMiniType<Catalog> = struct({
   states: z.array(stateSchema),
   groups: z.array(z.array(z.int())),
   listeners: z.array(struct({ reacting: z.int(), changing: z.int() })),
+  includes: z.optional(z.map(z.string(), z.array(z.string()))),
   warnings: z.array(z.string()),
 }).check(z.refine(hasSoundReferences, 'a requisite points outside the catalog'));
 

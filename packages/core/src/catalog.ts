@@ -14,6 +14,8 @@ export interface DeclaredState {
   /** Every argument but `name` and `names`, in the order written. */
   readonly args: Dict;
   readonly place: Place;
+  /** Set in a delayed catalog on a state that an enclosing run has already run. It is there only to be required. */
+  readonly isInherited?: boolean | undefined;
 }
 
 /**
@@ -63,6 +65,8 @@ export interface Catalog {
   /** Each set of states that requisites name together, kept once. A group holds states and earlier groups. */
   readonly groups: readonly (readonly Reference[])[];
   readonly listeners: readonly Listener[];
+  /** Each SLS with those that it includes. Given only where a delayed render may ask which files have run. */
+  readonly includes?: ReadonlyMap<string, readonly string[]> | undefined;
   /** For the operator, once a run. */
   readonly warnings: readonly string[];
 }

@@ -31,3 +31,12 @@ export { arrivesWithin, unlessAborted, within } from './deadline';
 export { makePrivateFolder, syncFolder } from './disk';
 export { KEY_STATES, type KeyRecord, type KeyState } from './minion-key';
 export { describeJidTime, jidAt, nextJid } from './jid';
+export {
+  DELAYED_ARGUMENT,
+  delayedCallsOf,
+  delayedEntry,
+  delayedRequestSchema,
+  FINISHED_SLS,
+  finishedSlsSchema,
+} from './delayed';
+export type { DelayedCall, DelayedRequest, FinishedSls } from './delayed';

@@ -1,4 +1,5 @@
 import { isBytes, isDict, isList, type FileSource, type Value } from '@brine/core';
+import type { DelayedWork } from '../delayed/record';
 import type { Product } from '../states/finish';
 import { askFiles, askMinion, type Subject } from './questions';
 import type { Evidence } from './recording';
@@ -104,8 +105,14 @@ function sizeOfProduct(product: Product): number {
   const counted = new Set<Value>();
   return product.catalog.states.reduce(
     (total, { id, name, args }) => total + BYTES_PER_RECORD + sizeOf([id, name, args], counted),
-    0,
+    sizeOfDelayed(product.delayed),
   );
+}
+
+function sizeOfDelayed(delayed: DelayedWork | undefined): number {
+  if (!delayed) return 0;
+  const texts = delayed.runs.flatMap(({ text, blocks }) => [text, ...blocks.map(({ body }) => body)]);
+  return sizeOf([...texts, ...delayed.files.contents.values()], new Set());
 }
 
 function sizeOf(value: Value, counted: Set<Value>): number {

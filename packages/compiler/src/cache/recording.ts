@@ -1,6 +1,6 @@
 import { andThen, deepCopy, type Awaitable, type Dict, type FileSource, type FunctionCaller } from '@brine/core';
 import { sha256 } from '../roots/hashes';
-import type { Inputs } from '../scope';
+import type { HostData, Inputs } from '../scope';
 import { ABSENT, askMinion, describeEntry, describeListing } from './questions';
 import type { Answers, DataName, FileQuestion, MinionQuestion, Subject } from './questions';
 import { WatchedDict } from './watched-dict';
@@ -15,6 +15,7 @@ export interface Evidence {
 export class Recording {
   readonly inputs: Inputs;
   readonly #subject: Subject;
+  readonly #grains: WatchedDict;
   readonly #pillar: WatchedDict;
   readonly #evidence: Evidence = { minion: new Map(), files: new Map() };
   readonly #onUnrepeatable: () => void;
@@ -25,6 +26,7 @@ export class Recording {
   constructor(subject: Subject, files: FileSource, onUnrepeatable: () => void) {
     this.#subject = subject;
     this.#onUnrepeatable = onUnrepeatable;
+    this.#grains = this.#watch('grains');
     this.#pillar = this.#watch('pillar');
     const host = this.#watchHost(subject.host);
     this.inputs = {
@@ -32,7 +34,7 @@ export class Recording {
         this.#ask(['id']);
         return subject.id;
       },
-      grains: this.#watch('grains'),
+      grains: this.#grains,
       pillar: this.#pillar,
       opts: this.#watch('opts'),
       files: this.#watchFiles(files),
@@ -41,9 +43,9 @@ export class Recording {
     };
   }
 
-  /** The pillar as the templates have left it. */
-  pillar(): Dict {
-    return this.#pillar.unwatched();
+  /** The grains and pillar as the templates have left them. */
+  data(): HostData {
+    return { grains: this.#grains.unwatched(), pillar: this.#pillar.unwatched() };
   }
 
   /** Undefined if the compile did something that reusing its result would not do again. */

@@ -42,7 +42,7 @@ export class PillarFiles {
     this.#rendered.set(sls, new Map());
     try {
       const source = await this.tree.find(saltenv, sls, mention);
-      if (source) return await this.#withIncludes(await this.tree.render(source, defaults), defaults);
+      if (source) return await this.#withIncludes(await this.tree.render(source, { variables: defaults }), defaults);
       if (!optional.has(sls)) {
         const heading = `Specified SLS '${sls}' in environment '${saltenv}' is not available`;
         this.report(heading, await this.tree.missing(saltenv, sls, mention));

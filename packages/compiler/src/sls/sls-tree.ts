@@ -1,6 +1,6 @@
-import { BrineError, compareText, compileGlob, didYouMean, isGlob, type FileSource, type Kwargs } from '@brine/core';
+import { BrineError, compareText, compileGlob, didYouMean, isGlob, type FileSource } from '@brine/core';
 import { decodeText } from '@brine/formats';
-import type { Templates } from '@brine/render';
+import type { RenderOptions, Templates, TemplateSource } from '@brine/render';
 import type { FileRoots } from '../roots/file-roots';
 import { SlsFile, withTrail, type Mention, type SlsAddress, type SlsSource } from './sls-file';
 
@@ -49,9 +49,10 @@ export class SlsTree {
     return mention ? mention.file.fault(message, mention.spot) : new BrineError(message);
   }
 
-  async render(source: SlsSource, variables?: Kwargs): Promise<SlsFile> {
+  /** `template` is the text to render in the file's name, where that is not the file's own as it stands. */
+  async render(source: SlsSource, options?: RenderOptions, template: TemplateSource = source): Promise<SlsFile> {
     try {
-      return new SlsFile(source, await this.#templates.renderData(source, { variables }));
+      return new SlsFile(source, await this.#templates.renderData(template, options));
     } catch (error) {
       if (!(error instanceof BrineError)) throw error;
       error.place ??= { file: source.path, line: 1 };

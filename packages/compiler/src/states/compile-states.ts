@@ -1,12 +1,14 @@
 import type { TreeSettings } from '@brine/config';
-import { BrineError, type CompileRequest, type CompileResult, type Dict } from '@brine/core';
+import { BrineError, encode, equals, type CompileRequest, type CompileResult } from '@brine/core';
 import type { CatalogCache } from '../cache/catalog-cache';
 import { fingerprint, type Subject } from '../cache/questions';
 import { Recording } from '../cache/recording';
+import type { Scope } from '../delayed/job-scopes';
+import { recordOf, type Stage } from '../delayed/record';
+import { DelayedScope } from '../delayed/scope';
 import type { FileRoots } from '../roots/file-roots';
-import { openScope, renderOpts, type Inputs, type Toolkit } from '../scope';
+import { openScope, renderOpts, type HostData, type Inputs, type Toolkit } from '../scope';
 import { Faults } from '../sls/faults';
-import { SlsFile } from '../sls/sls-file';
 import { SlsTree } from '../sls/sls-tree';
 import { assignStates } from '../top/state-top';
 import type { Assignments } from '../top/top-file';
@@ -24,15 +26,19 @@ export interface StateJob {
   readonly request: CompileRequest;
   /** With mappings that are the compile's own. */
   readonly subject: Subject;
+  /** The subject's grains and pillar as they were before any template ran. */
+  readonly originalData: () => HostData;
 }
 
+export type Compiled = CompileResult & { readonly scope?: Scope | undefined };
+
 /** Throws a `BrineError` for a fault that ends the compile at once, and returns the others. */
-export async function compileStates(job: StateJob): Promise<CompileResult> {
+export async function compileStates(job: StateJob): Promise<Compiled> {
   const { request, subject, cache, roots, toolkit } = job;
   const assignments = await assignmentsOf(job);
   if (request.goal === 'top') return { kind: 'view', value: topView(assignments) };
   if (request.source.kind === 'data' || job.mustRender) {
-    return resultOf(await produce(job, assignments, inputsOf(job)), subject.pillar);
+    return compiledFrom(await produce(job, assignments, inputsOf(job)), subject, job);
   }
 
   const key = cacheKey(job, assignments);
@@ -41,13 +47,13 @@ export async function compileStates(job: StateJob): Promise<CompileResult> {
     const cached = await cache.find(key, subject);
     if (cached) {
       toolkit.log.debug(`Nothing that an earlier compile read differs for ${subject.id}, so its result is reused`);
-      return resultOf(cached, subject.pillar);
+      return compiledFrom(cached, subject, job);
     }
     const recording = new Recording(subject, roots, endTurn);
     const product = await produce(job, assignments, recording.inputs);
     const evidence = recording.evidence();
     if (evidence && !(product instanceof Faults)) cache.add(key, evidence, product);
-    return resultOf(product, recording.pillar());
+    return compiledFrom(product, recording.data(), job);
   } finally {
     endTurn();
   }
@@ -57,14 +63,18 @@ async function produce(job: StateJob, assignments: Assignments, inputs: Inputs):
   const { request, settings } = job;
   const { source, goal } = request;
   const faults = new Faults();
-  const reader = new HighDataReader(treeOf(job, inputs), faults, settings.state_auto_order && source.kind !== 'data');
-  if (source.kind === 'data') await reader.addFile(givenData(source.declarations, settings));
+  const scope = new DelayedScope(job.toolkit, settings, job.roots, inputs);
+  const reader = new HighDataReader(scope.tree, faults, {
+    ordersAsWritten: settings.state_auto_order && source.kind !== 'data',
+    render: (file) => scope.renderFile(file),
+  });
+  if (source.kind === 'data') await reader.addFile(scope.adopt(source.declarations, settings.saltenv ?? 'base'));
   else await reader.addAssigned(assignments);
   if (!faults.isEmpty) return faults;
   if (source.kind === 'top' && goal === 'catalog' && reader.high.declarations.size === 0) {
     throw new BrineError(`No states found for this minion: ${describeEmptyTop(assignments, job)}`);
   }
-  return finish(reader.high, request, faults) ?? faults;
+  return finish(reader.high, request, scope, faults) ?? faults;
 }
 
 /** Top files are rendered every time, outside the recording: most read the id, which would keep minions from sharing. */
@@ -77,7 +87,7 @@ async function assignmentsOf(job: StateJob): Promise<Assignments> {
   return assignStates(tree, subject, { ...settings, state_top: source.topFile ?? settings.state_top });
 }
 
-function inputsOf({ subject, roots }: StateJob): Inputs {
+export function inputsOf({ subject, roots }: StateJob): Inputs {
   return { ...subject, id: () => subject.id, host: () => subject.host, files: roots };
 }
 
@@ -93,11 +103,6 @@ function cacheKey({ request, settings }: StateJob, assignments: Assignments): st
   return fingerprint([source.kind, topView(assignments), goal, onlyId, exclude, ...steering]);
 }
 
-function givenData(declarations: Dict, { saltenv }: TreeSettings): SlsFile {
-  const source = { sls: '', saltenv: saltenv ?? 'base', path: '<state data>', text: '' };
-  return new SlsFile(source, { value: declarations, placeOf: () => undefined });
-}
-
 function describeEmptyTop(assignments: Assignments, { subject, roots, settings }: StateJob): string {
   const { saltenv } = settings;
   if (assignments.size > 0) return 'its SLS files declare none';
@@ -105,7 +110,23 @@ function describeEmptyTop(assignments: Assignments, { subject, roots, settings }
   return `there is no top file, or no target in a top file matches '${subject.id}'`;
 }
 
-function resultOf(product: Product | Faults, pillar: Dict): CompileResult {
+/** `left` is the data as the templates left it, and `earlier` what a scoped render inherited. */
+export function compiledFrom(
+  product: Product | Faults,
+  left: HostData,
+  job: StateJob,
+  earlier: Stage[] = [],
+): Compiled {
   if (product instanceof Faults) return { kind: 'failed', stage: 'states', errors: product.messages() };
-  return product.kind === 'catalog' ? { ...product, pillar } : product;
+  if (product.kind === 'view') return product;
+  const { catalog, delayed } = product;
+  if (!delayed) return { kind: 'catalog', catalog, pillar: left.pillar };
+
+  const { calls, targets, files, runs } = delayed;
+  const { saltenv, pillarenv, test } = job.request;
+  const { grains, pillar } = job.originalData();
+  const changedData = !equals(grains, left.grains) || !equals(pillar, left.pillar);
+  const stage = { grains, pillar, files, runs };
+  const record = encode(recordOf({ request: { saltenv, pillarenv, test }, calls, stage, changedData, earlier }));
+  return { kind: 'catalog', catalog, pillar: left.pillar, scope: { targets, record } };
 }

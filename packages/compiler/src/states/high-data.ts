@@ -1,6 +1,7 @@
 import { describePlace, isDict, isList, isTruthy, str, typeName, type Dict, type Value } from '@brine/core';
+import type { DeclaredState, FinishedSls } from '@brine/core';
 import type { Faults } from '../sls/faults';
-import { absoluteName, type Mention, type SlsFile } from '../sls/sls-file';
+import { absoluteName, type Mention, type SlsFile, type SlsSource } from '../sls/sls-file';
 import type { SlsTree } from '../sls/sls-tree';
 import type { Assignments } from '../top/top-file';
 import { argumentName, readDeclaration, type Declaration } from './declaration';
@@ -14,24 +15,45 @@ export interface HighData {
   readonly exclusions: Value[];
   /** Every rendered SLS, with the names that it directly includes. */
   readonly includes: Map<string, string[]>;
+  /** The states of the included files that were skipped, because a run that encloses this one has run them. */
+  readonly inherited: DeclaredState[];
+}
+
+export interface ReaderOptions {
+  readonly ordersAsWritten: boolean;
+  readonly render: (source: SlsSource) => Promise<SlsFile>;
+  /** Given for a delayed render. */
+  readonly findFinished?: ((saltenv: string, sls: string) => Promise<FinishedSls | undefined>) | undefined;
 }
 
 /** Renders state files and all that they include, each once. */
 export class HighDataReader {
-  readonly high: HighData = { declarations: new Map(), extensions: [], exclusions: [], includes: new Map() };
+  readonly high: HighData = {
+    declarations: new Map(),
+    extensions: [],
+    exclusions: [],
+    includes: new Map(),
+    inherited: [],
+  };
   readonly #seen = new Set<string>();
   #nextOrder = FIRST_AUTO_ORDER;
 
   constructor(
     private readonly tree: SlsTree,
     private readonly faults: Faults,
-    private readonly ordersAsWritten: boolean,
+    private readonly options: ReaderOptions,
   ) {}
 
   async addAssigned(assignments: Assignments): Promise<void> {
     for (const [saltenv, wanted] of assignments) {
       for (const { name, mention } of wanted) await this.#addMatching(saltenv, name, mention);
     }
+  }
+
+  /** Starts from a delayed file or block. An include that leads back to a delayed file does not read it again. */
+  addRoot(file: SlsFile, isWholeFile: boolean): Promise<void> {
+    if (isWholeFile) this.#seen.add(keyOf(file.source.saltenv, file.source.sls));
+    return this.addFile(file);
   }
 
   async addFile(file: SlsFile): Promise<void> {
@@ -45,7 +67,7 @@ export class HighDataReader {
     const includes = this.faults.attempt(() => listAt(file, value, 'include')) ?? [];
     for (const index of includes.keys()) await this.faults.settle(this.#include(file, includes, index));
     // A file's states run after those that it includes.
-    if (this.ordersAsWritten) for (const declaration of own) this.#number(declaration);
+    if (this.options.ordersAsWritten) for (const declaration of own) this.#number(declaration);
   }
 
   async #addMatching(saltenv: string, name: string, mention: Mention | undefined): Promise<string[]> {
@@ -55,12 +77,26 @@ export class HighDataReader {
   }
 
   async #addNamed(saltenv: string, sls: string, mention: Mention | undefined): Promise<void> {
-    const key = `${saltenv}\0${sls}`;
+    const key = keyOf(saltenv, sls);
     if (this.#seen.has(key) || this.faults.isFull) return;
     this.#seen.add(key);
+    const finished = await this.options.findFinished?.(saltenv, sls);
+    if (finished) return this.#inherit(finished, saltenv, sls, mention);
     const source = await this.tree.find(saltenv, sls, mention);
     if (!source) throw await this.tree.missing(saltenv, sls, mention);
-    await this.addFile(await this.tree.render(source));
+    await this.addFile(await this.options.render(source));
+  }
+
+  async #inherit(
+    { states, includes }: FinishedSls,
+    saltenv: string,
+    sls: string,
+    mention: Mention | undefined,
+  ): Promise<void> {
+    this.high.includes.set(sls, [...includes]);
+    for (const state of states)
+      this.high.inherited.push({ ...state, sls, saltenv, args: new Map(), isInherited: true });
+    for (const name of includes) await this.#addNamed(saltenv, name, mention);
   }
 
   async #include(file: SlsFile, includes: readonly Value[], index: number): Promise<void> {
@@ -107,6 +143,10 @@ export class HighDataReader {
       if (!part.items.some((item) => argumentName(item) === 'order')) part.autoOrder = this.#nextOrder++;
     }
   }
+}
+
+function keyOf(saltenv: string, sls: string): string {
+  return `${saltenv}\0${sls}`;
 }
 
 function listAt(file: SlsFile, data: Dict, key: string): Value[] {
