@@ -4,6 +4,7 @@ import {
   BrineError,
   createLogger,
   dict,
+  saltCallsOf,
   str,
   type Call,
   type Dict,
@@ -78,7 +79,10 @@ export async function saltCall(): Promise<number> {
   if (flags.metadata) printer.print(dict({ [LOCAL]: metadataOf(returned, call, settings.id) }));
   else if (isError) complain(str(value));
   else printer.print(dict({ [LOCAL]: value }), outputter);
-  if (signal.aborted) return EXIT.interrupted;
+  if (returned.outcome !== 'returned') {
+    complain(`ERROR: the job was ${returned.outcome}: ${returned.reason ?? ''}`);
+    return signal.aborted ? EXIT.interrupted : EXIT.failed;
+  }
   if (retcode === 0) return EXIT.ok;
   const passesThrough = flags.retcodePassthrough ?? (isError && retcode === UNKNOWN_FUNCTION_RETCODE);
   // Only the low byte of an exit code survives, and a failure must not wrap round to 0.
@@ -127,7 +131,7 @@ function progressOn(display: LiveProgress | undefined): CallerJob['onResults'] {
   };
 }
 
-function metadataOf({ jid, result }: CallerReturn, { fun, args, kwargs }: Call, id: string): Dict {
-  const funArgs = kwargs.size > 0 ? [...args, new Map(kwargs)] : [...args];
-  return dict({ jid, return: result.value, retcode: result.retcode, id, fun, fun_args: funArgs });
+function metadataOf({ jid, result }: CallerReturn, call: Call, id: string): Dict {
+  const { fun, args } = saltCallsOf([call]);
+  return dict({ jid, return: result.value, retcode: result.retcode, id, fun, fun_args: args });
 }

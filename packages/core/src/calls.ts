@@ -37,3 +37,14 @@ export interface FunctionReturn {
   /** Set when the function gave no value, and `value` is the message that says why. */
   readonly isError?: boolean | undefined;
 }
+
+/** A job's function and arguments in Salt's shapes, where a job of several functions has a list of each. */
+export function saltCallsOf(calls: readonly Call[]): { fun: Value; args: Value } {
+  const [only] = calls.length === 1 ? calls : [];
+  if (only) return { fun: only.fun, args: argumentsOf(only) };
+  return { fun: calls.map(({ fun }) => fun), args: calls.map(argumentsOf) };
+}
+
+function argumentsOf({ args, kwargs }: Call): Value[] {
+  return kwargs.size === 0 ? [...args] : [...args, new Map<Value, Value>([['__kwarg__', true], ...kwargs])];
+}

@@ -1,7 +1,7 @@
-import { nextJid, type Call, type Dict, type FunctionReturn } from '@brine/core';
+import { nextJid, type Call, type Dict } from '@brine/core';
 import type { Job } from './context';
 import { Minion, type MinionSetup } from './minion';
-import { Performer } from './performer';
+import { Performer, type Performance } from './performer';
 import { LocalUpstream } from './upstream/local';
 
 /** One `salt-call`. */
@@ -12,10 +12,7 @@ export interface CallerJob {
   readonly onResults: Job['onResults'];
 }
 
-export interface CallerReturn {
-  readonly jid: string;
-  readonly result: FunctionReturn;
-}
+export type CallerReturn = Performance & { readonly jid: string };
 
 export async function readGrains(setup: MinionSetup): Promise<Dict> {
   return (await masterlessMinion(setup)).facts.grains;
@@ -25,7 +22,7 @@ export async function callLocally(setup: MinionSetup, { calls, signal, onResults
   const minion = await masterlessMinion(setup);
   if (!calls.every(compilesItsOwnPillar)) await minion.announce(signal);
   const jid = nextJid();
-  return { jid, result: await new Performer(minion).perform(calls, { jid, signal, onResults }) };
+  return { jid, ...(await new Performer(minion).perform(calls, { jid, signal, onResults })) };
 }
 
 function compilesItsOwnPillar({ fun }: Call): boolean {

@@ -4,12 +4,14 @@ import type { RunContext } from '@brine/engine';
 import type { Registry } from '@brine/functions';
 import { renderSettingsFrom, type Renderer, type Templates } from '@brine/render';
 import type { Minion } from './minion';
+import type { RunningJobs } from './running-jobs';
 
 /** All that a minion can run. It outlives jobs, so that templates are parsed once. */
 export interface Toolbox {
   readonly functions: Registry<DeclaredFunction<MinionContext>>;
   readonly states: Registry<DeclaredStateFunction>;
   readonly renderer: Renderer;
+  readonly runningJobs: RunningJobs;
 }
 
 export interface Job {

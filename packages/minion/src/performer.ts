@@ -1,26 +1,43 @@
-import type { Call, Dict, FunctionReturn } from '@brine/core';
+import type { Call, Dict, Ending, FunctionReturn } from '@brine/core';
 import { pureFunctions, Registry, returnOf, type DeclaredFunction } from '@brine/functions';
 import { hostFunctions, stateFunctions } from '@brine/modules';
 import { Renderer } from '@brine/render';
 import { contextForJob, type Job, type MinionContext, type Toolbox } from './context';
 import { minionFunctions } from './functions';
 import type { Minion } from './minion';
+import { outcomeOfAbort, RunningJobs } from './running-jobs';
+
+export type Performance = Ending & { readonly result: FunctionReturn };
 
 /** Runs a job's functions on one minion. */
 export class Performer {
   readonly #minion: Minion;
-  readonly #toolbox: Toolbox = {
-    functions: new Registry<DeclaredFunction<MinionContext>>([...pureFunctions, ...hostFunctions, ...minionFunctions]),
-    states: new Registry(stateFunctions),
-    renderer: new Renderer(),
-  };
+  readonly #toolbox: Toolbox;
 
   constructor(minion: Minion) {
     this.#minion = minion;
+    this.#toolbox = {
+      functions: new Registry<DeclaredFunction<MinionContext>>([
+        ...pureFunctions,
+        ...hostFunctions,
+        ...minionFunctions,
+      ]),
+      states: new Registry(stateFunctions),
+      renderer: new Renderer(),
+      runningJobs: new RunningJobs(minion.settings.cachedir, minion.log),
+    };
   }
 
-  /** Never rejects. Several calls run in turn, and give a mapping from each function to its value. */
-  async perform(calls: readonly Call[], job: Job): Promise<FunctionReturn> {
+  /** Never rejects. A job that was stopped has that outcome, and the result that its function gave all the same. */
+  perform(calls: readonly Call[], job: Job): Promise<Performance> {
+    return this.#toolbox.runningJobs.track(job.jid, calls, job.signal, async (signal) => {
+      const result = await this.#callInTurn(calls, { ...job, signal });
+      return signal.aborted ? { ...outcomeOfAbort(signal), result } : { outcome: 'returned', result };
+    });
+  }
+
+  /** Several calls give a mapping from each function to its value. */
+  async #callInTurn(calls: readonly Call[], job: Job): Promise<FunctionReturn> {
     const values: Dict = new Map();
     let retcode = 0;
     for (const call of calls) {

@@ -1,4 +1,4 @@
-import { describeError, unlessAborted, type Ending, type StateResult } from '@brine/core';
+import { describeError, unlessAborted, type StateResult } from '@brine/core';
 import { fromMinion, routes, type MasterLink } from '@brine/transport';
 import type { CallerJob, CallerReturn } from './caller';
 import { Minion, type MinionSetup } from './minion';
@@ -17,7 +17,7 @@ export async function callThroughMaster(setup: MinionSetup, job: CallerJob): Pro
     const { grains, opts } = minion.facts;
     minion.pillar = await channel.request(fromMinion.announce, { grains, opts });
   });
-  const upstream = new RemoteUpstream(link, settings.cachedir);
+  const upstream = new RemoteUpstream(link, settings.cachedir, setup.log);
   const minion = new Minion(setup, upstream);
   try {
     await minion.readGrains();
@@ -36,11 +36,9 @@ async function runRegistered(job: CallerJob, minion: Minion, link: MasterLink): 
     if (areSendable(results)) link.channel?.notify(fromMinion.progress, { jid, total, results });
     job.onResults(results, total);
   };
-  const result = await new Performer(minion).perform(calls, { jid, signal, onResults });
+  const performed = await new Performer(minion).perform(calls, { jid, signal, onResults });
 
-  const ending: Ending = signal.aborted
-    ? { outcome: 'interrupted', reason: describeError(signal.reason), result: sendable(result) }
-    : { outcome: 'returned', result: sendable(result) };
+  const ending = { ...performed, result: sendable(performed.result) };
   const patience = AbortSignal.timeout(REPORT_PATIENCE_MS);
   try {
     await link.ask(fromMinion.end, { jid, ending }, patience);
@@ -48,5 +46,5 @@ async function runRegistered(job: CallerJob, minion: Minion, link: MasterLink): 
   } catch (error) {
     minion.log.warn(`the master may not have heard how the job ${jid} ended: ${describeError(error)}`);
   }
-  return { jid, result };
+  return { jid, ...performed };
 }

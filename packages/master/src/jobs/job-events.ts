@@ -1,18 +1,12 @@
-import { dict, type Call, type Dict, type FunctionReturn, type Value } from '@brine/core';
+import { dict, saltCallsOf, type Dict, type FunctionReturn, type Value } from '@brine/core';
 import type { Job } from '@brine/store';
 
-/** A job's function, arguments and target in Salt's shapes, where a job of several functions has a list of each. */
+/** A job's function, arguments and target in Salt's shapes. */
 export function saltShapeOf({ calls, target, targetType }: Job): Record<'fun' | 'args' | 'target', Value> {
-  const [only] = calls.length === 1 ? calls : [];
   return {
-    fun: only ? only.fun : calls.map(({ fun }) => fun),
-    args: only ? argumentsOf(only) : calls.map(argumentsOf),
+    ...saltCallsOf(calls),
     target: targetType === 'list' ? target.split(/[\s,]+/).filter(Boolean) : target,
   };
-}
-
-function argumentsOf({ args, kwargs }: Call): Value[] {
-  return kwargs.size === 0 ? [...args] : [...args, new Map<Value, Value>([['__kwarg__', true], ...kwargs])];
 }
 
 export function describeStart(job: Job, minions: readonly string[], missing: readonly string[]): Dict {

@@ -41,7 +41,7 @@ export class MinionDaemon {
     this.#releaseLock = releaseLock;
     this.#journal = new Journal(settings.cachedir, setup.log);
     this.#link = linkToMaster(settings, 'daemon', setup.log, (channel) => this.#join(channel));
-    this.#remote = new RemoteUpstream(this.#link, settings.cachedir);
+    this.#remote = new RemoteUpstream(this.#link, settings.cachedir, setup.log);
     this.#minion = new Minion(setup, local ? withLocalTree(this.#remote, local) : this.#remote);
     this.#hasOwnPillar = local !== undefined;
     this.#courier = new Courier(this.#journal, setup.log);
@@ -138,9 +138,8 @@ export class MinionDaemon {
       this.#journal.addStates(jid, results);
       this.#link.channel?.notify(fromMinion.progress, { jid, total, results });
     };
-    const result = sendable(await (await this.#performer).perform(calls, { jid, signal, onResults }));
-    if (signal.aborted) return this.#journal.interruption(jid, describeError(signal.reason));
-    return { outcome: 'returned', result };
+    const { result, ...ending } = await (await this.#performer).perform(calls, { jid, signal, onResults });
+    return { ...ending, result: ending.outcome === 'returned' ? sendable(result) : this.#journal.statesOf(jid) };
   }
 
   async #keepUp(): Promise<void> {

@@ -1,6 +1,13 @@
 import path from 'node:path';
 import { decodeAs, describeError, encode, endingSchema, jidSchema, partialReturn } from '@brine/core';
-import { stateResultSchema, tagged, type Ending, type Logger, type StateResult } from '@brine/core';
+import {
+  stateResultSchema,
+  tagged,
+  type Ending,
+  type FunctionReturn,
+  type Logger,
+  type StateResult,
+} from '@brine/core';
 import * as z from 'zod/mini';
 import { RecordFile } from './record-file';
 
@@ -37,7 +44,12 @@ export class Journal {
     this.#log = log;
     for (const record of records) this.#hold(decodeAs(entrySchema, record), Buffer.from(record));
     for (const [jid, { hasEnded }] of this.#held) {
-      if (!hasEnded) this.#write({ kind: 'ended', jid, ending: this.interruption(jid, 'the minion died in mid-job') });
+      if (!hasEnded)
+        this.#write({
+          kind: 'ended',
+          jid,
+          ending: { outcome: 'interrupted', reason: 'the minion died in mid-job', result: this.statesOf(jid) },
+        });
     }
   }
 
@@ -54,10 +66,9 @@ export class Journal {
     return entry?.kind === 'ended' ? entry.ending : undefined;
   }
 
-  /** The ending of a job that is cut short now, with the states that it has finished. */
-  interruption(jid: string, reason: string): Ending {
-    const results = this.#entriesOf(jid).flatMap((entry) => (entry.kind === 'states' ? entry.results : []));
-    return { outcome: 'interrupted', reason, result: partialReturn(results) };
+  /** What a job that is cut short now has to show: the states that it has finished. */
+  statesOf(jid: string): FunctionReturn | undefined {
+    return partialReturn(this.#entriesOf(jid).flatMap((entry) => (entry.kind === 'states' ? entry.results : [])));
   }
 
   start(jid: string): Promise<void> {

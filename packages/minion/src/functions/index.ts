@@ -1,3 +1,4 @@
+import { jobFunctions } from './jobs';
 import { keyFunctions } from './key';
 import { refreshFunctions } from './refresh';
 import { stateControlFunctions } from './state/control';
@@ -11,6 +12,7 @@ export const minionFunctions = [
   ...stateViewFunctions,
   ...stateControlFunctions,
   ...refreshFunctions,
+  ...jobFunctions,
   ...keyFunctions,
   ...sysFunctions,
 ];
