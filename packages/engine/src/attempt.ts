@@ -37,7 +37,7 @@ export async function attempt(task: Task, occasion: Occasion, mode: Mode, around
     const plan = await choosePlan(task, occasion, args, around.planContext(task, functions));
     const ending =
       plan.kind === 'right' || plan.kind === 'cannot'
-        ? unchanged(plan.kind === 'right', plan.comment)
+        ? { ...unchanged(plan.kind === 'right', plan.comment), isWaiting: plan.kind === 'right' && plan.isWaiting }
         : await mode.settle(plan, functions);
     return args === task.args ? ending : { ...ending, name: args.get('name') };
   };

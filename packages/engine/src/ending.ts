@@ -11,6 +11,8 @@ export interface Ending {
   readonly name?: Value | undefined;
   /** Set when the changes are only predicted. */
   readonly isPending?: boolean;
+  /** Set when the state acts only in reaction, and had nothing to react to. */
+  readonly isWaiting?: boolean | undefined;
   /** Set when the state did not run. `trigger` is `onchanges` or `onfail` finding no cause to run it. */
   readonly heldBy?: 'trigger' | 'guard' | 'prereq' | 'failure';
 }

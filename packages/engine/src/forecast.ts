@@ -19,6 +19,11 @@ export class Forecast {
     return withRemark(ending, `This needs ${needed}, which an earlier state may create`);
   }
 
+  /** Something will run of which nothing is known. */
+  expectAnything(): void {
+    this.#hasUnknownEffects = true;
+  }
+
   #note(prediction: Prediction): Ending {
     if (prediction.hasUnknownEffects) this.#hasUnknownEffects = true;
     if (prediction.expected !== false) for (const resource of prediction.creates ?? []) this.#create(resource);

@@ -1,2 +1,2 @@
-export type { RunContext, RunOptions, RunReport } from './options';
+export type { DelayedCallback, DelayedScope, RunScope, RunContext, RunOptions, RunReport } from './options';
 export { runCatalog } from './run';

@@ -1,7 +1,7 @@
 import type { Observations } from '@brine/functions';
 import type { Mode } from './attempt';
 import { notRun, unchanged, withRemark } from './ending';
-import { Forecast, pending } from './forecast';
+import { pending, type Forecast } from './forecast';
 import { checked } from './guards';
 
 /** Applies plans, each once `beforeChange` has resolved. */
@@ -23,8 +23,7 @@ export function realRun(beforeChange: () => Promise<void>, observations: Observa
 }
 
 /** Predicts plans, each in the light of those before it. */
-export function dryRun(): Mode {
-  const forecast = new Forecast();
+export function dryRun(forecast: Forecast): Mode {
   return {
     settle: (plan) => forecast.predict(plan),
     check: (ending) =>

@@ -1,4 +1,4 @@
-import type { Awaitable, Dict, StateResult } from '@brine/core';
+import type { Awaitable, Catalog, DelayedRequest, Dict, FinishedSls, StateResult } from '@brine/core';
 import type { DeclaredStateFunction, DirectCaller, HostContext, Manner, Registry } from '@brine/functions';
 
 export type Reloadable = 'modules' | 'grains' | 'pillar';
@@ -7,16 +7,31 @@ export interface RunContext extends HostContext {
   readonly functions: DirectCaller<Manner>;
 }
 
-export interface RunOptions {
-  readonly states: Registry<DeclaredStateFunction>;
+/** What differs between a catalog and each delayed one that it brings. */
+export interface RunScope {
   /** What `reload` changes in its grains and pillar reaches the states that follow. */
   readonly context: RunContext;
+  readonly reload: (what: Reloadable) => Awaitable<void>;
+  /** Rejects when the render fails. */
+  readonly renderDelayed: (callback: DelayedCallback) => Promise<DelayedScope>;
+}
+
+export interface DelayedCallback extends Pick<DelayedRequest, 'caller' | 'entry' | 'call' | 'prevRet'> {
+  /** Describes an SLS whose states the run has finished, so that the render need not include it again. */
+  readonly findFinished: (saltenv: string, sls: string) => FinishedSls | undefined;
+}
+
+export interface DelayedScope extends RunScope {
+  readonly catalog: Catalog;
+}
+
+export interface RunOptions extends RunScope {
+  readonly states: Registry<DeclaredStateFunction>;
   readonly dryRun: boolean;
   /** Whether a failure ends the run, for states with no `failhard` of their own. */
   readonly failhard: boolean;
   /** Gets each result once, soon after its state ends. No state changes the host until all before it are taken. */
   readonly onResults: (batch: StateResult[]) => Awaitable<void>;
-  readonly reload: (what: Reloadable) => Awaitable<void>;
   /** `tag` is the text of `fire_event` or the state's name, which follows `salt/state_result/JID/MINION/`. */
   readonly fireEvent: (tag: string, data: Dict) => Awaitable<void>;
 }

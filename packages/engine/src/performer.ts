@@ -1,9 +1,13 @@
 import { describeError, dict, str, type Awaitable, type Catalog, type CatalogState, type Dict } from '@brine/core';
+import type { DelayedCall, StateResult } from '@brine/core';
 import { attempt, failureOf, type Mode, type Occasion } from './attempt';
+import type { Course } from './course';
+import { failedRender } from './delayed';
 import { withRemark, type Ending } from './ending';
+import type { FinishedFiles } from './finished-files';
 import type { Journal } from './journal';
-import { dryRun, PROBE, realRun } from './modes';
-import type { Reloadable, RunOptions } from './options';
+import { PROBE } from './modes';
+import type { DelayedScope, Reloadable, RunOptions } from './options';
 import type { Entry } from './result';
 import { withRetries } from './retry';
 import { Surroundings } from './surroundings';
@@ -17,13 +21,11 @@ export class Performer {
   readonly #mode: Mode;
   readonly #around: Surroundings;
 
-  constructor(catalog: Catalog, options: RunOptions, journal: Journal) {
-    this.#around = new Surroundings(options.context, catalog);
+  constructor(catalog: Catalog, options: RunOptions, { journal, mode, observations }: Course) {
+    this.#around = new Surroundings(options.context, catalog, observations);
     this.#options = options;
     this.#journal = journal;
-    this.#mode = options.dryRun
-      ? dryRun()
-      : realRun(() => journal.flush(), this.#around.observations, options.context.signal);
+    this.#mode = mode;
   }
 
   /** The state's task, or the failure of one that cannot run as it is written. */
@@ -56,12 +58,35 @@ export class Performer {
   }
 
   /** Records the result, and sends it as an event where the state asks for that. */
-  report(entry: Entry, ending: Ending, task: Task | undefined): Awaitable<void> {
-    const { fields } = this.#journal.close(entry, ending);
+  report(entry: Entry, ending: Ending, task: Task | undefined): Awaitable<StateResult> {
+    const result = this.#journal.close(entry, ending);
     const tag = task?.globals.fire_event ?? false;
     // A reactor may act on an event, so a dry run sends none.
-    if (tag === false || this.#options.dryRun) return undefined;
-    return this.#fire(tag === true ? str(entry.state.name) : tag, dict({ ret: fields }));
+    if (tag === false || this.#options.dryRun) return result;
+    return this.#fire(tag === true ? str(entry.state.name) : tag, dict({ ret: result.fields })).then(() => result);
+  }
+
+  /** Calls back for the `entry`th render of a caller that has ended. Gives the failure of one that brings no catalog. */
+  async render(
+    caller: StateResult,
+    entry: number,
+    call: DelayedCall | undefined,
+    finished: FinishedFiles,
+  ): Promise<DelayedScope | Ending> {
+    if (call?.number === undefined) return failedRender('only the compiler can add a delayed render to a state');
+    const callback = { caller: caller.key, entry, call: call.number, prevRet: caller.fields };
+    try {
+      // The render's host calls may change the host, as a state may.
+      await this.#journal.flush();
+      return await this.#options.renderDelayed({
+        ...callback,
+        findFinished: (saltenv, sls) => finished.find(saltenv, sls),
+      });
+    } catch (error) {
+      return failedRender(error);
+    } finally {
+      this.#around.observations.forget();
+    }
   }
 
   async #fire(tag: string, data: Dict): Promise<void> {

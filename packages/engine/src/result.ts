@@ -4,6 +4,9 @@ import { resultOf, type Ending } from './ending';
 /** A state's line in the run, from the moment that it starts. */
 export interface Entry {
   readonly state: DeclaredState;
+  readonly key: string;
+  /** The key of the caller that brought a delayed state. */
+  readonly parent: string | undefined;
   readonly runNumber: number;
   /** On the clock of `performance.now`, which no state can set. */
   readonly startedAt: number;
@@ -13,7 +16,7 @@ export interface Entry {
 
 /** A state's result in Salt's shape, with the dry run's `pchanges` and `presult`. */
 export function resultFor(entry: Entry, ending: Ending, isDryRun: boolean): StateResult {
-  const { module, id, name, fun, sls, place } = entry.state;
+  const { id, name, sls, place } = entry.state;
   const fields: Dict = new Map();
   fields.set('name', ending.name ?? name);
   fields.set('changes', isDryRun ? new Map() : ending.changes);
@@ -26,9 +29,14 @@ export function resultFor(entry: Entry, ending: Ending, isDryRun: boolean): Stat
   fields.set('start_time', timeOfDay(entry.startTime));
   fields.set('duration', float(Math.round((performance.now() - entry.startedAt) * 1000) / 1000));
   fields.set('__id__', id);
+  if (entry.parent !== undefined) fields.set('__parent__', entry.parent);
   if (ending.heldBy) fields.set('__state_ran__', false);
   if (ending.succeeds === false) fields.set('__source__', `${place.file}:${place.line}`);
-  return { key: `${module}_|-${id}_|-${str(name)}_|-${fun}`, fields };
+  return { key: entry.key, fields };
+}
+
+export function keyOf({ module, id, name, fun }: DeclaredState): string {
+  return `${module}_|-${id}_|-${str(name)}_|-${fun}`;
 }
 
 /** Local time as Salt prints it: `14:03:09.120000`. */

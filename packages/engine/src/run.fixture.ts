@@ -72,6 +72,7 @@ export class TestHost {
       dryRun: false,
       failhard: false,
       onResults: () => undefined,
+      renderDelayed: absent,
       reload: (what) => void this.log.push(`reload ${what}`),
       fireEvent: (tag) => void this.log.push(`event ${tag}`),
       ...options,
@@ -107,7 +108,7 @@ export class TestHost {
         invoke: (call, manner) => this.#answer(call, manner),
       },
       files: { environments: absent, list: absent, find: absent, read: absent, localPath: absent },
-      templates: { renderData: absent, renderText: absent },
+      templates: { renderData: absent, renderText: absent, topLevelOf: absent },
     };
   }
 }

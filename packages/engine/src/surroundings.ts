@@ -1,19 +1,20 @@
 import { itemAt, membersOf, postOrder } from '@brine/catalog';
 import { andThen, BrineError } from '@brine/core';
 import type { Catalog, CatalogState, Dict } from '@brine/core';
-import { Observations, valueOf, type DirectCaller, type Manner, type PlanContext } from '@brine/functions';
+import { valueOf, type Observations, type DirectCaller, type Manner, type PlanContext } from '@brine/functions';
 import type { RunContext } from './options';
 import { passOver, type Task } from './task';
 
 /** What all the states of a run share, and what each is handed of it. */
 export class Surroundings {
   readonly host: RunContext;
-  readonly observations = new Observations();
+  readonly observations: Observations;
   readonly #catalog: Catalog;
   readonly #optsWithoutTest: Dict;
 
-  constructor(host: RunContext, catalog: Catalog) {
+  constructor(host: RunContext, catalog: Catalog, observations: Observations) {
     this.host = host;
+    this.observations = observations;
     this.#catalog = catalog;
     this.#optsWithoutTest = new Map([...host.opts].filter(([name]) => name !== 'test'));
   }

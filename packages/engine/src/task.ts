@@ -1,4 +1,4 @@
-import { BrineError, didYouMean, isTruthy, REQUISITE_KINDS, repr, str } from '@brine/core';
+import { BrineError, DELAYED_ARGUMENT, didYouMean, isTruthy, REQUISITE_KINDS, repr, str } from '@brine/core';
 import type { CatalogState, Dict, Value } from '@brine/core';
 import { bindArguments, namesArgument, type DeclaredStateFunction, type Registry } from '@brine/functions';
 import { GLOBAL_PARAMETERS, readRetry, type GlobalArguments, type Retry } from './global-arguments';
@@ -17,7 +17,7 @@ export interface Task {
 const CLAIMABLE = new Set(['check_cmd', 'runas', 'umask']);
 
 /** Arguments that Salt takes on any state, and that have done their work or make no difference to the outcome. */
-const SPENT = new Set(['order', 'aggregate', 'runas_password', 'fun', 'state']);
+const SPENT = new Set([DELAYED_ARGUMENT, 'order', 'aggregate', 'runas_password', 'fun', 'state']);
 
 const UNSUPPORTED = new Set(['provider', 'beacon']);
 

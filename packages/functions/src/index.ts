@@ -6,7 +6,7 @@ export { optional, otherNamed, required, rest } from './declare/parameters';
 export { anything, either, flag, integer, listOf, mapping, number, oneOf, oneOrMore, text } from './declare/parameters';
 export type { Arguments, Parameter, Parameters, ValueType } from './declare/parameters';
 export { Observations } from './declare/observations';
-export { alreadyRight, cannot } from './declare/plan';
+export { alreadyRight, cannot, waiting } from './declare/plan';
 export type { ChangePlan, NeedsPlan, Outcome, Plan, Resource } from './declare/plan';
 export { callerOf, Registry, UnknownFunctionError, type DirectCaller } from './declare/registry';
 export { defineState, type DeclaredStateFunction, type PlanContext } from './declare/state';

@@ -77,6 +77,7 @@ export class ScratchHost {
       onResults: () => undefined,
       reload: () => undefined,
       fireEvent: () => undefined,
+      renderDelayed: () => Promise.reject(new Error('a fixture has no compiler')),
     });
     return results.map(({ fields }) => fields);
   }

@@ -9,7 +9,7 @@ import {
   type FunctionCaller,
   type Value,
 } from '@brine/core';
-import { alreadyRight, cannot, defineState, otherNamed, required, text, UnknownFunctionError } from '@brine/functions';
+import { waiting, cannot, defineState, otherNamed, required, text, UnknownFunctionError } from '@brine/functions';
 import { gathersNamed, namesArgument } from '@brine/functions';
 import type { Arguments, DeclaredStateFunction, Outcome, Plan, PlanContext } from '@brine/functions';
 import { onchangesAdvice } from './plans';
@@ -125,7 +125,7 @@ export const moduleStates: readonly DeclaredStateFunction[] = [
     parameters,
     refuses: ['returner'],
     advice: onchangesAdvice('module.wait', 'module.run'),
-    plan: () => alreadyRight('The function was not run, because nothing that it watches changed'),
+    plan: () => waiting('The function was not run, because nothing that it watches changed'),
     react: planCalls,
   }),
 ];

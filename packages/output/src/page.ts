@@ -16,6 +16,8 @@ export type Color = keyof typeof COLOR_CODES;
 /** Lines of output, in colour or not. It is for the writer to make a minion's text printable first. */
 export class Page {
   text = '';
+  /** What each line starts with. */
+  margin = '';
 
   constructor(private readonly inColor: boolean) {}
 
@@ -25,7 +27,7 @@ export class Page {
 
   /** Adds a line in one colour, followed by `tail` as it is. */
   line(color: Color, text: string, tail = ''): void {
-    this.text += `${this.paint(color, text)}${tail}\n`;
+    this.text += `${this.margin}${this.paint(color, text)}${tail}\n`;
   }
 
   blankLine(): void {

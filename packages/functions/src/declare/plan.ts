@@ -19,6 +19,8 @@ export interface Outcome {
 export interface RightPlan {
   readonly kind: 'right';
   readonly comment: string;
+  /** Set by a state that only ever acts in reaction, and so has not run at all. */
+  readonly isWaiting?: boolean;
 }
 
 /** These changes are due, and here is how to make them. */
@@ -57,6 +59,10 @@ export type Plan = RightPlan | ChangePlan | NeedsPlan | CannotPlan;
 
 export function alreadyRight(comment: string): RightPlan {
   return { kind: 'right', comment };
+}
+
+export function waiting(comment: string): RightPlan {
+  return { kind: 'right', comment, isWaiting: true };
 }
 
 export function cannot(comment: string): CannotPlan {

@@ -1,6 +1,6 @@
 import { isAbsolute, resolve } from 'node:path';
 import { dict } from '@brine/core';
-import { alreadyRight, cannot, defineState, flag, optional, required, text } from '@brine/functions';
+import { waiting, cannot, defineState, flag, optional, required, text } from '@brine/functions';
 import type { Arguments, DeclaredStateFunction, Outcome, Plan, PlanContext, Resource } from '@brine/functions';
 import { localSourcePath } from '../file/source';
 import { otherVariables, renderWithOthers, templateVariables } from '../file/template';
@@ -77,7 +77,7 @@ async function planScript(args: Arguments<typeof runScriptParameters>, context: 
   );
 }
 
-const waiting = (): Plan => alreadyRight('The command was not run, because nothing that it watches changed');
+const untriggered = (): Plan => waiting('The command was not run, because nothing that it watches changed');
 
 export const cmdStates: readonly DeclaredStateFunction[] = [
   defineState({
@@ -96,7 +96,7 @@ export const cmdStates: readonly DeclaredStateFunction[] = [
     parameters: runParameters,
     refuses: REFUSED_BY_COMMANDS,
     advice: onchangesAdvice('cmd.wait', 'cmd.run'),
-    plan: waiting,
+    plan: untriggered,
     react: planRun,
   }),
   defineState({
@@ -114,7 +114,7 @@ export const cmdStates: readonly DeclaredStateFunction[] = [
     parameters: runScriptParameters,
     refuses: REFUSED_BY_COMMANDS,
     advice: onchangesAdvice('cmd.wait_script', 'cmd.script'),
-    plan: waiting,
+    plan: untriggered,
     react: planScript,
   }),
 ];

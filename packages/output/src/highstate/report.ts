@@ -21,6 +21,9 @@ export interface StateReport {
   /** In milliseconds. */
   readonly duration: Value | undefined;
   readonly isParallel: boolean;
+  readonly key: string;
+  /** The key of the caller that brought a delayed state. */
+  readonly parent: string | undefined;
 }
 
 const KEY_SEPARATOR = '_|-';
@@ -62,6 +65,8 @@ function readState(key: string, fields: Dict): StateReport {
     source: texts(given('__source__'))[0],
     started: texts(given('start_time'))[0],
     duration: fields.get('duration'),
+    key,
+    parent: texts(given('__parent__'))[0],
     isParallel: fields.has('__parallel__'),
   };
 }

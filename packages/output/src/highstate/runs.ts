@@ -7,6 +7,9 @@ import { readRun, type StateReport } from './report';
 import { writeState } from './state';
 import { writeSummary } from './summary';
 
+const DELAYED_MARGIN = '    ';
+const DEEPEST_MARGIN = 6;
+
 /** Each minion's state run, or the errors that kept it from starting. Any other value is shown nested. */
 export function writeHighstate(page: Page, data: Value, options: OutputOptions): void {
   if (!isDict(data)) {
@@ -24,11 +27,31 @@ export function writeHighstate(page: Page, data: Value, options: OutputOptions):
 
 function writeRun(page: Page, minion: string, states: StateReport[], options: OutputOptions): void {
   page.line(headingColor(states), `${minion}:`);
-  for (const state of states) {
-    const isNews = state.outcome !== 'clean' || state.warnings.length > 0;
-    if (isNews || options.stateVerbose) writeState(page, state, options.stateOutput);
+  const depths = depthsOf(states);
+  for (const state of options.stateVerbose ? states : newsAmong(states)) {
+    page.margin = DELAYED_MARGIN.repeat(Math.min(depths.get(state.key) ?? 0, DEEPEST_MARGIN));
+    writeState(page, state, options.stateOutput);
   }
+  page.margin = '';
   writeSummary(page, minion, states);
+}
+
+/** How many callers each state stands under. A caller always comes before its delayed states. */
+function depthsOf(states: readonly StateReport[]): Map<string | undefined, number> {
+  const depths = new Map<string | undefined, number>();
+  for (const { key, parent } of states) depths.set(key, (depths.get(parent) ?? -1) + 1);
+  return depths;
+}
+
+/** The states that had something to do or say, with the callers that they stand under. */
+function newsAmong(states: readonly StateReport[]): StateReport[] {
+  const callers = new Set<string | undefined>();
+  const news = states.toReversed().filter(({ key, parent, outcome, warnings }) => {
+    const isNews = outcome !== 'clean' || warnings.length > 0 || callers.has(key);
+    if (isNews) callers.add(parent);
+    return isNews;
+  });
+  return news.reverse();
 }
 
 function headingColor(states: StateReport[]): Color {
