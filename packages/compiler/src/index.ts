@@ -3,6 +3,6 @@ export type { PillarHost } from './pillar/compile-pillar';
 export { FileRoots, stateFileRoots, type FileRootsOptions } from './roots/file-roots';
 export { isOwnPillar } from './own-pillar';
 export type { DelayedOrder } from './delayed/compile-delayed';
-export { answerCallback, callbackName, ledgerInMemory, openScopeIn } from './delayed/job-scopes';
+export { answerCallback, ledgerInMemory, openScopeIn } from './delayed/job-scopes';
 export type { Answer, RenderLedger, Scope, Scoped } from './delayed/job-scopes';
 export type { Compiled } from './states/compile-states';

@@ -40,3 +40,6 @@ export {
   finishedSlsSchema,
 } from './delayed';
 export type { DelayedCall, DelayedRequest, FinishedSls } from './delayed';
+export { CallRecord, type Replay } from './call-record';
+export { saltCallsOf } from './calls';
+export { logLineSchema, type LogLine } from './log-line';

@@ -4,6 +4,7 @@ import type { Awaitable, Logger } from '@brine/core';
 import { SqliteStore } from '@brine/store';
 import { KeyFiles, listenForOperators, MinionListener, serveMasterKey, storageKey } from '@brine/transport';
 import { EventBus } from './events';
+import { Compiles } from './fleet/compiles';
 import { FileServer } from './fleet/file-server';
 import { minionRoutes } from './fleet/minion-routes';
 import { Roster } from './fleet/roster';
@@ -58,7 +59,8 @@ async function openParts(
   const processOptions = { program: renderProgram, masterOpts: opts, limits: RENDER_LIMITS, log };
   const renderers = own(new RenderPool(processOptions, settings.worker_threads));
   const files = new FileServer(stateFileRoots(settings));
-  const acceptedRoutes = minionRoutes({ settings, roster, jobs, renderers, files, events, log });
+  const compiles = new Compiles({ settings, roster, renderers, store, sealingKey: storageKey(keys, 'renders') });
+  const acceptedRoutes = minionRoutes({ roster, jobs, compiles, files, events, log });
   const admission = new Admission({
     desk: new KeyDesk(store),
     roster,

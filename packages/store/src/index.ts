@@ -1,2 +1,2 @@
 export { SqliteStore } from './sqlite/sqlite-store';
-export type { Job, KeyEdit, MinionData, OpenPart, Part, Store } from './store';
+export type { Job, KeyEdit, MinionData, OpenPart, Part, PartId, Store } from './store';

@@ -32,6 +32,19 @@ export interface OpenPart {
   readonly isLost: boolean;
 }
 
+export interface PartId {
+  readonly jid: string;
+  readonly minion: string;
+}
+
+/** A compile that a delayed render may need, or that answered one. */
+export interface StoredRender {
+  readonly name: string;
+  /** What a delayed render rendered, for counting. */
+  readonly target?: string | undefined;
+  readonly sealed: Uint8Array;
+}
+
 export interface KeyEdit {
   /** Removing an accepted key also removes its minion's data. */
   readonly remove?: readonly KeyRecord[];
@@ -62,6 +75,11 @@ export interface Store {
   updatePart(jid: string, part: Part): Promise<boolean>;
   /** Removes up to `limit` jobs older than `before` that run nowhere, and says how many. */
   pruneJobs(before: string, limit: number): Promise<number>;
+
+  /** False if the part is not open, or has a render of that name. A part's renders go when it ceases to be open. */
+  addRender(part: PartId, render: StoredRender): Promise<boolean>;
+  render(part: PartId, name: string): Promise<Uint8Array | undefined>;
+  countRenders(part: PartId, target: string): Promise<number>;
 
   close(): Promise<void>;
 }

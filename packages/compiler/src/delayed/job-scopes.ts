@@ -24,8 +24,8 @@ export interface Answer<Result> {
 /** Where one minion's compiles in one job are kept. */
 export interface RenderLedger<Result> {
   find(name: string): Awaitable<Partial<Scoped<Result>> | undefined>;
-  /** A delayed render is added under its target, which `count` counts. */
-  add(name: string, entry: Partial<Scoped<Result>>, target?: string): Awaitable<void>;
+  /** A delayed render is added under its target, which `count` counts. False if the name is taken or the job is over. */
+  add(name: string, entry: Partial<Scoped<Result>>, target?: string): Awaitable<boolean>;
   count(target: string): Awaitable<number>;
 }
 
@@ -36,12 +36,12 @@ export async function openScopeIn<Result>(
 ): Promise<Answer<Result>> {
   if (!scope) return { result };
   const name = randomUUID();
-  await ledger.add(name, { scope });
-  return { result, scope: name };
+  if (await ledger.add(name, { scope })) return { result, scope: name };
+  throw new BrineError('the compile has delayed renders, and its job is not running on this minion');
 }
 
 /** The same for every repeat of a callback, and for no other. */
-export function callbackName({ scope, caller, entry }: DelayedRequest): string {
+function callbackName({ scope, caller, entry }: DelayedRequest): string {
   return createHash('sha256')
     .update(JSON.stringify([scope, caller, entry]))
     .digest('base64url');
@@ -65,8 +65,9 @@ export async function answerCallback<Result>(
   }
   const timesRendered = await ledger.count(target);
   const { result, scope } = await compile({ record: parent.record, call, timesRendered, prevRet, grains, pillar });
-  await ledger.add(name, { result, scope }, target);
-  return { result, scope: scope && name };
+  // Of two repeats that overlap, the first to be stored is the answer to both.
+  const isFirst = await ledger.add(name, { result, scope }, target);
+  return isFirst ? { result, scope: scope && name } : answerCallback(ledger, request, compile);
 }
 
 /** The ledger of a masterless run, which no restart outlives and whose callbacks are never repeated. */
@@ -79,6 +80,7 @@ export function ledgerInMemory<Result>(): RenderLedger<Result> {
     add(name, { scope }, target) {
       if (scope) scopes.set(name, { scope });
       if (target !== undefined) counts.set(target, (counts.get(target) ?? 0) + 1);
+      return true;
     },
   };
 }

@@ -1,12 +1,5 @@
-import {
-  bytesSchema,
-  callSchema,
-  compileRequestSchema,
-  dictSchema,
-  pillarRequestSchema,
-  struct,
-  valueSchema,
-} from '@brine/core';
+import { bytesSchema, callSchema, compileRequestSchema, dictSchema, logLineSchema } from '@brine/core';
+import { pillarRequestSchema, struct, valueSchema } from '@brine/core';
 import { MAX_MESSAGE_BYTES as LARGE, MIB, notice, request } from '@brine/transport';
 import * as z from 'zod/mini';
 
@@ -14,17 +7,31 @@ import * as z from 'zod/mini';
 const attempt = z.int();
 const facts = struct({ id: z.string(), grains: dictSchema, opts: dictSchema });
 
+const ofCompile = { attempt, facts, functions: z.array(z.string()), wantsLog: z.boolean() };
+
+export const scopeSchema = struct({ targets: z.array(z.nullable(z.string())), record: bytesSchema });
+
+const compiledSchema = struct({ result: bytesSchema, scope: z.optional(scopeSchema), log: z.array(logLineSchema) });
+export type EncodedCompile = z.output<typeof compiledSchema>;
+
+const orderSchema = struct({
+  record: bytesSchema,
+  call: z.int(),
+  timesRendered: z.int(),
+  prevRet: dictSchema,
+  grains: dictSchema,
+  pillar: dictSchema,
+});
+
 export const toRenderer = {
   configure: notice('configure', struct({ opts: dictSchema, isDebugging: z.boolean() }), LARGE),
   pillar: request('pillar', [struct({ attempt, facts, request: pillarRequestSchema }), LARGE], [dictSchema, LARGE]),
   compile: request(
     'compile',
-    [
-      struct({ attempt, facts, request: compileRequestSchema, pillar: dictSchema, functions: z.array(z.string()) }),
-      LARGE,
-    ],
-    [bytesSchema, LARGE],
+    [struct({ ...ofCompile, request: compileRequestSchema, pillar: dictSchema }), LARGE],
+    [compiledSchema, LARGE],
   ),
+  delayed: request('delayed', [struct({ ...ofCompile, order: orderSchema }), LARGE], [compiledSchema, LARGE]),
   /** Has a pillar template's host call made. It goes by way of the master, which remembers the answer. */
   makeCall: request('make-call', [struct({ attempt, call: callSchema }), LARGE], [valueSchema, LARGE]),
   probe: request('probe', [z.null()], [z.null()]),
@@ -34,5 +41,5 @@ export const fromRenderer = {
   /** Sent before each stretch of computing, so that the master knows whom to blame for a hang or a crash. */
   working: notice('working', attempt),
   hostCall: request('host-call', [struct({ attempt, call: callSchema }), LARGE], [valueSchema, LARGE]),
-  log: notice('log', struct({ level: z.enum(['debug', 'info', 'warn', 'error']), message: z.string() }), 8 * MIB),
+  log: notice('log', logLineSchema, 8 * MIB),
 };

@@ -1,6 +1,5 @@
-import { BrineError, within, type Call, type Value } from '@brine/core';
+import { BrineError, CallRecord, type Replay, within, type Call, type Value } from '@brine/core';
 import { ConnectionLostError, type Channel } from '@brine/transport';
-import { CallRecord, type Replay } from './call-record';
 import { RenderProcess, type ProcessOptions, type RenderLimits } from './render-process';
 import type { RenderTask } from './tasks';
 

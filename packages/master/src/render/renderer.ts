@@ -1,22 +1,23 @@
 import type { Duplex } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { Compiler, stateFileRoots } from '@brine/compiler';
+import { Compiler, stateFileRoots, type Compiled } from '@brine/compiler';
 import { treeSettingsFrom } from '@brine/config';
 import { BrineError, encode, silentLogger, str } from '@brine/core';
-import type { Dict, FunctionCaller, Logger, Value } from '@brine/core';
+import type { Dict, FunctionCaller, Logger, LogLine, Value } from '@brine/core';
 import { callerOf, Registry, type HostContext } from '@brine/functions';
 import { hostFunctions } from '@brine/modules';
 import { answer, channelOver, hear, routes, type BodyOf, type Channel } from '@brine/transport';
-import { fromRenderer, toRenderer } from './messages';
+import { fromRenderer, toRenderer, type EncodedCompile } from './messages';
 
 const LONGEST_LOG_MESSAGE = 1_000_000;
+const MOST_LOG_FOR_A_MINION = 8_000_000;
 
 /** The life of a render process: it compiles what the master sends over `stream`, until that closes. */
 export async function serveRenders(stream: Duplex): Promise<void> {
   const channel = channelOver(stream, silentLogger);
   const configure = hear(toRenderer.configure, ({ opts, isDebugging }) => {
-    const renderer = new RenderService(channel, stream, opts, masterLog(channel, isDebugging));
-    channel.serve(workingRoutes, renderer);
+    const log = loggerTo((line) => channel.notify(fromRenderer.log, line), isDebugging);
+    channel.serve(workingRoutes, new RenderService(channel, stream, opts, log));
   });
   channel.serve(routes(configure), null);
   await channel.closed;
@@ -25,6 +26,7 @@ export async function serveRenders(stream: Duplex): Promise<void> {
 const workingRoutes = routes<RenderService>(
   answer(toRenderer.pillar, (body, service) => service.pillar(body)),
   answer(toRenderer.compile, (body, service) => service.compile(body)),
+  answer(toRenderer.delayed, (body, service) => service.delayed(body)),
   answer(toRenderer.makeCall, (body, service) => service.makeCall(body)),
   answer(toRenderer.probe, () => null),
 );
@@ -63,9 +65,12 @@ class RenderService {
     }
   }
 
-  async compile({ attempt, facts, request, pillar, functions }: BodyOf<typeof toRenderer.compile>): Promise<Buffer> {
-    await this.#takeTurn(attempt);
-    return encode(await this.#compiler.compile(facts, request, pillar, this.#hostVia(attempt, new Set(functions))));
+  compile({ facts, request, pillar, ...common }: BodyOf<typeof toRenderer.compile>): Promise<EncodedCompile> {
+    return this.#compileWith(common, (host, log) => this.#compiler.compile(facts, request, pillar, host, log));
+  }
+
+  delayed({ facts, order, ...common }: BodyOf<typeof toRenderer.delayed>): Promise<EncodedCompile> {
+    return this.#compileWith(common, (host, log) => this.#compiler.compileDelayed(facts, order, host, log));
   }
 
   async makeCall({ attempt, call }: BodyOf<typeof toRenderer.makeCall>): Promise<Value> {
@@ -73,6 +78,23 @@ class RenderService {
     const host = this.#pillarHosts.get(attempt);
     if (!host) throw new BrineError('the pillar that made this call is no longer being compiled');
     return host.call(call);
+  }
+
+  async #compileWith(
+    { attempt, functions, wantsLog }: { attempt: number; functions: string[]; wantsLog: boolean },
+    compile: (host: FunctionCaller, log: Logger | undefined) => Promise<Compiled>,
+  ): Promise<EncodedCompile> {
+    await this.#takeTurn(attempt);
+    const log: LogLine[] = [];
+    let room = MOST_LOG_FOR_A_MINION;
+    const keep = (line: LogLine): void => {
+      if ((room -= line.message.length) >= 0) log.push(line);
+    };
+    const { scope, ...result } = await compile(
+      this.#hostVia(attempt, new Set(functions)),
+      wantsLog ? loggerTo(keep, true) : undefined,
+    );
+    return { result: encode(result), scope: scope && { ...scope, targets: [...scope.targets] }, log };
   }
 
   #hostVia(attempt: number, names: ReadonlySet<string>): FunctionCaller {
@@ -93,10 +115,9 @@ class RenderService {
   }
 }
 
-function masterLog(channel: Channel, isDebugging: boolean): Logger {
-  const at = (level: BodyOf<typeof fromRenderer.log>['level']) => (message: string) => {
-    if (level !== 'debug' || isDebugging)
-      channel.notify(fromRenderer.log, { level, message: message.slice(0, LONGEST_LOG_MESSAGE) });
+function loggerTo(write: (line: LogLine) => void, isDebugging: boolean): Logger {
+  const at = (level: LogLine['level']) => (message: string) => {
+    if (level !== 'debug' || isDebugging) write({ level, message: message.slice(0, LONGEST_LOG_MESSAGE) });
   };
   return {
     debug: at('debug'),

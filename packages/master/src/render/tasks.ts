@@ -1,6 +1,6 @@
 import { BrineError, type Call, type Dict, type MinionFacts, type PillarRequest, type Value } from '@brine/core';
 import { ConnectionLostError, type BodyOf, type Channel } from '@brine/transport';
-import { toRenderer } from './messages';
+import { toRenderer, type EncodedCompile } from './messages';
 
 /** One piece of work for a render process. It may be attempted more than once. */
 export interface RenderTask<Result> {
@@ -28,12 +28,24 @@ export function pillarTask(facts: MinionFacts, request: PillarRequest): RenderTa
 export function compileTask(
   compile: Omit<BodyOf<typeof toRenderer.compile>, 'attempt'>,
   askMinion: (call: Call) => Promise<Value>,
-): RenderTask<Uint8Array> {
+): RenderTask<EncodedCompile> {
   const { source } = compile.request;
   return {
     kind: source.kind === 'sls' ? `sls ${source.names.join()}` : source.kind,
     callsMaster: false,
     send: (renderer, attempt) => renderer.request(toRenderer.compile, { ...compile, attempt }),
+    makeHostCall: askMinion,
+  };
+}
+
+export function delayedTask(
+  compile: Omit<BodyOf<typeof toRenderer.delayed>, 'attempt'>,
+  askMinion: (call: Call) => Promise<Value>,
+): RenderTask<EncodedCompile> {
+  return {
+    kind: 'delayed',
+    callsMaster: false,
+    send: (renderer, attempt) => renderer.request(toRenderer.delayed, { ...compile, attempt }),
     makeHostCall: askMinion,
   };
 }

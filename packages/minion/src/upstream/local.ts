@@ -1,5 +1,7 @@
-import { Compiler, isOwnPillar, stateFileRoots } from '@brine/compiler';
+import { answerCallback, Compiler, isOwnPillar, ledgerInMemory, openScopeIn, stateFileRoots } from '@brine/compiler';
+import type { RenderLedger } from '@brine/compiler';
 import type { MinionSettings } from '@brine/config';
+import { unlessAborted, type CompileResult, type DelayedRequest } from '@brine/core';
 import type { Dict, LocalFileSource, Logger, MinionFacts, PillarRequest } from '@brine/core';
 import { callerOf, Registry, type HostContext, type PureContext } from '@brine/functions';
 import { hostFunctions } from '@brine/modules';
@@ -11,6 +13,7 @@ export class LocalUpstream implements Upstream {
   readonly #compiler: Compiler;
   readonly #files: LocalFileSource;
   readonly #hostFunctions = new Registry(hostFunctions);
+  readonly #ledgers = new WeakMap<Compilation['job'], RenderLedger<CompileResult>>();
 
   constructor(settings: MinionSettings, log: Logger) {
     this.#settings = settings;
@@ -29,11 +32,22 @@ export class LocalUpstream implements Upstream {
     );
   }
 
-  async compile({ facts, request, hostFor, signal }: Compilation): Promise<Compiled> {
+  async compile({ job, facts, request, hostFor }: Compilation): Promise<Compiled> {
     const { saltenv, pillarenv } = request;
-    const pillar = await this.pillar(facts, { saltenv, pillarenv }, signal);
-    const result = await this.#compiler.compile(facts, request, pillar, hostFor(pillar));
-    return { result, pillar: isOwnPillar(request, facts.opts, this.#settings) ? pillar : undefined };
+    const pillar = await this.pillar(facts, { saltenv, pillarenv }, job.signal);
+    const compiled = await unlessAborted(job.signal, this.#compiler.compile(facts, request, pillar, hostFor(pillar)));
+    const answer = await openScopeIn(this.#ledgerOf(job), { result: compiled, scope: compiled.scope });
+    return { ...answer, pillar: isOwnPillar(request, facts.opts, this.#settings) ? pillar : undefined };
+  }
+
+  compileDelayed({ job, facts, request, hostFor }: Compilation<DelayedRequest>): Promise<Compiled> {
+    return answerCallback(this.#ledgerOf(job), request, async (order) => {
+      const compiled = await unlessAborted(
+        job.signal,
+        this.#compiler.compileDelayed(facts, order, hostFor(order.pillar)),
+      );
+      return { result: compiled, scope: compiled.scope };
+    });
   }
 
   fireStateEvent(): void {
@@ -42,5 +56,11 @@ export class LocalUpstream implements Upstream {
 
   files(): LocalFileSource {
     return this.#files;
+  }
+
+  #ledgerOf(job: Compilation['job']): RenderLedger<CompileResult> {
+    const ledger = this.#ledgers.get(job) ?? ledgerInMemory();
+    this.#ledgers.set(job, ledger);
+    return ledger;
   }
 }

@@ -1,32 +1,39 @@
-import { BrineError, compileResultSchema, decodeAs, describeError, dict, unlessAborted } from '@brine/core';
-import type { Dict, FunctionCaller, LocalFileSource, MinionFacts, PillarRequest } from '@brine/core';
-import { answer, ConnectionLostError, fromMaster, fromMinion, type MasterLink, type Route } from '@brine/transport';
+import { BrineError, CallRecord, compileResultSchema, decodeAs, describeError, dict, unlessAborted } from '@brine/core';
+import type { Call, DelayedRequest, Dict, FunctionCaller, LocalFileSource, Logger, LogLine } from '@brine/core';
+import type { MinionFacts, PillarRequest, Value } from '@brine/core';
+import { answer, ConnectionLostError, fromMaster, fromMinion } from '@brine/transport';
+import type { BodyOf, Channel, MasterLink, Route } from '@brine/transport';
 import { FileCache } from './file-cache';
 import { MasterFiles, type KnownManifests } from './master-files';
 import type { Compilation, Compiled, Upstream } from './upstream';
 
-interface OpenCompile {
-  readonly hostFor: Compilation['hostFor'];
-  host?: FunctionCaller;
+type HostCall = (call: Call, pillar: Dict | undefined) => Promise<Value>;
+
+type CompileFields = Omit<BodyOf<typeof fromMinion.compile>, 'request'>;
+
+interface CompileReply {
+  readonly result: Uint8Array;
+  readonly log: readonly LogLine[];
 }
 
 /** The master, as a minion's upstream. */
 export class RemoteUpstream implements Upstream {
   readonly #link: MasterLink;
+  readonly #log: Logger;
   readonly #cache: FileCache;
   readonly #manifests: KnownManifests = new Map();
-  readonly #compiles = new Map<number, OpenCompile>();
+  readonly #compiles = new Map<number, HostCall>();
   #lastTicket = 0;
 
   /** Answers the master's host calls, but only for a compile that this process has asked for and still awaits. */
   readonly hostCalls: Route<unknown> = answer(fromMaster.hostCall, ({ ticket, call, pillar }) => {
-    const compile = this.#compiles.get(ticket);
-    if (!compile) throw new BrineError('the job that asked for this compile has ended');
-    compile.host ??= compile.hostFor(pillar ?? dict());
-    return compile.host.call(call);
+    const answerCall = this.#compiles.get(ticket);
+    if (!answerCall) throw new BrineError('the job that asked for this compile has ended');
+    return answerCall(call, pillar);
   });
 
-  constructor(link: MasterLink, cacheDir: string) {
+  constructor(link: MasterLink, cacheDir: string, log: Logger) {
+    this.#log = log;
     this.#link = link;
     this.#cache = new FileCache(cacheDir);
   }
@@ -39,24 +46,16 @@ export class RemoteUpstream implements Upstream {
     return this.#link.ask(fromMinion.pillar, request, signal);
   }
 
-  async compile({ request, hostFor, hostFunctions, signal }: Compilation): Promise<Compiled> {
-    for (;;) {
-      const channel = await this.#link.connected(signal);
-      const ticket = ++this.#lastTicket;
-      const compile: OpenCompile = { hostFor };
-      this.#compiles.set(ticket, compile);
-      try {
-        const asked = channel.request(fromMinion.compile, { ticket, request, functions: hostFunctions });
-        const { result, pillar } = await unlessAborted(signal, asked);
-        return { result: decodeAs(compileResultSchema, result), pillar };
-      } catch (error) {
-        if (!(error instanceof ConnectionLostError)) throw error;
-        // Compiling again would make the host calls again.
-        if (compile.host) throw new BrineError(`the master was lost in mid-compile (${error.message}); no state ran`);
-      } finally {
-        this.#compiles.delete(ticket);
-      }
-    }
+  compile(compilation: Compilation): Promise<Compiled> {
+    const { request } = compilation;
+    return this.#ask(compilation, (channel, fields) => channel.request(fromMinion.compile, { ...fields, request }));
+  }
+
+  compileDelayed(compilation: Compilation<DelayedRequest>): Promise<Compiled> {
+    const { request } = compilation;
+    return this.#ask(compilation, (channel, fields) =>
+      channel.request(fromMinion.compileDelayed, { ...fields, request }),
+    );
   }
 
   fireStateEvent(jid: string, name: string, data: Dict): void {
@@ -70,5 +69,31 @@ export class RemoteUpstream implements Upstream {
 
   files(signal: AbortSignal): LocalFileSource {
     return new MasterFiles((message, body) => this.#link.ask(message, body, signal), this.#manifests, this.#cache);
+  }
+
+  /** Asks again if the master is lost. The new attempt gets the answers that the old one got, so no call is made twice. */
+  async #ask<Reply extends CompileReply>(
+    { job: { jid, signal }, hostFor, hostFunctions }: Compilation<unknown>,
+    send: (channel: Channel, fields: CompileFields) => Promise<Reply>,
+  ): Promise<Omit<Reply, keyof CompileReply> & Compiled> {
+    const record = new CallRecord();
+    let host: FunctionCaller | undefined;
+    for (;;) {
+      const channel = await this.#link.connected(signal);
+      const [ticket, replay] = [++this.#lastTicket, record.replay()];
+      this.#compiles.set(ticket, (call, pillar) =>
+        replay(call, async () => (host ??= hostFor(pillar ?? dict())).call(call)),
+      );
+      try {
+        const fields = { jid, ticket, functions: hostFunctions, wantsLog: this.#log.isLevelEnabled('debug') };
+        const { result, log, ...rest } = await unlessAborted(signal, send(channel, fields));
+        for (const { level, message } of log) this.#log[level](message);
+        return { ...rest, result: decodeAs(compileResultSchema, result) };
+      } catch (error) {
+        if (!(error instanceof ConnectionLostError)) throw error;
+      } finally {
+        this.#compiles.delete(ticket);
+      }
+    }
   }
 }

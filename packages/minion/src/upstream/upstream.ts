@@ -1,17 +1,20 @@
-import type { CompileRequest, CompileResult, Dict, FunctionCaller } from '@brine/core';
+import type { CompileRequest, CompileResult, DelayedRequest, Dict, FunctionCaller } from '@brine/core';
 import type { LocalFileSource, MinionFacts, PillarRequest } from '@brine/core';
 
-export interface Compilation {
+export interface Compilation<Request = CompileRequest> {
+  /** The same object for every compile of one job. */
+  readonly job: { readonly jid: string; readonly signal: AbortSignal };
   readonly facts: MinionFacts;
-  readonly request: CompileRequest;
+  readonly request: Request;
   /** Gives what answers the templates' host calls, once the pillar that they are to see is known. */
   readonly hostFor: (pillar: Dict) => FunctionCaller;
   readonly hostFunctions: string[];
-  readonly signal: AbortSignal;
 }
 
 export interface Compiled {
   readonly result: CompileResult;
+  /** The name to call back with, if the catalog has delayed renders. */
+  readonly scope?: string | undefined;
   /** The minion's own pillar, freshly compiled, unless the run asked for that of another environment. */
   readonly pillar?: Dict | undefined;
 }
@@ -22,6 +25,7 @@ export interface Upstream {
   announce(facts: MinionFacts, signal: AbortSignal): Promise<Dict>;
   pillar(facts: MinionFacts, request: PillarRequest, signal: AbortSignal): Promise<Dict>;
   compile(compilation: Compilation): Promise<Compiled>;
+  compileDelayed(compilation: Compilation<DelayedRequest>): Promise<Compiled>;
   /** Does nothing where there is no master to hear it. */
   fireStateEvent(jid: string, name: string, data: Dict): void;
   /** The file roots as one job sees them. */
@@ -34,6 +38,7 @@ export function withLocalTree(master: Upstream, local: Upstream): Upstream {
     announce: (facts, signal) => master.announce(facts, signal).then(() => local.announce(facts, signal)),
     pillar: (facts, request, signal) => local.pillar(facts, request, signal),
     compile: (compilation) => local.compile(compilation),
+    compileDelayed: (compilation) => local.compileDelayed(compilation),
     fireStateEvent: (jid, name, data) => master.fireStateEvent(jid, name, data),
     files: (signal) => local.files(signal),
   };

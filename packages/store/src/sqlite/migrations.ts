@@ -27,5 +27,15 @@ export const MIGRATIONS: readonly string[] = [
      ending BLOB,
      PRIMARY KEY (jid, minion)
    ) STRICT;
-   CREATE INDEX open_parts ON parts (minion) WHERE outcome IS NULL OR outcome = 'lost';`,
+   CREATE INDEX open_parts ON parts (minion) WHERE outcome IS NULL OR outcome = 'lost';
+
+   CREATE TABLE renders (
+     jid TEXT NOT NULL REFERENCES jobs ON DELETE CASCADE,
+     minion TEXT NOT NULL,
+     name TEXT NOT NULL,
+     target TEXT,
+     sealed BLOB NOT NULL,
+     PRIMARY KEY (jid, minion, name)
+   ) STRICT;
+   CREATE INDEX renders_by_target ON renders (jid, minion, target);`,
 ];

@@ -3,7 +3,7 @@ import { bytesSchema, decodeAs, encode, endingSchema, KEY_STATES, OUTCOMES } fro
 import type { JobOutcome, KeyRecord, KeyState } from '@brine/core';
 import * as z from 'zod/mini';
 import { decodeJob, encodeRequest } from '../job-encoding';
-import type { Job, KeyEdit, MinionData, OpenPart, Part, Store } from '../store';
+import type { Job, KeyEdit, MinionData, OpenPart, Part, PartId, Store, StoredRender } from '../store';
 import { Database } from './database';
 
 const origin = z.enum(['master', 'caller']);
@@ -14,12 +14,14 @@ const countRow = z.object({ count: z.int() });
 const minionRow = z.object({ id: z.string(), grains: bytesSchema, pillar: bytesSchema });
 const jobRow = z.object({ jid: z.string(), origin, request: bytesSchema });
 const partRow = z.object({ minion: z.string(), ending: z.nullable(bytesSchema) });
+const renderRow = z.object({ sealed: bytesSchema });
 const outcomeRow = z.object({ minion: z.string(), outcome });
 const openPartRow = z.object({ jid: z.string(), minion: z.string(), origin, outcome });
 
 const SELECT_KEYS = 'SELECT id, public_key AS publicKey, state FROM keys';
 const SELECT_PARTS = 'SELECT minion, ending FROM parts WHERE jid = ?';
 const DELETE_KEY = 'DELETE FROM keys WHERE id = ? AND public_key = ? AND state = ?';
+const OF_PART = 'jid = ? AND minion = ?';
 const IS_OPEN = "(outcome IS NULL OR outcome = 'lost')";
 const SELECT_OPEN_PARTS = `SELECT jid, minion, origin, outcome FROM parts INDEXED BY open_parts JOIN jobs USING (jid) WHERE ${IS_OPEN}`;
 const AFTER_EVERY_JID = '~';
@@ -107,15 +109,41 @@ export class SqliteStore implements Store {
     return rows.map(({ outcome, ...part }) => ({ ...part, isLost: outcome === 'lost' }));
   }
 
-  async updatePart(jid: string, part: Part): Promise<boolean> {
-    const sql = `UPDATE parts SET outcome = ?, ending = ? WHERE jid = ? AND minion = ? AND ${IS_OPEN}`;
-    return (await this.#write(sql, ...columnsOf(part), jid, part.minion)) > 0;
+  updatePart(jid: string, part: Part): Promise<boolean> {
+    const database = this.#database;
+    const { minion, ending } = part;
+    return database.write(() => {
+      const sql = `UPDATE parts SET outcome = ?, ending = ? WHERE ${OF_PART} AND ${IS_OPEN}`;
+      if (ending && ending.outcome !== 'lost') database.run(`DELETE FROM renders WHERE ${OF_PART}`, jid, minion);
+      return database.run(sql, ...columnsOf(part), jid, minion) > 0;
+    });
   }
 
   pruneJobs(before: string, limit: number): Promise<number> {
     const running = 'SELECT 1 FROM parts WHERE parts.jid = jobs.jid AND outcome IS NULL';
     const old = `SELECT jid FROM jobs WHERE jid < ? AND NOT EXISTS (${running}) LIMIT ?`;
     return this.#write(`DELETE FROM jobs WHERE jid IN (${old})`, before, limit);
+  }
+
+  async addRender({ jid, minion }: PartId, { name, target, sealed }: StoredRender): Promise<boolean> {
+    const sql = `INSERT OR IGNORE INTO renders SELECT jid, minion, ?, ?, ? FROM parts WHERE ${OF_PART} AND ${IS_OPEN}`;
+    return (await this.#write(sql, name, target ?? null, sealed, jid, minion)) > 0;
+  }
+
+  async render({ jid, minion }: PartId, name: string): Promise<Uint8Array | undefined> {
+    const [row] = await this.#read(
+      renderRow,
+      `SELECT sealed FROM renders WHERE ${OF_PART} AND name = ?`,
+      jid,
+      minion,
+      name,
+    );
+    return row?.sealed;
+  }
+
+  async countRenders({ jid, minion }: PartId, target: string): Promise<number> {
+    const sql = `SELECT count(*) AS count FROM renders WHERE ${OF_PART} AND target = ?`;
+    return (await this.#read(countRow, sql, jid, minion, target))[0]?.count ?? 0;
   }
 
   close(): Promise<void> {

@@ -1,6 +1,7 @@
 import { minionIdSchema } from '@brine/config';
 import { bytesSchema, callSchema, compileRequestSchema, dictSchema, endingSchema, jidSchema } from '@brine/core';
 import { KEY_STATES, pillarRequestSchema, stateResultSchema, struct, tagged, valueSchema } from '@brine/core';
+import { delayedRequestSchema, logLineSchema } from '@brine/core';
 import { targetSchema } from '@brine/target';
 import * as z from 'zod/mini';
 import { KIB, MAX_MESSAGE_BYTES, MIB, notice, request } from '../channel/message';
@@ -43,6 +44,24 @@ export const manifestSchema = struct({
 });
 export type Manifest = z.output<typeof manifestSchema>;
 
+const ofCompile = {
+  jid: jidSchema,
+  /** Names the compile in its host calls. */
+  ticket: count,
+  /** The host functions that the minion has. */
+  functions: z.array(z.string()),
+  /** Asks for what the compile logs, the rendered text included. */
+  wantsLog: z.boolean(),
+};
+
+const ofCompiled = {
+  /** A CompileResult as the render process encoded it, which the master passes on unread. */
+  result: bytesSchema,
+  /** The name to call back with, if the catalog has delayed renders. */
+  scope: z.optional(z.string()),
+  log: z.array(logLineSchema),
+};
+
 /** What an accepted minion may send. None names its sender: that comes from the connection. */
 export const fromMinion = {
   /** Grains and settings, on connecting and whenever they change. The answer is the pillar. */
@@ -56,9 +75,13 @@ export const fromMinion = {
   pillar: request('pillar', [pillarRequestSchema, 16 * MIB], [dictSchema, MAX_MESSAGE_BYTES]),
   compile: request(
     'compile',
-    [struct({ ticket: count, request: compileRequestSchema, functions: z.array(z.string()) }), 16 * MIB],
-    // The result is a CompileResult as the render process encoded it, which the master passes on unread.
-    [struct({ pillar: z.optional(dictSchema), result: bytesSchema }), MAX_MESSAGE_BYTES],
+    [struct({ ...ofCompile, request: compileRequestSchema }), 16 * MIB],
+    [struct({ ...ofCompiled, pillar: z.optional(dictSchema) }), MAX_MESSAGE_BYTES],
+  ),
+  compileDelayed: request(
+    'compile-delayed',
+    [struct({ ...ofCompile, request: delayedRequestSchema }), MAX_MESSAGE_BYTES],
+    [struct(ofCompiled), MAX_MESSAGE_BYTES],
   ),
   environments: request('environments', [nothing], [z.array(z.string()), MIB]),
   /** The manifest is left out when its digest is the one that the minion knows. */

@@ -1,6 +1,7 @@
 import { dict, merged, type CompileGoal, type CompileRequest, type CompileResult, type Dict } from '@brine/core';
 import { Returned } from '@brine/functions';
 import { completeContext, type MinionContext } from '../../context';
+import type { Compiled } from '../../upstream/upstream';
 import type { CompileArguments, Subject } from './arguments';
 
 const RETCODES = { states: 1, pillar: 5 };
@@ -32,18 +33,18 @@ export function contextForRun(
   return completeContext({ ...context, opts, pillar, origin, saltenv: saltenv ?? context.saltenv, isInStateRun: true });
 }
 
-export async function compile(request: CompileRequest, context: MinionContext): Promise<CompileResult> {
-  const { minion, toolbox, signal } = context;
-  const { result, pillar } = await minion.upstream.compile({
+export async function compile(request: CompileRequest, context: MinionContext): Promise<Compiled> {
+  const { minion, toolbox, job } = context;
+  const compiled = await minion.upstream.compile({
+    job,
     facts: minion.facts,
     request,
     hostFunctions: toolbox.functions.names(),
     hostFor: (compiled) =>
       contextForRun(context, request, merged(compiled, request.pillarOverride ?? dict()), 'template').functions,
-    signal,
   });
-  if (pillar) minion.pillar = pillar;
-  return result;
+  if (compiled.pillar) minion.pillar = compiled.pillar;
+  return compiled;
 }
 
 export function compileFailure({ stage, errors }: Extract<CompileResult, { kind: 'failed' }>): Returned {

@@ -1,12 +1,13 @@
-import { BrineError, deepCopy, type CompileRequest, type Dict, type StateResult } from '@brine/core';
+import { BrineError, type StateResult } from '@brine/core';
 import { runCatalog } from '@brine/engine';
 import { Returned } from '@brine/functions';
+import { descendsFrom } from '../../claims';
 import type { MinionContext } from '../../context';
-import { descendsFrom, type Holder } from '../../host-lock';
-import { freshPillar } from '../refresh';
+import type { Holder } from '../../host-lock';
 import type { RunArguments, Subject } from './arguments';
-import { compile, compileFailure, contextForRun, refusal, requestFor } from './compile';
+import { compile, compileFailure, refusal, requestFor } from './compile';
 import { describeHolder, disabledAnswer, enabledStates, stateLock } from './control';
+import { Scopes } from './scopes';
 
 const STATE_FAILED_RETCODE = 2;
 const FIRST_PROGRESS_MS = 250;
@@ -41,48 +42,28 @@ export async function runStates(
 
 async function compileAndRun(subject: Subject, args: RunArguments, outer: MinionContext): Promise<Returned> {
   const request = requestFor(subject, 'catalog', args, outer);
-  const compiled = await compile(request, outer);
+  const { result: compiled, scope } = await compile(request, outer);
   if (compiled.kind === 'failed') return compileFailure(compiled);
   if (compiled.kind !== 'catalog') throw new BrineError('the compile gave no catalog');
 
   const { catalog, pillar } = compiled;
-  const context = contextForRun(outer, request, pillar, 'state');
+  const scopes = new Scopes(request, outer);
   const onResults = (batch: StateResult[]): void => {
-    if (!outer.isInStateRun) context.job.onResults(batch, catalog.states.length);
+    if (!outer.isInStateRun) outer.job.onResults(batch, catalog.states.length + scopes.delayedStates);
   };
   // Without an empty batch, a run whose first state is slow would show no progress until that state ends.
   const firstProgress = setTimeout(onResults, FIRST_PROGRESS_MS, []);
   const { results, succeeded } = await runCatalog(catalog, {
-    states: enabledStates(context),
-    context,
+    ...scopes.open(pillar, scope),
+    states: enabledStates(outer),
     dryRun: request.test,
-    failhard: args.failhard ?? context.minion.settings.failhard,
+    failhard: args.failhard ?? outer.minion.settings.failhard,
     onResults(batch) {
       clearTimeout(firstProgress);
       onResults(batch);
     },
-    reload: (what) => reload(what, request, context),
-    fireEvent: (name, data) => context.minion.upstream.fireStateEvent(context.job.jid, name, data),
+    fireEvent: (name, data) => outer.minion.upstream.fireStateEvent(outer.job.jid, name, data),
   }).finally(() => clearTimeout(firstProgress));
   const value = new Map(results.map(({ key, fields }) => [key, fields]));
   return new Returned(value, succeeded ? 0 : STATE_FAILED_RETCODE, 'highstate');
-}
-
-async function reload(
-  what: 'modules' | 'grains' | 'pillar',
-  request: CompileRequest,
-  context: MinionContext,
-): Promise<void> {
-  // Modules look for their programs each time that they are called, so there is nothing of theirs to reload.
-  if (what === 'modules') return;
-  if (what === 'pillar') replaceEntries(context.pillar, await freshPillar(request, context));
-  else {
-    await context.minion.refresh(context.signal);
-    replaceEntries(context.grains, context.minion.facts.grains);
-  }
-}
-
-function replaceEntries(target: Dict, source: Dict): void {
-  target.clear();
-  for (const [key, value] of deepCopy(source)) target.set(key, value);
 }

@@ -13,7 +13,7 @@ async function view(
   args: CompileArguments,
   context: MinionContext,
 ): Promise<Returned> {
-  const compiled = await compile(requestFor({ source }, goal, args, context), context);
+  const { result: compiled } = await compile(requestFor({ source }, goal, args, context), context);
   if (compiled.kind === 'failed') return compileFailure(compiled);
   if (compiled.kind !== 'view') throw new BrineError('the compile gave a catalog in place of a view');
   return new Returned(compiled.value, 0);

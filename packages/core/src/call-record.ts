@@ -1,13 +1,16 @@
-import { BrineError, encode, type Call, type Value } from '@brine/core';
-import { MIB } from '@brine/transport';
+import type { Call } from './calls';
+import { BrineError } from './errors';
+import { encode } from './values/codec';
+import type { Value } from './values/value';
 
+const MIB = 2 ** 20;
 const MAX_RECORD_BYTES = 256 * MIB;
 /** About what a remembered call costs beside its data. */
 const BYTES_A_CALL = 512;
 
 export type Replay = (call: Call, make: () => Promise<Value>) => Promise<Value>;
 
-/** The host calls of one task. A later attempt gets the answers that an earlier one got, so no call is made twice. */
+/** The host calls of one compile. A later attempt gets the answers that an earlier one got, so no call is made twice. */
 export class CallRecord {
   readonly #answers = new Map<string, Promise<Value>[]>();
   #bytes = 0;

@@ -1,0 +1,82 @@
+import { answerCallback, isOwnPillar, openScopeIn, type RenderLedger } from '@brine/compiler';
+import type { TreeSettings } from '@brine/config';
+import { BrineError, describeError, dict, PILLAR_ERRORS_KEY } from '@brine/core';
+import type { Call, Dict, LogLine, PillarRequest } from '@brine/core';
+import type { Store } from '@brine/store';
+import { fromMaster, type BodyOf, type fromMinion } from '@brine/transport';
+import type { RenderPool } from '../render/pool';
+import { storedLedger } from '../render/stored-ledger';
+import { compileTask, delayedTask, pillarTask } from '../render/tasks';
+import type { Roster } from './roster';
+import type { Session } from './session';
+
+export interface CompileParts {
+  readonly settings: TreeSettings;
+  readonly roster: Roster;
+  readonly renderers: RenderPool;
+  readonly store: Store;
+  /** For the records of delayed renders, which hold pillar. */
+  readonly sealingKey: Uint8Array;
+}
+
+/** Compiles for a minion: its pillar, its catalogs, and the delayed renders that those call. */
+export class Compiles {
+  constructor(private readonly parts: CompileParts) {}
+
+  async pillar(session: Session, request: PillarRequest): Promise<Dict> {
+    const { settings, roster, renderers } = this.parts;
+    const { id, facts, role, channel } = session;
+    // A pillar that runs away is a pillar with a fault: its minion still joins, and answers all but state runs.
+    const pillar = await renderers
+      .run(pillarTask(facts, { ...request, pillarOverride: undefined }), channel)
+      .catch((error: unknown) => dict({ [PILLAR_ERRORS_KEY]: [describeError(error)] }));
+    const isCurrent = channel.isOpen && facts === session.facts;
+    if (!isCurrent || !isOwnPillar(request, facts.opts, settings)) return pillar;
+
+    // Jobs go to the daemon, so while there is one, targets are matched on what it has announced.
+    const daemon = role === 'caller' ? roster.daemonOf(id) : undefined;
+    if (!daemon) await roster.remember(id, facts.grains, pillar);
+    else if (!roster.knows(id, facts.grains, pillar)) daemon.channel.notify(fromMaster.refresh, null);
+    return pillar;
+  }
+
+  async states(session: Session, { jid, ticket, ...order }: BodyOf<typeof fromMinion.compile>) {
+    const { settings, renderers } = this.parts;
+    const { facts, channel } = session;
+    const pillar = await this.pillar(session, order.request);
+    const task = compileTask({ ...order, facts, pillar }, hostOf(session, ticket, pillar));
+    const { log, ...compiled } = await renderers.run(task, channel);
+    const answer = await openScopeIn(this.#ledger(session, jid), compiled);
+    return { ...answer, log, pillar: isOwnPillar(order.request, facts.opts, settings) ? pillar : undefined };
+  }
+
+  async delayed(session: Session, { jid, ticket, request, ...rest }: BodyOf<typeof fromMinion.compileDelayed>) {
+    const { facts, channel } = session;
+    let log: LogLine[] = [];
+    const answer = await answerCallback(this.#ledger(session, jid), request, async (order) => {
+      const compiled = await this.parts.renderers.run(
+        delayedTask({ ...rest, facts, order }, hostOf(session, ticket)),
+        channel,
+      );
+      // Its host calls may have failed only for want of a connection, so it must not become the answer to a repeat.
+      if (!channel.isOpen) throw new BrineError('the minion that asked has gone');
+      log = compiled.log;
+      return compiled;
+    });
+    return { ...answer, log };
+  }
+
+  #ledger({ id }: Session, jid: string): RenderLedger<Uint8Array> {
+    return storedLedger(this.parts.store, this.parts.sealingKey, { jid, minion: id });
+  }
+}
+
+/** Sends a template's host calls to its minion. The first brings the pillar, if the minion does not have it. */
+function hostOf({ channel }: Session, ticket: number, pillar?: Dict) {
+  let unsent = pillar;
+  return (call: Call) => {
+    const asked = channel.request(fromMaster.hostCall, { ticket, call, pillar: unsent });
+    unsent = undefined;
+    return asked;
+  };
+}

@@ -1,0 +1,80 @@
+import { BrineError, decode, deepCopy, encode, FINISHED_SLS, str } from '@brine/core';
+import type { CompileRequest, Dict, FunctionCaller } from '@brine/core';
+import type { DelayedCallback, DelayedScope, RunScope } from '@brine/engine';
+import type { MinionContext } from '../../context';
+import { freshPillar } from '../refresh';
+import { contextForRun } from './compile';
+
+/** One run's catalogs: the first, and those that its delayed renders bring. */
+export class Scopes {
+  /** How many states the delayed ones have held so far. */
+  delayedStates = 0;
+
+  constructor(
+    private readonly request: CompileRequest,
+    private readonly outer: MinionContext,
+  ) {}
+
+  /** `name` is what the scope's callbacks go by, and `enclosing` is the scope of the caller that brought it. */
+  open(pillar: Dict, name: string | undefined, enclosing?: RunScope): RunScope {
+    const context = contextForRun(this.outer, this.request, pillar, 'state');
+    const scope: RunScope = {
+      context,
+      reload: async (what) => {
+        // Modules look for their programs each time that they are called, so there is nothing of theirs to reload.
+        if (what === 'modules') return;
+        await (enclosing ? enclosing.reload(what) : this.#reload(what, context));
+        if (enclosing && what === 'pillar') replaceEntries(pillar, enclosing.context.pillar);
+      },
+      renderDelayed: (callback) => this.#render(callback, name, scope),
+    };
+    return scope;
+  }
+
+  async #reload(what: 'grains' | 'pillar', context: MinionContext): Promise<void> {
+    if (what === 'pillar') return replaceEntries(context.pillar, await freshPillar(this.request, context));
+    await context.minion.refresh(context.signal);
+    replaceEntries(context.grains, context.minion.facts.grains);
+  }
+
+  async #render(
+    { findFinished, ...callback }: DelayedCallback,
+    name: string | undefined,
+    from: RunScope,
+  ): Promise<DelayedScope> {
+    if (name === undefined) throw new BrineError('the compile named no delayed render');
+    const { minion, toolbox, job } = this.outer;
+    const { grains, pillar } = from.context;
+    const { result, scope } = await minion.upstream.compileDelayed({
+      job,
+      facts: minion.facts,
+      request: { ...callback, scope: name, grains, pillar },
+      hostFunctions: toolbox.functions.names(),
+      hostFor: () =>
+        answeringOfFinished(contextForRun(this.outer, this.request, pillar, 'template').functions, findFinished),
+    });
+    if (result.kind !== 'catalog')
+      throw new BrineError(result.kind === 'failed' ? result.errors.join('\n') : 'it gave no catalog');
+    this.delayedStates += result.catalog.states.filter(({ isInherited }) => !isInherited).length;
+    return { catalog: result.catalog, ...this.open(result.pillar, scope, from) };
+  }
+}
+
+function answeringOfFinished(functions: FunctionCaller, findFinished: DelayedCallback['findFinished']): FunctionCaller {
+  return {
+    has: (fun) => functions.has(fun),
+    names: () => functions.names(),
+    call(call) {
+      if (call.fun !== FINISHED_SLS) return functions.call(call);
+      const [saltenv = '', sls = ''] = call.args.map(str);
+      const finished = findFinished(saltenv, sls);
+      return finished ? decode(encode(finished)) : null;
+    },
+  };
+}
+
+function replaceEntries(target: Dict, source: Dict): void {
+  const entries = deepCopy(source);
+  target.clear();
+  for (const [key, value] of entries) target.set(key, value);
+}
