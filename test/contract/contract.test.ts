@@ -1,23 +1,14 @@
-import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { stateFunctions } from '@brine/modules';
-import { ScratchHost } from '../../packages/modules/src/host.fixture';
-import { EXAMPLES } from './examples';
+import { reasonAgainstScratchRoot } from '../support/scratch-root';
+import { inFolder, onScratchRoot } from './stages';
+
+const folder = path.join(__dirname, 'examples');
+const EXAMPLES = fs.readdirSync(folder).flatMap((file) => jest.requireActual(path.join(folder, file)).examples);
 
 const functionOf = ({ state }) => state.split(' ')[0];
 const isMapping = (value) => typeof value === 'object' && value !== null && !Array.isArray(value);
-
-/** All that can be told of everything but the cache. The change time shows even a write of the same bytes. */
-function snapshot({ root }) {
-  const names = fs.readdirSync(root, { recursive: true }).filter((name) => !name.startsWith('cache'));
-  return names.sort().map((name) => {
-    const file = path.join(root, name);
-    const stats = fs.lstatSync(file, { bigint: true });
-    const facts = [stats.ino, stats.mode, stats.uid, stats.gid, stats.ctimeNs].join(' ');
-    return { name, facts, text: stats.isFile() ? fs.readFileSync(file, 'latin1') : undefined };
-  });
-}
 
 /** A prediction says None where it cannot know a value. */
 function withUnknowns(predicted) {
@@ -39,8 +30,15 @@ function expectAgreement(predicted, real) {
 }
 
 let host;
-beforeEach(() => (host = new ScratchHost()));
-afterEach(() => host.remove());
+afterEach(async () => {
+  await host?.remove();
+  host = undefined;
+});
+
+function reasonToSkip({ system, needsRoot }) {
+  if (system) return reasonAgainstScratchRoot(...system.programs);
+  return needsRoot && process.getuid() !== 0 ? 'needs root' : undefined;
+}
 
 test('every example is of a state that exists', () => {
   expect(stateFunctions.map(({ name }) => name)).toEqual(expect.arrayContaining(EXAMPLES.map(functionOf)));
@@ -51,30 +49,31 @@ describe.each(stateFunctions)('$name', ({ name, alwaysActs }) => {
 
   test('has an example', () => expect(examples).not.toEqual([]));
 
-  for (const { state, outcome = 'succeeds with changes', after = [], served = {}, prepare, needsRoot } of examples) {
-    const isSkipped = needsRoot && process.getuid() !== 0;
-    (isSkipped ? test.skip : test)(`${state} ${outcome}${isSkipped ? ' (needs root)' : ''}`, async () => {
-      for (const [file, text] of Object.entries(served)) host.write({ [`salt/${file}`]: text });
-      if (prepare) execSync(prepare, { cwd: host.out });
+  for (const example of examples) {
+    const { state, outcome = 'succeeds with changes', after = [] } = example;
+    const skip = reasonToSkip(example);
+    (skip ? test.skip : test)(`${state} ${outcome}${skip ? ` (${skip})` : ''}`, async () => {
+      host = example.system ? await onScratchRoot(example) : inFolder(example);
+      await host.prepare();
       const states = [...after, state];
 
-      const untouched = snapshot(host);
+      const untouched = await host.snapshot();
       const predicted = await host.predict(...states);
-      expect(snapshot(host)).toEqual(untouched);
+      expect(await host.snapshot()).toEqual(untouched);
 
       const real = await host.apply(...states);
       expect(real.map(({ result }) => result)).toEqual([...after.map(() => true), outcome.startsWith('succeeds')]);
       expect(Object.keys(real.at(-1).changes).length > 0).toBe(outcome.endsWith('with changes'));
       expect(real.flatMap(({ warnings = [] }) => warnings).join()).not.toContain('has no argument');
       real.forEach((fields, index) => expectAgreement(predicted[index], fields));
-      if (outcome.endsWith('without changes') && after.length === 0) expect(snapshot(host)).toEqual(untouched);
+      if (outcome.endsWith('without changes') && after.length === 0) expect(await host.snapshot()).toEqual(untouched);
       if (alwaysActs) return;
 
-      const converged = snapshot(host);
+      const converged = await host.snapshot();
       const again = await host.apply(...states);
       expect(again).toMatchObject(real.map(({ result }) => ({ result })));
       expect(again.map(({ changes }) => changes)).toEqual(states.map(() => ({})));
-      expect(snapshot(host)).toEqual(converged);
+      expect(await host.snapshot()).toEqual(converged);
     });
   }
 });
