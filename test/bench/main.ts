@@ -1,6 +1,7 @@
 // Usage: npm run bench [-- SECTION...]. docs/performance.md gives the method.
 import os from 'node:os';
 import { besideSalt, formula } from './beside-salt';
+import { delayed } from './delayed';
 import { growth } from './growth';
 import type { Row } from './measure';
 import { startUp } from './start-up';
@@ -9,6 +10,7 @@ import { startUp } from './start-up';
 const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
   ['start-up', startUp],
   ['growth', growth],
+  ['delayed', delayed],
   ['beside-salt', besideSalt],
   ['formula', formula],
 ]);
