@@ -1,6 +1,13 @@
 import type { ChangePlan, NeedsPlan, Resource } from '@brine/functions';
 
-const NOUNS = { file: 'file', directory: 'folder', user: 'user', group: 'group' } as const;
+const ABSENCES: Record<Resource['kind'], (name: string) => string> = {
+  file: (name) => `The file ${name} does not exist`,
+  directory: (name) => `The folder ${name} does not exist`,
+  user: (name) => `The user ${name} does not exist`,
+  group: (name) => `The group ${name} does not exist`,
+  program: (name) => `The program ${name} is not installed`,
+  package: (name) => `No repository has the package ${name}`,
+};
 
 /** `plan` itself, or what is left of it while something that it needs is `missing`. */
 export function onceThere(missing: readonly Resource[], plan: ChangePlan): ChangePlan | NeedsPlan {
@@ -10,7 +17,7 @@ export function onceThere(missing: readonly Resource[], plan: ChangePlan): Chang
 }
 
 export function needs(missing: readonly Resource[], pending: NeedsPlan['pending']): NeedsPlan {
-  const comment = missing.map(({ kind, name }) => `The ${NOUNS[kind]} ${name} does not exist`).join('\n');
+  const comment = missing.map(({ kind, name }) => ABSENCES[kind](name)).join('\n');
   return { kind: 'needs', missing, comment, pending };
 }
 

@@ -2,8 +2,8 @@ import type { Awaitable, Dict, FunctionCaller } from '@brine/core';
 
 /** Something on a host that one state can need and another create. */
 export interface Resource {
-  readonly kind: 'file' | 'directory' | 'user' | 'group';
-  /** An absolute path, or the name of the user or group. */
+  readonly kind: 'file' | 'directory' | 'user' | 'group' | 'program' | 'package';
+  /** An absolute path, or a name. */
   readonly name: string;
 }
 

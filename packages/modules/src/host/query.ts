@@ -16,8 +16,13 @@ export function isProgram(path: string): boolean {
   }
 }
 
-/** Where a program is. By default the system's folders count too, since cron's PATH leaves some out. */
-export function which(name: string, searchPath = `${process.env.PATH ?? ''}:${SYSTEM_PATH}`): string | undefined {
+/** This process's PATH and then the system's folders, since cron's PATH leaves some out. */
+export function programPath(): string {
+  return process.env.PATH ? `${process.env.PATH}:${SYSTEM_PATH}` : SYSTEM_PATH;
+}
+
+/** Where a program is. */
+export function which(name: string, searchPath = programPath()): string | undefined {
   if (name.includes('/')) return isProgram(name) ? name : undefined;
   const folders = searchPath.split(':').filter((folder) => folder !== '');
   return folders.map((folder) => resolve(folder, name)).find(isProgram);
