@@ -7,6 +7,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { bundleOptions, checkout } from './bundle.mjs';
 import { licensesOf } from './licenses.mjs';
 import { compile } from './launch.cjs';
+import { writeTypes } from './types.mjs';
 
 const RENDER_PROCESS = 'render-process';
 /** Bytecode buys a quick start with memory, which is a bad trade for a process that stays. */
@@ -53,6 +54,7 @@ for (const name of commands) {
   fs.writeFileSync(path.join(bin, name), starter, { mode: 0o755 });
 }
 fs.writeFileSync(path.join(lib, RENDER_PROCESS), `require('./launch.cjs').launch('${RENDER_PROCESS}');\n`);
+writeTypes(path.join(folder, 'types'));
 
 // A build outside the checkout borrows its native addons.
 const addons = path.join(folder, 'node_modules');

@@ -43,3 +43,5 @@ export type { DelayedCall, DelayedRequest, FinishedSls } from './delayed';
 export { CallRecord, type Replay } from './call-record';
 export { saltCallsOf } from './calls';
 export { logLineSchema, type LogLine } from './log-line';
+export { placeSiteFolder, type SiteFolder } from './site-folder';
+export { loadSiteScript, siteCallOf } from './site-script';

@@ -1,13 +1,16 @@
-import { realpathSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { pathToFileURL } from 'node:url';
-import { BrineError, describeError, fromPlain, toPlain, type Dict, type Value } from '@brine/core';
+import {
+  BrineError,
+  describeError,
+  fromPlain,
+  loadSiteScript,
+  siteCallOf,
+  toPlain,
+  type Dict,
+  type Value,
+} from '@brine/core';
 import type { PureContext } from '@brine/functions';
 import type { FileRoots } from '../roots/file-roots';
 import { SOURCE_TIME_LIMIT_S } from './command';
-
-/** The launcher's `import()`. A bundle runs from saved bytecode, which cannot use its own. */
-declare function importModule(url: string): Promise<unknown>;
 
 export interface ScriptInput {
   readonly context: PureContext;
@@ -38,13 +41,9 @@ async function findScript(name: string, roots: FileRoots) {
 }
 
 async function runScript(fullPath: string, hash: string, { context, pillar, options }: ScriptInput): Promise<unknown> {
-  // Node remembers a module by its address, and a CommonJS one by its file too. Neither may hide an edit.
-  Reflect.deleteProperty(createRequire(fullPath).cache, realpathSync(fullPath));
-  const loaded = await importModule(`${pathToFileURL(fullPath).href}?${hash}`);
-  const run = typeof loaded === 'object' && loaded !== null && 'default' in loaded ? loaded.default : undefined;
+  const { default: run } = await loadSiteScript(fullPath, hash);
   if (typeof run !== 'function') throw new BrineError('its default export must be a function');
-  const call = async (fun: string, ...args: unknown[]): Promise<unknown> =>
-    toPlain(await context.functions.call({ fun, args: args.map((arg) => fromPlain(arg)), kwargs: new Map() }));
+  const call = siteCallOf(context.functions);
   const plain = { grains: toPlain(context.grains), pillar: toPlain(pillar), options: toPlain(options) };
   return Reflect.apply(run, undefined, [{ id: context.id, ...plain, call }]);
 }
