@@ -5,9 +5,8 @@ import { answer, fromOperator, routes, toOperator } from '@brine/transport';
 import type { Channel, Publication, Routes, Selection, TargetText } from '@brine/transport';
 import type { EventBus } from './events';
 import type { Admission } from './keys/admission';
+import { runnerFunctions } from './runners';
 import type { RunnerContext } from './runners/context';
-import { jobRunners } from './runners/jobs';
-import { manageRunners } from './runners/manage';
 
 export interface OperatorServices extends RunnerContext {
   readonly admission: Admission;
@@ -16,7 +15,7 @@ export interface OperatorServices extends RunnerContext {
 
 /** All that may be asked over the master's socket, which only the master's own user can open. */
 export function operatorRoutes(services: OperatorServices): Routes<Channel> {
-  const runners = new Registry([...jobRunners, ...manageRunners]);
+  const runners = new Registry(runnerFunctions);
   return routes<Channel>(
     answer(fromOperator.preview, (text) => select(services, text).selection),
     answer(fromOperator.publish, (publication, client) => publish(services, publication, client)),

@@ -1,9 +1,9 @@
 import type { Call, Dict, Ending, FunctionReturn } from '@brine/core';
-import { pureFunctions, Registry, returnOf, type DeclaredFunction } from '@brine/functions';
-import { hostFunctions, stateFunctions } from '@brine/modules';
+import { Registry, returnOf } from '@brine/functions';
+import { stateFunctions } from '@brine/modules';
 import { Renderer } from '@brine/render';
-import { contextForJob, type Job, type MinionContext, type Toolbox } from './context';
-import { minionFunctions } from './functions';
+import { builtInFunctions } from './built-ins';
+import { contextForJob, type Job, type Toolbox } from './context';
 import type { Minion } from './minion';
 import { outcomeOfAbort, RunningJobs } from './running-jobs';
 
@@ -17,11 +17,7 @@ export class Performer {
   constructor(minion: Minion) {
     this.#minion = minion;
     this.#toolbox = {
-      functions: new Registry<DeclaredFunction<MinionContext>>([
-        ...pureFunctions,
-        ...hostFunctions,
-        ...minionFunctions,
-      ]),
+      functions: new Registry(builtInFunctions),
       states: new Registry(stateFunctions),
       renderer: new Renderer(),
       runningJobs: new RunningJobs(minion.settings.cachedir, minion.log),

@@ -15,10 +15,24 @@ export function describeDeclaration({ summary, parameters, refuses = [] }: Docum
   return [summary, described.join('\n'), refused].filter(Boolean).join('\n\n');
 }
 
-function heading(name: string, { type, fallback, gathers }: Parameter<unknown>): string {
-  if (gathers) return `${gathers === 'positional' ? '*' : '**'}${name}`;
-  if (!fallback) return `${name} (${type.label}; required)`;
-  const usual = fallback();
-  const isShown = typeof usual === 'string' || typeof usual === 'number' || typeof usual === 'boolean';
-  return `${name} (${type.label}${isShown ? `; default ${repr(usual)}` : ''})`;
+/** As Python writes it, with stars before one that gathers. */
+export function nameOfParameter(name: string, { gathers }: Parameter<unknown>): string {
+  return gathers ? `${gathers === 'positional' ? '*' : '**'}${name}` : name;
+}
+
+/** A default as Python prints it. Undefined where there is none, or it is more than a plain value or a list of such. */
+export function describeDefault({ fallback }: Parameter<unknown>): string | undefined {
+  const usual = fallback?.();
+  return isPlain(usual) || (Array.isArray(usual) && usual.length > 0 && usual.every(isPlain)) ? repr(usual) : undefined;
+}
+
+function isPlain(value: unknown): value is string | number | boolean {
+  return typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean';
+}
+
+function heading(name: string, parameter: Parameter<unknown>): string {
+  if (parameter.gathers) return nameOfParameter(name, parameter);
+  if (!parameter.fallback) return `${name} (${parameter.type.label}; required)`;
+  const usual = describeDefault(parameter);
+  return `${name} (${parameter.type.label}${usual === undefined ? '' : `; default ${usual}`})`;
 }
