@@ -127,3 +127,9 @@ test('any source is either refused with its reason, or runs', () => {
     { seed: 1, numRuns: 2000 },
   );
 });
+
+test('a match that backtracks without end is given up, and the pattern stays usable', () => {
+  const pattern = new Pattern('(a*)*b');
+  expect(() => pattern.search('a'.repeat(60))).toThrow("the regex '(a*)*b' backtracks too much");
+  expect(pattern.match('aab')?.text).toBe('aab');
+});

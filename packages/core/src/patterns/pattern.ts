@@ -1,5 +1,8 @@
+import { BrineError } from '../errors';
+import { repr } from '../values/print';
 import { parseReplacement } from './replacement';
 import { PatternError } from './scanner';
+import { endsWithin } from './time-limit';
 import { translate, type Translation } from './translate';
 
 export interface PatternOptions {
@@ -22,6 +25,9 @@ export interface PatternMatch {
 }
 
 const LONGEST_PATTERN = 30_000;
+/** A match that cannot take more steps than this needs no watching. */
+const HARMLESS_STEPS = 1e8;
+const MATCH_SECONDS = 5;
 
 /** A regular expression in Python's syntax. Throws a `PatternError` for one that is wrong or cannot be expressed. */
 export class Pattern {
@@ -62,11 +68,14 @@ export class Pattern {
   findAll(text: string, count = 0): PatternMatch[] {
     const matches: PatternMatch[] = [];
     if (count < 0) return matches;
-    for (const found of text.matchAll((this.#anywhere ??= this.#compile('', '', 'g')))) {
-      // V8 lets an empty match fall between the halves of a surrogate pair.
-      if ((text.codePointAt(found.index - 1) ?? 0) > 0xffff) continue;
-      if (matches.push(this.#describe(found)) === count) break;
-    }
+    const regex = (this.#anywhere ??= this.#compile('', '', 'g'));
+    this.#inTime(text, () => {
+      for (const found of text.matchAll(regex)) {
+        // V8 lets an empty match fall between the halves of a surrogate pair.
+        if ((text.codePointAt(found.index - 1) ?? 0) > 0xffff) continue;
+        if (matches.push(this.#describe(found)) === count) break;
+      }
+    });
     return matches;
   }
 
@@ -114,8 +123,21 @@ export class Pattern {
   }
 
   #first(regex: RegExp, text: string): PatternMatch | undefined {
-    const found = regex.exec(text);
-    return found ? this.#describe(found) : undefined;
+    let match: PatternMatch | undefined;
+    this.#inTime(text, () => {
+      const found = regex.exec(text);
+      if (found) match = this.#describe(found);
+    });
+    return match;
+  }
+
+  #inTime(text: string, matching: () => void): void {
+    const { binary, repeats } = this.#translation.choices;
+    if (2 ** binary * (text.length + 2) ** (repeats + 1) < HARMLESS_STEPS) matching();
+    else if (!endsWithin(MATCH_SECONDS, matching)) {
+      const shown = repr(this.source.slice(0, 120));
+      throw new BrineError(`the regex ${shown} backtracks too much: it found no answer in ${MATCH_SECONDS} seconds`);
+    }
   }
 
   #describe(found: RegExpExecArray): PatternMatch {

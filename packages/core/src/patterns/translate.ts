@@ -6,6 +6,8 @@ export interface Translation {
   readonly flags: string;
   readonly groupCount: number;
   readonly groupNumbers: ReadonlyMap<string, number>;
+  /** Where matching can backtrack: among two ways, or among as many as the text is long. Nested repeats are infinite. */
+  readonly choices: { readonly binary: number; readonly repeats: number };
 }
 
 const DEEPEST_NESTING = 200;
@@ -26,6 +28,7 @@ class Translator {
   #flags: string;
   #depth = 0;
   #groupCount = 0;
+  readonly #choices = { binary: 0, repeats: 0 };
   readonly #closedGroups = new Set<number>();
   readonly #groupNumbers = new Map<string, number>();
   readonly #scanner: Scanner;
@@ -41,7 +44,7 @@ class Translator {
     const source = this.#alternatives();
     if (!this.#scanner.isAtEnd) throw this.#scanner.fault("this ')' closes nothing", this.#scanner.offset);
     const flags = this.#ignoresCaseThroughout ? 'isu' : 'su';
-    return { source, flags, groupCount: this.#groupCount, groupNumbers: this.#groupNumbers };
+    return { source, flags, groupCount: this.#groupCount, groupNumbers: this.#groupNumbers, choices: this.#choices };
   }
 
   get #mode(): CharacterMode {
@@ -57,8 +60,20 @@ class Translator {
       const start = scanner.offset;
       if (scanner.isAtEnd || scanner.source[start] === ')') return result;
       if (scanner.take(REPEAT)) throw scanner.fault('there is nothing here to repeat', start);
-      result += scanner.skip('|') ? '|' : (this.#anchor() ?? this.#atom() + this.#repeat());
+      if (scanner.skip('|')) {
+        this.#choices.binary++;
+        result += '|';
+      } else result += this.#anchor() ?? this.#repeatedAtom();
     }
+  }
+
+  #repeatedAtom(): string {
+    const choices = this.#choices;
+    const before = choices.binary + choices.repeats;
+    const [atom, repeat] = [this.#atom(), this.#repeat()];
+    if (repeat.startsWith('?')) choices.binary++;
+    else if (repeat) choices.repeats += choices.binary + choices.repeats > before ? Infinity : 1;
+    return atom + repeat;
   }
 
   /** Moves past what matches nothing: comments, flags for the whole pattern, and a verbose pattern's layout. */
