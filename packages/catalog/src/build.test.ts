@@ -87,6 +87,11 @@ describe('an sls: target', () => {
     ['comf', ["watch names 'sls: comf', which matches no SLS in this run; did you mean 'conf'?"]],
   ])('%s stands for %j', (sls, expected) => expect(watched(sls)).toEqual(expected));
 
+  it("stands for the file's own states when that file brought the asking state in", () => {
+    const catalog = buildCatalog(declare('t pkg/pkg', 't tls/tls {watch: [sls: conf]}', 't conf/conf'), { includes });
+    expect(targetsOf(catalog, 'tls', 'watch')).toEqual(['conf']);
+  });
+
   it('is missing when its states were excluded', () => {
     const catalog = buildCatalog(declare('t x {require: [sls: pkg]}'), { includes, excluded: declare('t pkg/pkg') });
     expect(stateOf(catalog, 'x').unmatched).toEqual([expect.stringContaining('matches no SLS')]);

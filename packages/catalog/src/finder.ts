@@ -25,7 +25,9 @@ export class Finder {
   }
 
   /** The target of a plain requisite: every state whose ID or name matches. */
-  find(target: Target): Reference | undefined {
+  find(target: Target, { sls }: DeclaredState): Reference | undefined {
+    // Two files often include each other, and a state cannot mean itself among those that it waits for.
+    if (target.module === 'sls' && this.#files().hasBroughtIn(target.pattern, sls)) return this.findNarrowly(target);
     return this.#remember('plain', target, ({ module, pattern }) =>
       module === 'sls' ? this.#files().withIncludes(pattern) : this.#group(this.#index(module).matching(pattern)),
     );

@@ -60,7 +60,7 @@ class Linker {
   }
 
   #linkPlain(node: Node, kind: RequisiteKind, target: Target): void {
-    const found = this.#finder.find(target);
+    const found = this.#finder.find(target, node.state);
     if (found === undefined) node.unmatched.push(this.#finder.describeMiss(kind, target));
     else {
       addTo(node.requisites, kind, found);
@@ -82,7 +82,7 @@ class Linker {
   }
 
   #linkListener(node: Node, form: 'listen' | 'listen_in', target: Target): void {
-    const found = this.#finder.find(target);
+    const found = this.#finder.find(target, node.state);
     if (found === undefined) {
       (target.module === undefined ? node.warnings : node.unheard).push(this.#finder.describeMiss(form, target));
     } else if (form === 'listen') this.#listeners.push({ reacting: node.index, changing: found });

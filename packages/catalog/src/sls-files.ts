@@ -12,6 +12,8 @@ export class SlsFiles {
   readonly #names: NameIndex<string>;
   readonly #states = new Map<string, number[]>();
   readonly #covered = new Map<string, Reference>();
+  /** How many files had begun rendering when each began and when it ended. Those between, it brought in. */
+  readonly #spans = new Map<string, { readonly first: number; last: number }>();
 
   constructor(states: readonly DeclaredState[], includes: Includes, groups: Groups) {
     this.#groups = groups;
@@ -30,6 +32,12 @@ export class SlsFiles {
     return this.#covered.get(pattern) ?? this.ownStates(pattern);
   }
 
+  /** Whether `outer` was the first to include `inner`, directly or not. */
+  hasBroughtIn(outer: string, inner: string): boolean {
+    const [span, rank] = [this.#spans.get(outer), this.#spans.get(inner)?.first];
+    return span !== undefined && rank !== undefined && span.first < rank && rank <= span.last;
+  }
+
   /** The states written in the matching files. A file with none stands for what it includes. */
   ownStates(pattern: string): Reference | undefined {
     const files = this.#names.matching(pattern);
@@ -46,13 +54,16 @@ export class SlsFiles {
     const firstIncluder = new Map<string, string | undefined>();
     const path: string[] = [];
     postOrder(names, {
-      childrenOf(file) {
+      childrenOf: (file) => {
+        this.#spans.set(file, { first: this.#spans.size, last: Infinity });
         firstIncluder.set(file, path.at(-1));
         path.push(file);
         return (includes.get(file) ?? []).filter((name) => includes.has(name));
       },
       onFinish: (file) => {
         path.pop();
+        const span = this.#spans.get(file);
+        if (span) span.last = this.#spans.size - 1;
         const own = this.#states.get(file) ?? [];
         const included = (includes.get(file) ?? [])
           .filter((name) => own.length === 0 || firstIncluder.get(name) === file)
