@@ -96,12 +96,13 @@ export class RenderPool {
     }
   }
 
-  /** A kind that has already stalled the pool's worth of processes waits, and leaves the spare ones to the others. */
+  /** A kind that has stalled all the processes but one waits, and leaves that one to the others. */
   #nextKind(): string | undefined {
     const stalled = [...this.#workers].flatMap(({ process, attempts }) =>
       process.isStalled ? [attempts.get(process.suspect ?? 0)?.job.task.kind] : [],
     );
-    return [...this.#queues.keys()].find((kind) => stalled.filter((each) => each === kind).length < this.#size);
+    const most = this.#size + SPARE_PROCESSES - 1;
+    return [...this.#queues.keys()].find((kind) => stalled.filter((each) => each === kind).length < most);
   }
 
   #hasRoom(): boolean {
