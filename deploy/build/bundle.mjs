@@ -1,7 +1,28 @@
+import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 
 export const checkout = path.resolve(import.meta.dirname, '../..');
+
+/**
+ * js-yaml begins its parser's state with two spreads, after which V8 keeps that object as a slow dictionary. Naming
+ * the two options more than halves the time of a parse.
+ * @type {import('esbuild').Plugin}
+ */
+const quickYamlParser = {
+  name: 'quick-yaml-parser',
+  setup(build) {
+    build.onLoad({ filter: /js-yaml\.mjs$/ }, ({ path: file }) => {
+      const source = fs.readFileSync(file, 'utf8');
+      const spreads = /(?<=const state = \{\s+)\.\.\.DEFAULT_PARSER_OPTIONS,\s+\.\.\.options,/;
+      if (!spreads.test(source)) throw new Error('js-yaml has changed: check whether its parser still needs this');
+      const named = ['filename', 'maxDepth'].map(
+        (name) => `${name}: options?.${name} ?? DEFAULT_PARSER_OPTIONS.${name},`,
+      );
+      return { contents: source.replace(spreads, named.join(' ')) };
+    });
+  },
+};
 
 /**
  * How all of Brine's TypeScript is bundled.
@@ -19,5 +40,6 @@ export const bundleOptions = {
   supported: { 'dynamic-import': false },
   // msgpackr's native addon costs a short command more to load than it saves.
   alias: { msgpackr: path.resolve(createRequire(import.meta.url).resolve('msgpackr'), '../../index.js') },
+  plugins: [quickYamlParser],
   logLevel: 'warning',
 };
