@@ -63,10 +63,12 @@ export class DemoFleet {
   }
 
   async #waitForKeys(ids: string[]): Promise<void> {
-    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(50)) {
+    const deadline = Date.now() + PATIENCE_MS;
+    while (Date.now() < deadline) {
       if (this.daemons.some((daemon) => daemon.exitCode !== null)) break;
       const pending = this.shell('salt-key -l pre', 'pipe').split('\n');
       if (ids.every((id) => pending.includes(id))) return;
+      await sleep(50);
     }
     throw new Error(`the fleet did not start:\n${this.shell('cat "$SALT_CONFIG_DIR"/../*/console.log', 'pipe')}`);
   }

@@ -8,9 +8,11 @@ export async function waitFor<T>(
   what: string,
   look: () => T | false | undefined | Promise<T | false | undefined>,
 ): Promise<T> {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+  const deadline = Date.now() + PATIENCE_MS;
+  while (Date.now() < deadline) {
     const seen = await look();
     if (seen !== false && seen !== undefined) return seen;
+    await sleep(POLL_MS);
   }
   throw new Error(`gave up waiting for ${what}`);
 }

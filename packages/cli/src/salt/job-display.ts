@@ -71,8 +71,8 @@ export class JobDisplay {
   }
 
   #show(minion: string, value: Value, outputter?: string): void {
-    if (!this.#flags.static) return this.#printer.print(new Map([[minion, value]]), outputter);
-    this.#gathered.push([minion, value]);
+    if (this.#flags.static) this.#gathered.push([minion, value]);
+    else this.#printer.print(new Map([[minion, value]]), outputter);
     this.#gatheredOutputter ??= outputter;
   }
 

@@ -1,4 +1,4 @@
-import { andThen, deepCopy, type Awaitable, type Dict, type FileSource, type FunctionCaller } from '@brine/core';
+import { andThen, deepCopy, type Awaitable, type FileSource, type FunctionCaller } from '@brine/core';
 import { sha256 } from '../roots/hashes';
 import type { HostData, Inputs } from '../scope';
 import { ABSENT, askMinion, describeEntry, describeListing } from './questions';
