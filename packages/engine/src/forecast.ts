@@ -12,6 +12,7 @@ export class Forecast {
   predict(plan: ChangePlan | NeedsPlan): Ending {
     if (plan.kind === 'change') return this.#note(plan);
     const absent = plan.missing.filter((resource) => !this.#created.has(keyOf(resource)));
+    if (absent.length === 0 && plan.pending.changes.size === 0) return unchanged(true, plan.pending.comment);
     if (absent.length === 0) return this.#note(plan.pending);
     if (!this.#hasUnknownEffects) return unchanged(false, plan.comment);
     const ending = this.#note({ ...plan.pending, expected: plan.pending.expected === false ? false : null });
@@ -34,7 +35,9 @@ export class Forecast {
     const key = keyOf(resource);
     if (this.#created.has(key)) return;
     this.#created.add(key);
-    if (isPath(resource)) this.#create({ kind: 'directory', name: dirname(resource.name) });
+    if (!isPath(resource)) return;
+    this.#create({ kind: 'path', name: resource.name });
+    this.#create({ kind: 'directory', name: dirname(resource.name) });
   }
 }
 
@@ -43,7 +46,7 @@ export function pending({ expected = true, comment, changes }: Prediction): Endi
 }
 
 function isPath({ kind }: Resource): boolean {
-  return kind === 'file' || kind === 'directory';
+  return kind === 'file' || kind === 'directory' || kind === 'path';
 }
 
 function keyOf(resource: Resource): string {

@@ -1,7 +1,7 @@
 import { itemAt, membersOf, postOrder } from '@brine/catalog';
 import { andThen, BrineError } from '@brine/core';
-import type { Catalog, CatalogState, Dict } from '@brine/core';
-import { valueOf, type Observations, type DirectCaller, type Manner, type PlanContext } from '@brine/functions';
+import type { Catalog, CatalogState, Dict, RequisiteKind } from '@brine/core';
+import { Observations, valueOf, type DirectCaller, type Manner, type PlanContext } from '@brine/functions';
 import type { RunContext } from './options';
 import { passOver, type Task } from './task';
 
@@ -9,6 +9,7 @@ import { passOver, type Task } from './task';
 export class Surroundings {
   readonly host: RunContext;
   readonly observations: Observations;
+  readonly #notes = new Observations();
   readonly #catalog: Catalog;
   readonly #optsWithoutTest: Dict;
 
@@ -52,7 +53,8 @@ export class Surroundings {
       stateId: state.id,
       sls: state.sls,
       observations: this.observations,
-      required: () => requiredBy(state, this.#catalog),
+      notes: this.#notes,
+      required: (kind = 'require') => requiredBy(state, kind, this.#catalog),
       passOver: (argument, fate) => passOver(task, argument, fate),
     };
   }
@@ -63,8 +65,8 @@ export class Surroundings {
   }
 }
 
-function requiredBy({ requisites }: CatalogState, { states, groups }: Catalog): CatalogState[] {
-  const references = postOrder(requisites?.get('require') ?? [], { childrenOf: (each) => membersOf(groups, each) });
+function requiredBy({ requisites }: CatalogState, kind: RequisiteKind, { states, groups }: Catalog): CatalogState[] {
+  const references = postOrder(requisites?.get(kind) ?? [], { childrenOf: (each) => membersOf(groups, each) });
   return references.filter((reference) => reference >= 0).map((index) => itemAt(states, index));
 }
 

@@ -6,11 +6,7 @@ import { cpFunctions } from './cp';
 import { digFunctions } from './dig';
 import { dnsutilFunctions } from './dnsutil';
 import { environFunctions } from './environ';
-import { absent } from './file/absent';
-import { directory } from './file/directory';
-import { managed } from './file/managed';
-import { fileReadFunctions } from './file/read-functions';
-import { fileStatFunctions } from './file/stat-functions';
+import { fileFunctions, fileStates } from './file/declarations';
 import { gitFunctions } from './git';
 import { grainsFunctions } from './grains/functions';
 import { groupFunctions } from './group';
@@ -31,8 +27,7 @@ export const hostFunctions: readonly HostFunction[] = [
   ...digFunctions,
   ...dnsutilFunctions,
   ...environFunctions,
-  ...fileReadFunctions,
-  ...fileStatFunctions,
+  ...fileFunctions,
   ...gitFunctions,
   ...grainsFunctions,
   ...groupFunctions,
@@ -47,10 +42,8 @@ export const hostFunctions: readonly HostFunction[] = [
 ];
 
 export const stateFunctions: readonly DeclaredStateFunction[] = [
-  absent,
-  directory,
-  managed,
   ...cmdStates,
+  ...fileStates,
   ...moduleStates,
   ...testStates,
 ];

@@ -3,6 +3,10 @@ import { watched, type Example } from '../example';
 export const examples: Example[] = [
   { state: 'file.absent {name: @OUT@/f}', prepare: 'touch f' },
   { state: 'file.absent {name: @OUT@/d}', prepare: 'mkdir -p d/e && touch d/e/f' },
+  {
+    state: 'file.accumulated {name: ports, filename: @OUT@/f, text: [a, b]}',
+    outcome: 'succeeds without changes',
+  },
   { state: 'file.directory {name: @OUT@/a/b, makedirs: true, mode: 750}' },
   { state: 'file.directory {name: @OUT@/a/b}', outcome: 'fails without changes' },
   { state: 'file.directory {name: @OUT@/f, force: true}', prepare: 'touch f' },

@@ -2,7 +2,8 @@ import type { Awaitable, Dict, FunctionCaller } from '@brine/core';
 
 /** Something on a host that one state can need and another create. */
 export interface Resource {
-  readonly kind: 'file' | 'directory' | 'user' | 'group' | 'program' | 'package';
+  /** A `path` is needed when a file and a folder would both do. */
+  readonly kind: 'file' | 'directory' | 'path' | 'user' | 'group' | 'program' | 'package';
   /** An absolute path, or a name. */
   readonly name: string;
 }
@@ -45,7 +46,7 @@ export interface NeedsPlan {
   readonly missing: readonly Resource[];
   /** Why a real run fails: "the folder /srv/app does not exist". */
   readonly comment: string;
-  /** The changes that are due once nothing is missing, as far as they can be known. */
+  /** The changes that are due once nothing is missing, as far as they can be known. There may be none. */
   readonly pending: Omit<ChangePlan, 'kind' | 'apply'>;
 }
 

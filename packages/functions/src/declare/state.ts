@@ -1,4 +1,4 @@
-import type { Awaitable, DeclaredState, Dict, Value } from '@brine/core';
+import type { Awaitable, DeclaredState, Dict, RequisiteKind, Value } from '@brine/core';
 import { binderFor, gathersNamed, type Binder, type Signature } from './bind';
 import type { HostContext } from './context';
 import type { Observations } from './observations';
@@ -13,8 +13,10 @@ export interface PlanContext extends HostContext {
   readonly stateId: string;
   readonly sls: string;
   readonly observations: Observations;
-  /** The states that this one's `require` leads to, and those with a `require_in` on it. */
-  readonly required: () => readonly DeclaredState[];
+  /** What states leave for later ones of their run, as `file.accumulated` does. It is never forgotten. */
+  readonly notes: Pick<Observations, 'of'>;
+  /** The states that this one's `require`, or another kind, leads to, and those with the `_in` form on it. */
+  readonly required: (kind?: RequisiteKind) => readonly DeclaredState[];
   /** Warns of a gathered argument that turns out to have no use, as of any unknown one. `fate` follows "so". */
   readonly passOver: (argument: Value, fate?: string) => void;
 }

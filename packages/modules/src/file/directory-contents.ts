@@ -1,12 +1,12 @@
 import { realpathSync, rmdirSync, unlinkSync, type Stats } from 'node:fs';
 import { BrineError, describeError, dict, type Dict } from '@brine/core';
 import { alreadyRight, type Outcome, type Plan, type PlanContext } from '@brine/functions';
-import { entryAt, targetAt } from '../host/paths';
+import { targetAt } from '../host/paths';
 import { onceThere } from '../plans';
 import { findStrays } from './clean';
 import type { DirectoryArguments } from './directory-parameters';
 import { correctPermissions, missingAccounts, permissionChanges, type Wanted } from './permissions';
-import { descendantsOf, visitEach, type Descendant } from './walk';
+import { descendantsOf, isStillThere, visitEach, type Descendant } from './walk';
 
 type Entry = Omit<Descendant, 'depth'>;
 
@@ -104,10 +104,4 @@ async function carryOut(work: Work, args: DirectoryArguments, { signal }: PlanCo
     const comment = `Directory ${args.name} could not be fully updated: ${describeError(error)}`;
     return { result: false, comment, changes: changesOf(done, args) };
   }
-}
-
-// Since the plan was made, the folder's users may have removed a file, or put a link to elsewhere in its place.
-function isStillThere({ location, stats }: Entry): boolean {
-  const now = entryAt(location);
-  return now?.ino === stats.ino && now.dev === stats.dev && now.isSymbolicLink() === stats.isSymbolicLink();
 }

@@ -2,6 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import { BrineError, dict, isBytes, isList, str, traverse, type Dict, type Value } from '@brine/core';
 import type { PlanContext } from '@brine/functions';
 import type { Content } from './content';
+import { accumulatorVariable } from './accumulated';
+import { encodeText } from './encoding';
 import type { ManagedArguments } from './managed-parameters';
 import { modeText } from './mode';
 import type { Candidate, Source } from './source';
@@ -29,8 +31,11 @@ export async function contentOf(
 ): Promise<Content> {
   const { template, name, others } = args;
   const { saltenv } = context;
-  if (source && template)
-    return renderWithOthers(source, { engine: template, variables: variablesOf(args, source), others }, context);
+  if (source && template) {
+    const variables = variablesOf(args, context, source);
+    const rendered = await renderWithOthers(source, { engine: template, variables, others }, context);
+    return args.encoding ? encodeText(Buffer.from(rendered).toString(), args) : rendered;
+  }
   if (source) return source;
   const value = inlineValue(args, context);
   if (isBytes(value) && !isUtf8(value)) {
@@ -38,14 +43,16 @@ export async function contentOf(
     return value;
   }
   const text = inlineText(value, args);
-  if (!template) return Buffer.from(text);
-  return Buffer.from(await context.templates.renderText(template, { text, path: name, saltenv }, variablesOf(args)));
+  if (!template) return encodeText(text, args);
+  const variables = variablesOf(args, context);
+  return encodeText(await context.templates.renderText(template, { text, path: name, saltenv }, variables), args);
 }
 
-function variablesOf(args: ManagedArguments, source?: Source) {
+function variablesOf(args: ManagedArguments, context: PlanContext, source?: Source) {
   const { name, user = null, group = null } = args;
   const mode = typeof args.mode === 'number' ? modeText(args.mode) : null;
-  return templateVariables(args, dict({ name, source: source?.address ?? null, user, group, mode }));
+  const accumulator = accumulatorVariable(name, context);
+  return templateVariables(args, dict({ name, source: source?.address ?? null, user, group, mode, accumulator }));
 }
 
 function inlineValue(args: ManagedArguments, { pillar, grains }: PlanContext): Value {

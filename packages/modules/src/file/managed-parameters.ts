@@ -1,9 +1,11 @@
-import { anything, either, flag, oneOf, oneOrMore, optional, required, text } from '@brine/functions';
+import { anything, flag, oneOrMore, optional, required, text } from '@brine/functions';
 import type { Arguments } from '@brine/functions';
-import { octalMode } from './mode';
-import { ownerParameters, WINDOWS_PERMISSIONS } from './permissions';
+import { attributeLetters } from './attributes';
+import { encodingParameters } from './encoding';
+import { WINDOWS_PERMISSIONS } from './permissions';
 import { candidate } from './source';
 import { otherVariables, templateParameters } from './template';
+import { wholeFileParameters } from './whole-file';
 
 export const managedParameters = {
   name: required(text, 'The path of the file.'),
@@ -19,34 +21,19 @@ export const managedParameters = {
   contents_delimiter: optional(text, 'What separates the levels of such a key.', ':'),
   contents_newline: optional(flag, 'Whether the contents end in a newline.', true),
   allow_empty: optional(flag, 'Whether the contents may be empty.', true),
-  encoding: optional(oneOf('utf-8', 'UTF-8', 'utf8'), 'The encoding of the contents.'),
+  ...encodingParameters,
   template: optional(text, 'The engine that renders the source or contents: jinja or handlebars.'),
   ...templateParameters,
-  ...ownerParameters,
-  mode: optional(either(octalMode, oneOf('keep')), "The file's mode, or keep for that of the source."),
-  makedirs: optional(flag, 'Whether to make missing folders.', false),
-  dir_mode: optional(octalMode, "The mode of those folders. By default it is the file's, made searchable."),
-  create: optional(flag, 'Whether to create the file if it does not exist.', true),
   replace: optional(flag, 'Whether to correct the contents of a file that exists.', true),
-  follow_symlinks: optional(flag, 'Whether to manage what a link at the path leads to, or to replace the link.', true),
-  backup: optional(text, "With minion or both, the old contents are kept in the minion's cache."),
-  check_cmd: optional(
-    oneOrMore(text),
-    'A command that must succeed when given the path of a copy of the new file.',
-    [],
-  ),
-  tmp_dir: optional(text, 'The folder for that copy.'),
-  tmp_ext: optional(text, 'The extension for that copy.', ''),
-  show_changes: optional(flag, 'Whether the return shows the diff.', true),
-  show_diff: optional(flag, 'An older name for show_changes.', true),
-  new_file_diff: optional(flag, 'Whether the return shows the contents of a new file.', false),
+  ...wholeFileParameters,
+  attrs: optional(attributeLetters, 'The attributes that the file has, as chattr names them. It loses any others.'),
   others: otherVariables,
 };
 
 export type ManagedArguments = Arguments<typeof managedParameters>;
 
 export const REFUSED_BY_MANAGED = [
-  ...['attrs', 'selinux', 'encoding_errors', 'use_etag'],
+  ...['selinux', 'use_etag'],
   ...['ignore_ordering', 'ignore_whitespace', 'ignore_comment_characters'],
   ...['signature', 'source_hash_sig', 'signed_by_any', 'signed_by_all', 'keyring', 'gnupghome', 'sig_backend'],
   ...WINDOWS_PERMISSIONS,

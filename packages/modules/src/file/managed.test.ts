@@ -94,7 +94,7 @@ describe('safety', () => {
 
   test.each([
     ['mode: 888', 'octal mode'],
-    ['attrs: i', "does not support Salt's argument 'attrs'"],
+    ['selinux: {setype: etc_t}', "does not support Salt's argument 'selinux'"],
     ['contents: "", allow_empty: false', 'empty'],
     ['contents: x, mode: keep', 'needs a source'],
     ['source: relative/path', 'absolute path'],

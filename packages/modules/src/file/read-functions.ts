@@ -1,29 +1,12 @@
-import { BrineError, Pattern, type PatternOptions } from '@brine/core';
+import { BrineError, Pattern } from '@brine/core';
 import { decodeText } from '@brine/formats';
-import { defineQuery, either, flag, integer, oneOrMore, optional, required, text } from '@brine/functions';
+import { defineQuery, flag, integer, optional, required, text } from '@brine/functions';
 import type { HostFunction } from '@brine/functions';
 import { expandHome, targetAt } from '../host/paths';
 import { readBounded } from '../host/read';
+import { patternOptions, regexFlags } from './regex-flags';
 
 const path = required(text, 'The path of the file.');
-
-/** Python's regex flags, each with its number and its names. */
-const REGEX_FLAGS = [
-  { option: 'ignoreCase', bit: 2, names: /^(I|IGNORECASE)$/i },
-  { option: 'multiline', bit: 8, names: /^(M|MULTILINE)$/i },
-  { option: 'dotAll', bit: 16, names: /^(S|DOTALL)$/i },
-  { option: 'verbose', bit: 64, names: /^(X|VERBOSE)$/i },
-] as const;
-
-function patternOptions(flags: readonly (number | string)[]): PatternOptions {
-  let bits = 0;
-  for (const given of flags) {
-    const bit = typeof given === 'number' ? given : REGEX_FLAGS.find(({ names }) => names.test(given))?.bit;
-    if (bit === undefined) throw new BrineError(`the regex flag ${given} is not supported`);
-    bits |= bit;
-  }
-  return Object.fromEntries(REGEX_FLAGS.map(({ option, bit }) => [option, (bits & bit) !== 0]));
-}
 
 /** A file to search in, which need not be all UTF-8. Undefined when there is none. */
 async function searchableText(written: string): Promise<string | undefined> {
@@ -84,7 +67,7 @@ export const fileReadFunctions: readonly HostFunction[] = [
     parameters: {
       path,
       pattern: required(text, 'The regex.'),
-      flags: optional(oneOrMore(either(integer, text)), "Python's regex flags, by number or name.", ['MULTILINE']),
+      flags: regexFlags,
       bufsize: optional(text, 'Has no effect, since the file is always searched whole.'),
       ignore_if_missing: optional(flag, 'Whether a missing file gives False, not an error.', false),
       multiline: optional(flag, 'Whether to add the flag MULTILINE.', false),

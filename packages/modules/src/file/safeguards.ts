@@ -1,8 +1,7 @@
-import { mkdir, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
 import { BrineError } from '@brine/core';
-import type { HostContext, PlanContext } from '@brine/functions';
+import type { PlanContext } from '@brine/functions';
 import { findIdentity } from '../cmd/identity';
 import { usualOptions } from '../cmd/parameters';
 import { runCommand } from '../cmd/run';
@@ -41,11 +40,4 @@ export async function checkNewFile(
   } finally {
     await rm(copy, { force: true });
   }
-}
-
-/** Keeps a private copy of a file in the minion's cache, under its own path and the time. */
-export async function backUp(path: string, { cacheDir }: HostContext): Promise<void> {
-  const copy = `${join(cacheDir, 'brine-file-backup', path)}_${new Date().toISOString()}`;
-  await mkdir(dirname(copy), { recursive: true, mode: 0o700 });
-  await createFile(copy, { copyOf: path }, { mode: 0o600 });
 }

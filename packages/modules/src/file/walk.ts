@@ -41,3 +41,9 @@ function childrenOf(folder: Buffer, depth: number): { location: Buffer; depth: n
   const prefix = Buffer.concat([folder, Buffer.from(folder.toString().endsWith('/') ? '' : '/')]);
   return readdirSync(folder, 'buffer').map((name) => ({ location: Buffer.concat([prefix, name]), depth }));
 }
+
+/** Since the plan was made, the folder's users may have removed a file, or put a link to elsewhere in its place. */
+export function isStillThere({ location, stats }: Pick<Descendant, 'location' | 'stats'>): boolean {
+  const now = entryAt(location);
+  return now?.ino === stats.ino && now.dev === stats.dev && now.isSymbolicLink() === stats.isSymbolicLink();
+}
