@@ -3,6 +3,7 @@ import os from 'node:os';
 import { besideSalt, formula } from './beside-salt';
 import { delayed } from './delayed';
 import { growth } from './growth';
+import { largeFile } from './large-file';
 import type { Row } from './measure';
 import { startUp } from './start-up';
 
@@ -11,6 +12,7 @@ const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
   ['start-up', startUp],
   ['growth', growth],
   ['delayed', delayed],
+  ['large-file', largeFile],
   ['beside-salt', besideSalt],
   ['formula', formula],
 ]);

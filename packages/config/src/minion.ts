@@ -40,6 +40,7 @@ export function minionShape() {
     file_client: z._default(z.enum(['remote', 'local']), 'remote'),
     test: flag(false),
     backup_mode: z.optional(z.literal(['', false, 'minion', 'both'], 'expected minion or both')),
+    ca_bundle: optionalText(),
     cmd_safe: flag(true),
     obfuscate_templates: flag(false),
     state_queue: z.pipe(z.transform(lengthAsFlag), flag(false)),

@@ -8,6 +8,7 @@ export type { CompileGoal, CompileRequest, CompileResult, PillarRequest, StateSo
 export { compileRequestSchema, compileResultSchema, pillarRequestSchema } from './compile-schema';
 export { BrineError, describeError, describePlace, errorCode, excerpt, type Place } from './errors';
 export { parseSaltUrl, type FileEntry, type FileListing, type FileSource, type LocalFileSource } from './files';
+export { hashLargeFile, piecesOf, readChunk } from './large-files';
 export { LOG_LEVELS, silentLogger, type Logger, type LogLevel } from './logging';
 export { compileGlob, isGlob, matchesGlob } from './patterns/glob';
 export { escapeRegex, Pattern, type PatternMatch, type PatternOptions } from './patterns/pattern';

@@ -4,6 +4,7 @@ import { parseTarget, type Target } from '@brine/target';
 import { answer, fromOperator, routes, toOperator } from '@brine/transport';
 import type { Channel, Publication, Routes, Selection, TargetText } from '@brine/transport';
 import type { EventBus } from './events';
+import type { FileServer } from './fleet/file-server';
 import type { Admission } from './keys/admission';
 import { runnerFunctions } from './runners';
 import type { RunnerContext } from './runners/context';
@@ -11,6 +12,7 @@ import type { RunnerContext } from './runners/context';
 export interface OperatorServices extends RunnerContext {
   readonly admission: Admission;
   readonly events: EventBus;
+  readonly files: FileServer;
 }
 
 /** All that may be asked over the master's socket, which only the master's own user can open. */
@@ -19,6 +21,10 @@ export function operatorRoutes(services: OperatorServices): Routes<Channel> {
   return routes<Channel>(
     answer(fromOperator.preview, (text) => select(services, text).selection),
     answer(fromOperator.publish, (publication, client) => publish(services, publication, client)),
+    answer(fromOperator.lend, (manifest, client) => {
+      const chunk = (path: string, offset: number) => client.request(toOperator.lentChunk, { path, offset });
+      return services.files.lend({ manifest, chunk, ended: client.closed });
+    }),
     answer(fromOperator.runner, (call) => returnOf(() => runners.get(call.fun).invoke(call, services))),
     answer(fromOperator.listKeys, () => services.store.keys()),
     answer(fromOperator.changeKeys, (change) => services.admission.change(change)),

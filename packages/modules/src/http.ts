@@ -2,8 +2,8 @@ import type { IncomingMessage } from 'node:http';
 import { BrineError, describeError, dict, isDict, str, type Dict, type Value } from '@brine/core';
 import { parseJson, parseYaml } from '@brine/formats';
 import { defineHost, either, flag, listOf, mapping, number, oneOf, optional, required, text } from '@brine/functions';
-import type { Arguments, HostFunction } from '@brine/functions';
-import { isHttpUrl, sendRequest, withoutCredentials, type HttpRequest } from './host/http';
+import type { Arguments, HostContext, HostFunction } from '@brine/functions';
+import { configuredBundle, isHttpUrl, sendRequest, withoutCredentials, type HttpRequest } from './host/http';
 import { readAll } from './host/read';
 
 const parameters = {
@@ -21,6 +21,7 @@ const parameters = {
   headers: optional(flag, "Whether to add the response's headers.", false),
   text: optional(flag, 'Whether to add the body as text too.', false),
   verify_ssl: optional(flag, "Whether to check the server's certificate.", true),
+  ca_bundle: optional(text, "The file of the certificates to trust, in place of the system's."),
   raise_error: optional(flag, 'Whether a status of 400 or more gives error in place of body.', true),
   timeout: optional(number, 'Seconds after which the request is given up.', 3600),
   backend: optional(text, 'Has no effect, since Brine has one HTTP client.'),
@@ -30,7 +31,7 @@ type QueryArguments = Arguments<typeof parameters>;
 
 const REFUSED = [
   ...['data_file', 'header_file', 'auth', 'cookies', 'cookie_jar', 'cookie_format', 'persist_session', 'cert'],
-  ...['ca_bundle', 'data_render', 'data_renderer', 'header_render', 'header_renderer', 'template_dict', 'test_url'],
+  ...['data_render', 'data_renderer', 'header_render', 'header_renderer', 'template_dict', 'test_url'],
   ...['text_out', 'headers_out', 'decode_out', 'stream', 'handle', 'agent', 'hide_fields', 'decode_body'],
   ...['formdata', 'formdata_fieldname', 'formdata_filename', 'session_cookie_jar', 'port', 'node'],
 ];
@@ -39,7 +40,7 @@ function pairsOf(fields: Dict | undefined): [string, string][] {
   return [...(fields ?? [])].map(([name, value]) => [str(name), str(value)]);
 }
 
-function requestOf(args: QueryArguments, signal: AbortSignal): HttpRequest {
+function requestOf(args: QueryArguments, { signal, opts }: HostContext): HttpRequest {
   const { data, username, password } = args;
   if (!isHttpUrl(args.url) || !URL.canParse(args.url))
     throw new BrineError(`'${withoutCredentials(args.url)}' is not an http or https address`);
@@ -57,6 +58,7 @@ function requestOf(args: QueryArguments, signal: AbortSignal): HttpRequest {
     headers,
     body: isDict(data) ? new URLSearchParams(pairsOf(data)).toString() : data,
     verifySsl: args.verify_ssl,
+    caBundle: args.ca_bundle ?? configuredBundle(opts),
     signal: AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(args.timeout * 1000))]),
   };
 }
@@ -92,8 +94,8 @@ export const httpFunctions: readonly HostFunction[] = [
     summary: 'Makes an HTTP request, and returns the body, or under error why there is none.',
     parameters,
     refuses: REFUSED,
-    async run(args, { signal }) {
-      const request = requestOf(args, signal);
+    async run(args, context) {
+      const request = requestOf(args, context);
       let response: IncomingMessage;
       let body: Buffer;
       try {

@@ -2,7 +2,9 @@ import type { DeclaredStateFunction, HostFunction } from '@brine/functions';
 import { alternativesFunctions } from './alternatives';
 import { cmdFunctions } from './cmd/functions';
 import { cmdStates } from './cmd/states';
-import { cpFunctions } from './cp';
+import { cpCacheFunctions } from './cp/cache';
+import { cpGetFunctions } from './cp/get';
+import { cpReceiveFunctions } from './cp/receive';
 import { digFunctions } from './dig';
 import { dnsutilFunctions } from './dnsutil';
 import { environFunctions } from './environ';
@@ -23,7 +25,9 @@ import { zoneSerialFunctions } from './zone-serial';
 export const hostFunctions: readonly HostFunction[] = [
   ...alternativesFunctions,
   ...cmdFunctions,
-  ...cpFunctions,
+  ...cpCacheFunctions,
+  ...cpGetFunctions,
+  ...cpReceiveFunctions,
   ...digFunctions,
   ...dnsutilFunctions,
   ...environFunctions,
@@ -42,6 +46,7 @@ export const hostFunctions: readonly HostFunction[] = [
 ];
 
 export const stateFunctions: readonly DeclaredStateFunction[] = [
+  ...cacheStates,
   ...cmdStates,
   ...fileStates,
   ...moduleStates,

@@ -34,14 +34,7 @@ export function saltCommand(): Command {
     .argument('[target]', 'a glob on the id, or a compound expression')
     .argument('[function]', 'such as test.ping or state.apply')
     .argument('[arguments...]', 'values, or name=value, read as YAML');
-  const options = TARGET_FLAGS.map(([flags, , meaning]) => new Option(flags, `the target is ${meaning}`));
-  for (const option of options) {
-    command.addOption(
-      option.conflicts(options.filter((other) => other !== option).map((other) => other.attributeName())),
-    );
-  }
-  command
-    .option('--delimiter <text>', 'what parts the keys in a grain or pillar target')
+  withTargetFlags(command)
     .option('--preview-target', 'list the minions that match, and run nothing')
     .option('-t, --timeout <seconds>', 'how long a minion may be silent before it counts as lost', seconds)
     .option('-s, --static', 'print all returns together, at the end')
@@ -53,6 +46,20 @@ export function saltCommand(): Command {
     .addOption(new Option('--show-timeout').hideHelp())
     .addOption(logLevelOption().hideHelp());
   return withOutputFlags(command);
+}
+
+/** Adds the flags that say how to read a target. One whose letter the command already uses has only its long form. */
+export function withTargetFlags(command: Command): Command {
+  const isTaken = (flags: string): boolean => command.options.some(({ short }) => short === flags.slice(0, 2));
+  const options = TARGET_FLAGS.map(
+    ([flags, , meaning]) => new Option(isTaken(flags) ? flags.replace(/^-., /, '') : flags, `the target is ${meaning}`),
+  );
+  for (const option of options) {
+    command.addOption(
+      option.conflicts(options.filter((other) => other !== option).map((other) => other.attributeName())),
+    );
+  }
+  return command.option('--delimiter <text>', 'what parts the keys in a grain or pillar target');
 }
 
 export function targetOf(command: Command, expression: string): TargetText {

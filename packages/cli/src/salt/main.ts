@@ -1,7 +1,7 @@
 import { loadClientConfig } from '@brine/config';
 import { BrineError, type Call } from '@brine/core';
 import { ConnectionLostError, connectToMaster, fromOperator, hear, routes, toOperator } from '@brine/transport';
-import type { Channel, Publication, Selection } from '@brine/transport';
+import type { Channel, Publication, Route, Selection } from '@brine/transport';
 import { parseCalls } from '../calls';
 import { complain, EXIT, operatorName } from '../command';
 import { Printer } from '../printer';
@@ -37,12 +37,20 @@ function preview(selection: Selection, printer: Printer): number {
   return EXIT.ok;
 }
 
-async function publish(master: Channel, publication: Publication, printer: Printer, flags: SaltFlags): Promise<number> {
+/** Starts a job and shows its returns. `others` answers what else the master may ask meanwhile. */
+export async function publish(
+  master: Channel,
+  publication: Publication,
+  printer: Printer,
+  flags: SaltFlags,
+  ...others: Route<null>[]
+): Promise<number> {
   const display = new JobDisplay(printer, flags);
   const heard = routes<null>(
     hear(toOperator.started, (jid) => display.started(jid)),
     hear(toOperator.progress, (progress) => printer.progress?.update(progress.minion, progress)),
     hear(toOperator.ended, ({ minion, ending }) => display.ended(minion, ending)),
+    ...others,
   );
   master.serve(heard, null);
   const interruption = 'interrupted';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, readFileSync, type BigIntStats } from 'node:fs';
-import type { Awaitable, FileEntry } from '@brine/core';
+import { readFileSync, type BigIntStats } from 'node:fs';
+import { hashLargeFile, type Awaitable, type FileEntry } from '@brine/core';
 import { ifPresent, SMALL_FILE_BYTES, whenPresent } from './disk';
 
 const MOST_REMEMBERED = 100_000;
@@ -50,9 +50,6 @@ function hashWhole(path: string, mode: number): FileEntry | undefined {
 }
 
 async function hashStream(path: string, mode: number): Promise<FileEntry> {
-  const hash = createHash('sha256');
-  const stream = createReadStream(path, { highWaterMark: SMALL_FILE_BYTES });
-  const chunks: AsyncIterable<Uint8Array> = stream;
-  for await (const chunk of chunks) hash.update(chunk);
-  return { hash: hash.digest('hex'), size: stream.bytesRead, mode };
+  const { hex, size } = await hashLargeFile(path, 'sha256');
+  return { hash: hex, size, mode };
 }

@@ -1,7 +1,6 @@
-import { createHash } from 'node:crypto';
-import fs from 'node:fs/promises';
+import { createHash, randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { BrineError, encode, type FileEntry, type LocalFileSource } from '@brine/core';
+import { BrineError, encode, readChunk, type FileEntry, type LocalFileSource } from '@brine/core';
 import { FILE_CHUNK_BYTES, type Manifest } from '@brine/transport';
 
 const FILES_A_TURN = 200;
@@ -11,11 +10,19 @@ interface Survey {
   readonly manifest: Manifest;
 }
 
+/** Files that an operator's command holds. They pass through the master, which keeps none of them. */
+export interface Loan {
+  readonly manifest: Manifest;
+  readonly chunk: (path: string, offset: number) => Promise<Uint8Array>;
+  readonly ended: Promise<unknown>;
+}
+
 /** Serves the file roots to minions: a manifest for each run, and contents in chunks. */
 export class FileServer {
   readonly #roots: LocalFileSource;
   /** For each environment, the survey that has been asked for and has not begun. */
   readonly #planned = new Map<string, Promise<Survey>>();
+  readonly #loans = new Map<string, Survey & Loan>();
   #lastSurvey: Promise<unknown> = Promise.resolve();
 
   constructor(roots: LocalFileSource) {
@@ -26,8 +33,18 @@ export class FileServer {
     return [...(await this.#roots.environments())];
   }
 
+  /** Serves a loan as an environment, whose name only the minions that are told it can know. */
+  lend(loan: Loan): string {
+    const saltenv = randomUUID();
+    this.#loans.set(saltenv, { ...loan, ...surveyOf(loan.manifest) });
+    void loan.ended.then(() => this.#loans.delete(saltenv));
+    return saltenv;
+  }
+
   /** Requests share a survey, but only one that begins after they arrive, so an edit applies to the very next run. */
   survey(saltenv: string): Promise<Survey> {
+    const loan = this.#loans.get(saltenv);
+    if (loan) return Promise.resolve({ digest: loan.digest, manifest: loan.manifest });
     const planned = this.#planned.get(saltenv);
     if (planned) return planned;
     const survey = this.#lastSurvey.then(() => {
@@ -40,16 +57,11 @@ export class FileServer {
   }
 
   async chunk(saltenv: string, path: string, offset: number): Promise<Uint8Array> {
+    const loan = this.#loans.get(saltenv);
+    if (loan) return loan.chunk(path, offset);
     const localPath = await this.#roots.localPath(saltenv, path);
     if (localPath === undefined) throw new BrineError(`salt://${path} is no longer on the master`);
-    const file = await fs.open(localPath);
-    try {
-      const wanted = Math.min(FILE_CHUNK_BYTES, Math.max((await file.stat()).size - offset, 0));
-      const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(wanted), 0, wanted, offset);
-      return buffer.subarray(0, bytesRead);
-    } finally {
-      await file.close();
-    }
+    return readChunk(localPath, offset, FILE_CHUNK_BYTES);
   }
 
   async #takeSurvey(saltenv: string): Promise<Survey> {
@@ -60,7 +72,10 @@ export class FileServer {
       const entry = await this.#roots.find(saltenv, path);
       if (entry) files.set(path, { hash: entry.hash, size: entry.size, mode: entry.mode });
     }
-    const manifest = { files, directories: [...directories], symlinks: new Map(symlinks) };
-    return { manifest, digest: createHash('sha256').update(encode(manifest)).digest('hex') };
+    return surveyOf({ files, directories: [...directories], symlinks: new Map(symlinks) });
   }
+}
+
+function surveyOf(manifest: Manifest): Survey {
+  return { manifest, digest: createHash('sha256').update(encode(manifest)).digest('hex') };
 }

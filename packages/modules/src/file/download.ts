@@ -1,12 +1,15 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { unescape } from 'node:querystring';
 import { BrineError } from '@brine/core';
 import type { HostContext } from '@brine/functions';
 import { hashFile, hashOf, type Digest } from '../host/hash';
-import { sendRequest, withoutCredentials } from '../host/http';
+import { configuredBundle, isHttpUrl, sendRequest, UnavailableError, withoutCredentials } from '../host/http';
 import { targetAt } from '../host/paths';
 import { replaceFile } from '../host/replace-file';
+
+const LONGEST_ENDING = 100;
 
 export interface Download {
   readonly url: string;
@@ -14,8 +17,20 @@ export interface Download {
   readonly verifySsl: boolean;
 }
 
+/** The name of the file that an address leads to. */
+export function fileNameOf(address: string): string {
+  const name = basename(address.replace(/[?#].*/s, ''));
+  return isHttpUrl(address) ? unescape(name) : name;
+}
+
+/** It ends as the address does, since some programs go by a file's extension. */
+export function downloadName(url: string): string {
+  const ending = fileNameOf(withoutCredentials(url)).replace(/[^\w.+~-]/g, '_');
+  return `${hashOf(url, 'sha256')}-${ending.slice(-LONGEST_ENDING)}`;
+}
+
 export function downloadPath(url: string, { cacheDir }: HostContext): string {
-  return join(cacheDir, 'brine-downloads', hashOf(url, 'sha256'));
+  return join(cacheDir, 'brine-downloads', downloadName(url));
 }
 
 /** Brings a URL into the cache, unless it is there with the expected digest. Undefined when the server has no such file. */
@@ -26,11 +41,17 @@ export async function download(
   const path = downloadPath(url, context);
   if (expected && targetAt(path) && (await hashFile(path, expected.type)) === expected.hex) return path;
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const response = await sendRequest({ url, verifySsl, signal: context.signal });
+  const response = await sendRequest({
+    url,
+    verifySsl,
+    caBundle: configuredBundle(context.opts),
+    signal: context.signal,
+  });
   const { statusCode = 0, statusMessage = '' } = response;
   try {
     if (statusCode === 404 || statusCode === 410) return undefined;
-    if (statusCode !== 200) throw new BrineError(`${withoutCredentials(url)} answered ${statusCode} ${statusMessage}`);
+    if (statusCode !== 200)
+      throw new UnavailableError(`${withoutCredentials(url)} answered ${statusCode} ${statusMessage}`);
     await replaceFile(path, verified(response, url, expected), { mode: 0o600 });
     return path;
   } finally {
@@ -51,7 +72,7 @@ async function* verified(body: AsyncIterable<Buffer>, url: string, expected?: Di
       yield chunk;
     }
   } catch (cause) {
-    throw new BrineError(`the download of ${withoutCredentials(url)} broke off`, { cause });
+    throw new UnavailableError(`the download of ${withoutCredentials(url)} broke off`, { cause });
   }
   if (expected && hash) checkDigest(url, expected, hash.digest('hex'));
 }

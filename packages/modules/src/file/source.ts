@@ -1,15 +1,17 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, isAbsolute, resolve } from 'node:path';
-import { BrineError, isDict, parseSaltUrl } from '@brine/core';
+import { BrineError, describeError, isDict, parseSaltUrl } from '@brine/core';
 import { decodeText } from '@brine/formats';
-import type { HostContext, ValueType } from '@brine/functions';
+import { cannot, flag, optional, text } from '@brine/functions';
+import type { HostContext, NeedsPlan, Plan, ValueType } from '@brine/functions';
 import { hashFile, SMALL_FILE, type Digest } from '../host/hash';
-import { isHttpUrl, withoutCredentials } from '../host/http';
+import { isHttpUrl, UnavailableError, withoutCredentials } from '../host/http';
 import { targetAt } from '../host/paths';
 import { readBounded } from '../host/read';
 import { modeOf } from '../host/replace-file';
+import { needs } from '../plans';
 import { findDigest, parseDigest } from './checksums';
-import { checkDigest, download, downloadPath } from './download';
+import { checkDigest, download, downloadPath, fileNameOf } from './download';
 
 /** A file that is known to be had, with what can be told without fetching it. */
 export interface Source {
@@ -40,6 +42,23 @@ export const candidate: ValueType<Candidate> = {
   },
 };
 
+export const verificationParameters = {
+  source_hash: optional(text, 'The digest of the source, or the address of a file that lists it.'),
+  source_hash_name: optional(text, 'The name under which that file lists the source.'),
+  skip_verify: optional(flag, 'Whether to use an http(s) source without checking its digest.', false),
+  verify_ssl: optional(flag, "Whether to check an https server's certificate.", true),
+};
+
+export const SIGNATURE_ARGUMENTS = [
+  'signature',
+  'source_hash_sig',
+  'signed_by_any',
+  'signed_by_all',
+  'keyring',
+  'gnupghome',
+  'sig_backend',
+];
+
 export interface SourceOptions {
   readonly saltenv: string;
   readonly source_hash?: string | undefined;
@@ -48,6 +67,8 @@ export interface SourceOptions {
   readonly name?: string;
   readonly skip_verify: boolean;
   readonly verify_ssl: boolean;
+  /** Whether `source_hash` holds for a file of the roots too. */
+  readonly verifiesRoots?: boolean;
 }
 
 /** The first of `candidates` that exists. */
@@ -75,6 +96,19 @@ export function missingSource(candidates: readonly Candidate[], saltenv: string)
   return new BrineError(`None of these sources was found${where}: ${addresses}`);
 }
 
+/** The plan of a state none of whose sources exists. An earlier state may be about to make one that is on this host. */
+export function planWithoutSource(
+  candidates: readonly Candidate[],
+  saltenv: string,
+  pending: NeedsPlan['pending'],
+): Plan {
+  const { message } = missingSource(candidates, saltenv);
+  const local = candidates.map(({ address }) => localSourcePath(address)).find((path) => path !== undefined);
+  return local === undefined
+    ? cannot(message)
+    : { ...needs([{ kind: 'file', name: local }], pending), comment: message };
+}
+
 /** The path that an address names, if it is one on this host. */
 export function localSourcePath(address: string): string | undefined {
   const path = address.replace(/^file:\/\//, '');
@@ -90,12 +124,20 @@ async function fromRoots(
   address: string,
   url: { path: string; saltenv: string | undefined },
   options: SourceOptions,
-  { files }: HostContext,
+  context: HostContext,
 ): Promise<Source | undefined> {
+  const { files } = context;
   const { path, saltenv = options.saltenv } = url;
   const entry = await files.find(saltenv, path);
   if (!entry) return undefined;
   const fetch = async (): Promise<string> => (await files.localPath(saltenv, path)) ?? gone(address, saltenv);
+  const expected = options.verifiesRoots ? await expectedDigest(address, options, context) : undefined;
+  if (expected)
+    checkDigest(
+      address,
+      expected,
+      expected.type === 'sha256' ? entry.hash : await hashFile(await fetch(), expected.type),
+    );
   return {
     address,
     path,
@@ -138,7 +180,11 @@ async function fromWeb(
   // With a digest to compare, a file that is already right costs no request.
   if (expected && isLastResort)
     return { ...known, digest: expected, fetch: async () => (await get()) ?? gone(url, saltenv) };
-  const cached = await get();
+  const cached = await get().catch((error: unknown) => {
+    if (isLastResort || context.signal.aborted || !(error instanceof UnavailableError)) throw error;
+    context.log.warn(`${describeError(error)}, so the next source is tried`);
+    return undefined;
+  });
   if (cached === undefined) return undefined;
   const digest = expected ?? { type: 'sha256', hex: await hashFile(cached, 'sha256') };
   return { ...known, digest, fetch: () => Promise.resolve(cached) };
@@ -155,11 +201,13 @@ async function expectedDigest(
   const given = parseDigest(written);
   if (given) return given;
   if (!/^(\/|\w+:\/\/)/.test(written))
-    throw new BrineError(`the source_hash '${written}' is neither a digest, such as sha256=HEX, nor an address`);
+    throw new BrineError(
+      `the source_hash '${withoutCredentials(written)}' is neither a digest, such as sha256=HEX, nor an address`,
+    );
   const list = await findSource([{ address: written }], { saltenv, verify_ssl, skip_verify: true }, context);
   if (!list) return gone(written, saltenv);
-  const sourceName = basename(address.replace(/\?.*/s, ''));
-  const listed = findDigest(await readSourceText(list), [source_hash_name ?? sourceName, basename(name)]);
+  const sourceName = fileNameOf(address);
+  const listed = findDigest(await readSourceText(list), [source_hash_name ?? '', sourceName, basename(name)]);
   if (!listed) throw new BrineError(`${list.path} lists no digest for ${source_hash_name ?? sourceName}`);
   return listed;
 }

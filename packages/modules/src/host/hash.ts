@@ -1,5 +1,6 @@
-import { createHash, hash } from 'node:crypto';
-import { createReadStream, readFileSync, statSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { readFileSync, statSync } from 'node:fs';
+import { hashLargeFile } from '@brine/core';
 
 /** Up to this size a file is read whole and at once, which is many times cheaper than streaming it. */
 export const SMALL_FILE = 1024 * 1024;
@@ -18,9 +19,5 @@ export function hashOf(data: Uint8Array | string, type: HashType): string {
 }
 
 export async function hashFile(path: string, type: HashType, size = statSync(path).size): Promise<string> {
-  if (size <= SMALL_FILE) return hashOf(readFileSync(path), type);
-  const running = createHash(type);
-  const chunks: AsyncIterable<Buffer> = createReadStream(path, { highWaterMark: SMALL_FILE });
-  for await (const chunk of chunks) running.update(chunk);
-  return running.digest('hex');
+  return size <= SMALL_FILE ? hashOf(readFileSync(path), type) : (await hashLargeFile(path, type)).hex;
 }

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import { BrineError, describeError } from '@brine/core';
+import { BrineError, describeError, type Dict } from '@brine/core';
+import { trustedAuthorities } from './authorities';
 
 const MOST_REDIRECTS = 10;
 const SILENCE_SECONDS = 60;
@@ -11,7 +12,17 @@ export interface HttpRequest {
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: string | undefined;
   readonly verifySsl: boolean;
+  /** The file of the certificates to trust, in place of the system's. */
+  readonly caBundle?: string | undefined;
   readonly signal: AbortSignal;
+}
+
+/** The server gave no answer, or not the one asked for. Another may do better. */
+export class UnavailableError extends BrineError {}
+
+export function configuredBundle(opts: Dict): string | undefined {
+  const bundle = opts.get('ca_bundle');
+  return typeof bundle === 'string' && bundle !== '' ? bundle : undefined;
 }
 
 export function isHttpUrl(address: string): boolean {
@@ -20,7 +31,8 @@ export function isHttpUrl(address: string): boolean {
 
 /** An address as a message may show it. */
 export function withoutCredentials(url: string): string {
-  return url.replace(/^(\w+:\/\/)[^/]*@/, '$1');
+  // A slash in a password that was not escaped spoils the address, and must not get the password shown.
+  return url.replace(URL.canParse(url) ? /^([\w+]+:\/\/)[^/]*@/ : /^([\w+]+:\/\/).*@/s, '$1');
 }
 
 /** Sends a request and follows its redirects. The caller reads the response, or destroys it. */
@@ -36,20 +48,23 @@ export async function sendRequest(first: HttpRequest): Promise<IncomingMessage> 
     }
     throw new BrineError(`it redirects more than ${MOST_REDIRECTS} times`);
   } catch (cause) {
-    throw new BrineError(`${withoutCredentials(first.url)} cannot be fetched: ${describeError(cause)}`, { cause });
+    throw new UnavailableError(`${withoutCredentials(first.url)} cannot be fetched: ${describeError(cause)}`, {
+      cause,
+    });
   }
 }
 
-async function exchange({ url, method, headers, body, verifySsl, signal }: HttpRequest): Promise<IncomingMessage> {
+async function exchange(request: HttpRequest): Promise<IncomingMessage> {
+  const { url, method, headers, body, verifySsl, caBundle, signal } = request;
+  const isSecure = /^https:/i.test(url);
   // Loaded on first use: most runs fetch nothing, and TLS is slow to load.
-  const client = /^https:/i.test(url) ? await import('node:https') : await import('node:http');
-  const options = { method, signal, agent: false, rejectUnauthorized: verifySsl, timeout: SILENCE_SECONDS * 1000 };
+  const client = isSecure ? await import('node:https') : await import('node:http');
+  const ca = isSecure && verifySsl ? trustedAuthorities(caBundle) : undefined;
+  const options = { method, signal, agent: false, ca, rejectUnauthorized: verifySsl, timeout: SILENCE_SECONDS * 1000 };
   return new Promise((answer, fail) => {
-    const request = client.request(url, { ...options, headers: { 'user-agent': 'Brine', ...headers } }, answer);
-    request.on('timeout', () =>
-      request.destroy(new BrineError(`the server was silent for ${SILENCE_SECONDS} seconds`)),
-    );
-    request.on('error', fail).end(body);
+    const sent = client.request(url, { ...options, headers: { 'user-agent': 'Brine', ...headers } }, answer);
+    sent.on('timeout', () => sent.destroy(new BrineError(`the server was silent for ${SILENCE_SECONDS} seconds`)));
+    sent.on('error', fail).end(body);
   });
 }
 

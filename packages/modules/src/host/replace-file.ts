@@ -1,9 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { createReadStream, existsSync, type Stats } from 'node:fs';
+import { existsSync, type Stats } from 'node:fs';
 import { open, rename, rm, writeFile, type FileHandle } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { BrineError, describeError } from '@brine/core';
-import { SMALL_FILE } from './hash';
+import { BrineError, describeError, piecesOf } from '@brine/core';
 import { fileAt } from './paths';
 import { query } from './query';
 
@@ -41,7 +40,7 @@ export async function createFile(path: string, data: FileData, permissions: Perm
   // With no mode, the process's umask or the folder's default ACL decides, as for any new file.
   const file = await open(path, 'wx', mode === undefined ? 0o666 : mode & 0o600);
   try {
-    await writeFile(file, 'copyOf' in data ? createReadStream(data.copyOf, { highWaterMark: SMALL_FILE }) : data);
+    await writeFile(file, 'copyOf' in data ? piecesOf(data.copyOf) : data);
     await setPermissions(file, { ...permissions, mode });
     await file.sync();
   } catch (error) {

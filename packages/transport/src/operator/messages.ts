@@ -1,4 +1,5 @@
 import {
+  bytesSchema,
   callSchema,
   dictSchema,
   endingSchema,
@@ -11,6 +12,7 @@ import {
 import { TARGET_TYPES } from '@brine/target';
 import * as z from 'zod/mini';
 import { KIB, MAX_MESSAGE_BYTES, MIB, notice, request } from '../channel/message';
+import { FILE_CHUNK_BYTES, manifestSchema } from '../fleet/messages';
 
 /** A target as the operator wrote it. The master parses it, since the nodegroups are its own. */
 const targetTextSchema = struct({
@@ -49,6 +51,8 @@ export type KeyChange = z.output<typeof keyChangeSchema>;
 export const fromOperator = {
   preview: request('preview', [targetTextSchema, MIB], [selectionSchema, 16 * MIB]),
   publish: request('publish', [publicationSchema, 15 * MIB], [selectionSchema, 16 * MIB]),
+  /** Offers the client's own files for as long as the connection lasts. The answer names their environment. */
+  lend: request('lend', [manifestSchema, MAX_MESSAGE_BYTES], [z.string()]),
   runner: request('runner', [callSchema, 16 * MIB], [functionReturnSchema, MAX_MESSAGE_BYTES]),
   listKeys: request('list-keys', [z.null()], [keys, MAX_MESSAGE_BYTES]),
   /** Asks for the events whose tags match a glob, for as long as the connection lasts. */
@@ -58,6 +62,11 @@ export const fromOperator = {
 };
 
 export const toOperator = {
+  lentChunk: request(
+    'lent-chunk',
+    [struct({ path: z.string(), offset: z.int() }), 8 * KIB],
+    [bytesSchema, FILE_CHUNK_BYTES + KIB],
+  ),
   started: notice('started', jidSchema),
   progress: notice('progress', progressSchema, 4 * KIB),
   event: notice('event', struct({ tag: z.string(), data: dictSchema }), MAX_MESSAGE_BYTES),

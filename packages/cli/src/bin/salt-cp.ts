@@ -1,0 +1,4 @@
+import { runCommand } from '../command';
+import { saltCp } from '../salt-cp/main';
+
+runCommand(saltCp);
