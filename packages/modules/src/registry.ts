@@ -8,6 +8,7 @@ import { cpReceiveFunctions } from './cp/receive';
 import { digFunctions } from './dig';
 import { dnsutilFunctions } from './dnsutil';
 import { environFunctions } from './environ';
+import { cacheStates } from './file/cached';
 import { fileFunctions, fileStates } from './file/declarations';
 import { gitFunctions } from './git';
 import { grainsFunctions } from './grains/functions';
