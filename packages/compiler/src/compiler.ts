@@ -13,6 +13,8 @@ import type { Toolkit } from './scope';
 import { compileStates, type Compiled, type StateJob } from './states/compile-states';
 import { optsWithin, pillarSettings, stateSettings } from './steering';
 
+const DELAYED_CACHE_LIMITS = { entries: 200, bytes: 16 * 2 ** 20 };
+
 export interface CompilerOptions {
   readonly settings: TreeSettings;
   /** What pillar templates see as `opts`. A minion that compiles for itself gives none, and they see its own. */
@@ -28,6 +30,8 @@ export class Compiler {
   readonly #stateRoots: FileRoots;
   readonly #pillarRoots: FileRoots;
   readonly #cache: CatalogCache;
+  /** Apart from the other, so that one long loop cannot push the fleet's catalogs out. */
+  readonly #delayedCache: CatalogCache;
 
   constructor({ settings, masterOpts, log }: CompilerOptions) {
     this.#settings = settings;
@@ -36,6 +40,7 @@ export class Compiler {
     this.#stateRoots = stateFileRoots(settings);
     this.#pillarRoots = new FileRoots(settings.pillar_roots);
     this.#cache = new CatalogCache(this.#stateRoots);
+    this.#delayedCache = new CatalogCache(this.#stateRoots, DELAYED_CACHE_LIMITS);
   }
 
   /**
@@ -86,7 +91,7 @@ export class Compiler {
       const record = decodeAs(recordSchema, order.record);
       const request: CompileRequest = { ...record.request, source: { kind: 'sls', names: [] }, goal: 'catalog' };
       return compileDelayed(
-        this.#jobFor({ ...facts, grains: order.grains }, request, order.pillar, host, log),
+        this.#jobFor({ ...facts, grains: order.grains }, request, order.pillar, host, log, order.prevRet),
         record,
         order,
       );
@@ -99,6 +104,7 @@ export class Compiler {
     pillar: Dict,
     host: FunctionCaller,
     log: Logger | undefined,
+    prevRet?: Dict,
   ): StateJob {
     const { id } = facts;
     const settings = stateSettings(this.#settings, facts.opts, request);
@@ -106,12 +112,13 @@ export class Compiler {
     const originalData = () => ({
       grains: deepCopy(facts.grains).set('id', id),
       pillar: overridden(pillar, request.pillarOverride, settings),
+      prevRet: prevRet && deepCopy(prevRet),
     });
     const opts = optsWithin(settings, facts.opts, { id, saltenv, test: request.test });
     return {
       toolkit: log ? { ...this.#toolkit, log } : this.#toolkit,
       roots: this.#stateRoots,
-      cache: this.#cache,
+      cache: prevRet ? this.#delayedCache : this.#cache,
       mustRender: log?.isLevelEnabled('debug') ?? false,
       settings,
       request,

@@ -21,6 +21,8 @@ export interface Toolkit {
 export interface HostData {
   readonly grains: Dict;
   readonly pillar: Dict;
+  /** The caller's return, in a delayed render. */
+  readonly prevRet?: Dict | undefined;
 }
 
 export interface Fate {
@@ -31,10 +33,8 @@ export interface Fate {
 const LIVE_FATE: Fate = { draw: (make) => make(), call: (make) => make() };
 
 /** All that a template can learn from. */
-export interface Inputs {
+export interface Inputs extends HostData {
   readonly id: () => string;
-  readonly grains: Dict;
-  readonly pillar: Dict;
   readonly opts: Dict;
   /** The files behind `salt://`. */
   readonly files: FileSource;

@@ -1,4 +1,4 @@
-import type { Awaitable, Catalog, DelayedRequest, Dict, FinishedSls, StateResult } from '@brine/core';
+import type { Awaitable, Catalog, DelayedRequest, Dict, FinishedSls, StateResult, Value } from '@brine/core';
 import type { DeclaredStateFunction, DirectCaller, HostContext, Manner, Registry } from '@brine/functions';
 
 export type Reloadable = 'modules' | 'grains' | 'pillar';
@@ -19,6 +19,8 @@ export interface RunScope {
 export interface DelayedCallback extends Pick<DelayedRequest, 'caller' | 'entry' | 'call' | 'prevRet'> {
   /** Describes an SLS whose states the run has finished, so that the render need not include it again. */
   readonly findFinished: (saltenv: string, sls: string) => FinishedSls | undefined;
+  /** Makes one of the render's host calls, which may change the host as a state may. */
+  readonly onHost: (call: () => Awaitable<Value>) => Promise<Value>;
 }
 
 export interface DelayedScope extends RunScope {

@@ -1,5 +1,5 @@
 import { describeError, dict, str, type Awaitable, type Catalog, type CatalogState, type Dict } from '@brine/core';
-import type { DelayedCall, StateResult } from '@brine/core';
+import type { DelayedCall, StateResult, Value } from '@brine/core';
 import { attempt, failureOf, type Mode, type Occasion } from './attempt';
 import type { Course } from './course';
 import { failedRender } from './delayed';
@@ -76,14 +76,20 @@ export class Performer {
     if (call?.number === undefined) return failedRender('only the compiler can add a delayed render to a state');
     const callback = { caller: caller.key, entry, call: call.number, prevRet: caller.fields };
     try {
-      // The render's host calls may change the host, as a state may.
-      await this.#journal.flush();
       return await this.#options.renderDelayed({
         ...callback,
         findFinished: (saltenv, sls) => finished.find(saltenv, sls),
+        onHost: (hostCall) => this.#onHost(hostCall),
       });
     } catch (error) {
       return failedRender(error);
+    }
+  }
+
+  async #onHost(call: () => Awaitable<Value>): Promise<Value> {
+    await this.#journal.flush();
+    try {
+      return await call();
     } finally {
       this.#around.observations.forget();
     }

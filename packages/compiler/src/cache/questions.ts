@@ -1,12 +1,14 @@
 import { andThen, repr } from '@brine/core';
 import type { Awaitable, Dict, FileEntry, FileListing, FileSource, FunctionCaller, Value } from '@brine/core';
 import { sha256 } from '../roots/hashes';
+import type { HostData } from '../scope';
 
-export type DataName = 'grains' | 'pillar' | 'opts';
+export type DataName = 'grains' | 'pillar' | 'opts' | 'prevRet';
 
 /** The minion that a compile is for. */
-export interface Subject extends Readonly<Record<DataName, Dict>> {
+export interface Subject extends HostData {
   readonly id: string;
+  readonly opts: Dict;
   readonly host: FunctionCaller;
 }
 
@@ -28,7 +30,7 @@ export function askMinion(subject: Subject, [about, detail]: MinionQuestion): st
   if (about === 'id') return subject.id;
   if (about === 'functions') return sha256([...subject.host.names()].join('\0'));
   if (about === 'function') return String(subject.host.has(detail));
-  return fingerprint(detail === undefined ? subject[about] : subject[about].get(detail));
+  return fingerprint(detail === undefined ? subject[about] : subject[about]?.get(detail));
 }
 
 export function askFiles(files: FileSource, question: FileQuestion): Awaitable<string> {

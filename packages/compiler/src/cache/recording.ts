@@ -1,4 +1,4 @@
-import { andThen, deepCopy, type Awaitable, type FileSource, type FunctionCaller } from '@brine/core';
+import { andThen, deepCopy, type Awaitable, type Dict, type FileSource, type FunctionCaller } from '@brine/core';
 import { sha256 } from '../roots/hashes';
 import type { HostData, Inputs } from '../scope';
 import { ABSENT, askMinion, describeEntry, describeListing } from './questions';
@@ -17,6 +17,7 @@ export class Recording {
   readonly #subject: Subject;
   readonly #grains: WatchedDict;
   readonly #pillar: WatchedDict;
+  readonly #prevRet: WatchedDict | undefined;
   readonly #evidence: Evidence = { minion: new Map(), files: new Map() };
   readonly #onUnrepeatable: () => void;
   #isRepeatable = true;
@@ -26,8 +27,9 @@ export class Recording {
   constructor(subject: Subject, files: FileSource, onUnrepeatable: () => void) {
     this.#subject = subject;
     this.#onUnrepeatable = onUnrepeatable;
-    this.#grains = this.#watch('grains');
-    this.#pillar = this.#watch('pillar');
+    this.#grains = this.#watch('grains', subject.grains);
+    this.#pillar = this.#watch('pillar', subject.pillar);
+    this.#prevRet = subject.prevRet && this.#watch('prevRet', subject.prevRet);
     const host = this.#watchHost(subject.host);
     this.inputs = {
       id: () => {
@@ -36,16 +38,17 @@ export class Recording {
       },
       grains: this.#grains,
       pillar: this.#pillar,
-      opts: this.#watch('opts'),
+      prevRet: this.#prevRet,
+      opts: this.#watch('opts', subject.opts),
       files: this.#watchFiles(files),
       host: () => host,
       onVolatile: () => this.#giveUp(),
     };
   }
 
-  /** The grains and pillar as the templates have left them. */
+  /** The data as the templates have left it. */
   data(): HostData {
-    return { grains: this.#grains.unwatched(), pillar: this.#pillar.unwatched() };
+    return { grains: this.#grains.unwatched(), pillar: this.#pillar.unwatched(), prevRet: this.#prevRet?.unwatched() };
   }
 
   /** Undefined if the compile did something that reusing its result would not do again. */
@@ -69,8 +72,8 @@ export class Recording {
       minion.set(name, { question, answer: askMinion(this.#subject, question) });
   }
 
-  #watch(name: DataName): WatchedDict {
-    return new WatchedDict(this.#subject[name], {
+  #watch(name: DataName, data: Dict): WatchedDict {
+    return new WatchedDict(data, {
       onKey: (key) => this.#ask([name, key]),
       onWhole: () => this.#ask([name]),
       onChange: () => this.#giveUp(),

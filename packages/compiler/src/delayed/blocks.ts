@@ -2,6 +2,8 @@ import { BrineError, didYouMean } from '@brine/core';
 
 const DEEPEST_NESTING = 100;
 const TAGS = ['delayed_block', 'end_delayed_block', 'delayed_sls'];
+/** A space may follow `#!`, as on a renderer line, but then only a real tag is told from a comment. */
+const TAG_LINE = new RegExp(`^[ \\t]*#!(?:[ \\t]+(?=(?:${TAGS.join('|')})(?!\\S)))?((?:end_)?delayed\\S*)(.*)`);
 const LIMIT_OPTIONS = ['delayed_repeat_limit', 'delayed_render_limit', 'repeat_limit'];
 
 /** What a tag says after its name. */
@@ -47,12 +49,12 @@ interface OpenBlock {
 const NO_OPTIONS: TagOptions = { isScoped: false };
 
 export function mayHoldTags(contents: string | Buffer): boolean {
-  return contents.includes('#!delayed') || contents.includes('#!end_delayed');
+  return contents.includes('delayed') && contents.includes('#!');
 }
 
 /** The pipeline that a file's first line names. */
 export function rendererLineOf(text: string): string | undefined {
-  return /^#!(?!\/|(?:end_)?delayed)(.*)/.exec(text)?.[1];
+  return TAG_LINE.test(text) ? undefined : /^#!(?!\/)(.*)/.exec(text)?.[1];
 }
 
 /** Takes the delayed blocks out of a file, before any renderer sees it. Throws a `BrineError` at a tag that is wrong. */
@@ -62,7 +64,8 @@ export function cutBlocks(text: string, path: string): CutFile {
   const open: OpenBlock[] = [];
   const blocks = new Map<string, Block>();
   let options = NO_OPTIONS;
-  for (const [index, line] of withRendererFirst(text.split(/(?<=\n)/)).entries()) {
+  let startsWithTag = false;
+  for (const [index, line] of text.split(/(?<=\n)/).entries()) {
     const tag = readTag(line, index + 1, path);
     if (!tag) (open.at(-1)?.lines ?? outside).push(line);
     else if (tag.name === 'delayed_block') open.push(openBlock(tag, open, blocks));
@@ -73,24 +76,27 @@ export function cutBlocks(text: string, path: string): CutFile {
     } else if (index === (rendererLineOf(outside[0] ?? '') === undefined ? 0 : 1)) {
       options = readOptions(tag, tag.words);
       outside.push('\n');
+      startsWithTag = index === 0;
     } else
       throw tag.fault('#!delayed_sls must be the first line of its file, or come straight after the renderer line');
   }
   const unclosed = open.at(-1);
   if (unclosed) throw unclosed.tag.fault(`the delayed block '${unclosed.name}' has no #!end_delayed_block`);
-  return { text: outside.join(''), blocks: [...blocks.values()], options };
+  return {
+    text: (startsWithTag ? withRendererFirst(outside) : outside).join(''),
+    blocks: [...blocks.values()],
+    options,
+  };
 }
 
 /** A renderer line counts only as the first, so one that follows `#!delayed_sls` would pass for a comment. */
 function withRendererFirst(lines: string[]): string[] {
-  const [first = '', second = '', ...rest] = lines;
-  return first.startsWith('#!delayed_sls') && rendererLineOf(second)
-    ? [second.replace(/\n?$/, '\n'), first, ...rest]
-    : lines;
+  const [blank = '', second = '', ...rest] = lines;
+  return rendererLineOf(second) ? [second.replace(/\n?$/, '\n'), blank, ...rest] : lines;
 }
 
 function readTag(written: string, line: number, file: string): Tag | undefined {
-  const [, name, rest = ''] = /^[ \t]*#!((?:end_)?delayed\S*)(.*)/.exec(written) ?? [];
+  const [, name, rest = ''] = TAG_LINE.exec(written) ?? [];
   if (name === undefined) return undefined;
   const sourceLine = written.trimEnd();
   const fault = (message: string, word = '#!'): BrineError => {
@@ -98,7 +104,8 @@ function readTag(written: string, line: number, file: string): Tag | undefined {
     return new BrineError(message, { place: { file, line, column }, sourceLine });
   };
   if (!TAGS.includes(name)) throw fault(`there is no tag '#!${name}'${didYouMean(name, TAGS)}`);
-  return { name, line, fault, words: rest.replace(/\s#.*/, '').replace(/ ?= ?/g, '=').match(/\S+/g) ?? [] };
+  const options = rest.replace(/\s+/g, ' ').replace(/ #.*/, '').replace(/ ?= ?/g, '=');
+  return { name, line, fault, words: options.match(/\S+/g) ?? [] };
 }
 
 function openBlock(tag: Tag, open: readonly OpenBlock[], closed: ReadonlyMap<string, Block>): OpenBlock {

@@ -1,5 +1,6 @@
 import { bytesSchema, dictSchema, struct, valueSchema } from '@brine/core';
 import * as z from 'zod/mini';
+import { snapshotSchema } from './snapshot';
 
 const RECORD_FORMAT = 1;
 
@@ -24,7 +25,6 @@ const templateRunSchema = struct({
   path: name,
   text: z.string(),
   pipeline: z.optional(z.string()),
-  prevRet: z.optional(dictSchema),
   /** What host calls, the clock and chance gave it, in order. */
   answers: z.array(valueSchema),
   /** Those of its SLS, and the one that it is itself. */
@@ -45,10 +45,17 @@ export type FileAnswers = z.output<typeof filesSchema>;
 const stageSchema = struct({
   grains: dictSchema,
   pillar: dictSchema,
+  prevRet: z.optional(dictSchema),
   files: filesSchema,
   runs: z.array(templateRunSchema),
 });
 export type Stage = z.output<typeof stageSchema>;
+
+/** How to come by a scoped render's variables: start from the snapshot, and run each stage on what the last left. */
+const ancestrySchema = struct({ snapshot: snapshotSchema, stages: z.array(stageSchema) });
+export type Ancestry = z.output<typeof ancestrySchema>;
+
+export const NO_ANCESTRY: Ancestry = { snapshot: [], stages: [] };
 
 const callSchema = struct({
   kind: z.enum(['block', 'sls']),
@@ -64,10 +71,10 @@ export const recordSchema = struct({
   request: struct({ saltenv: z.optional(name), pillarenv: z.optional(name), test: z.boolean() }),
   calls: z.array(callSchema),
   stage: stageSchema,
-  /** Whether a template changed the grains or pillar, so that a later one depends on it. */
+  /** Whether a template changed the grains, the pillar or `prev_ret`, so that a later one depends on it. */
   changedData: z.boolean(),
   /** What the first of the stage's runs inherited, if it was scoped. */
-  earlier: z.array(stageSchema),
+  ancestry: ancestrySchema,
 });
 export type ScopeRecord = z.output<typeof recordSchema>;
 
@@ -83,7 +90,8 @@ export function recordOf(fields: Omit<ScopeRecord, 'format'>): ScopeRecord {
 }
 
 /** What must be run again to have the variables of the template run at `index`, as they stood when it ended. */
-export function stagesUpTo({ stage, earlier, changedData }: ScopeRecord, index: number): Stage[] {
+export function ancestryAfter({ stage, ancestry, changedData }: ScopeRecord, index: number): Ancestry {
   const first = changedData ? 0 : index;
-  return [...(first === 0 ? earlier : []), { ...stage, runs: stage.runs.slice(first, index + 1) }];
+  const { snapshot, stages } = first === 0 ? ancestry : NO_ANCESTRY;
+  return { snapshot, stages: [...stages, { ...stage, runs: stage.runs.slice(first, index + 1) }] };
 }

@@ -7,14 +7,9 @@ import { openScope, type HostData, type Inputs, type Toolkit } from '../scope';
 import { SlsFile, withTrail, type SlsSource } from '../sls/sls-file';
 import { SlsTree } from '../sls/sls-tree';
 import { cutBlocks, mayHoldTags, rendererLineOf, type Block, type CutFile } from './blocks';
-import type { FileAnswers, Stage, TemplateRun } from './record';
+import type { Ancestry, FileAnswers, TemplateRun } from './record';
+import { variablesIn } from './snapshot';
 import { Tape } from './tape';
-
-/** What makes a render a delayed one. */
-export interface Occasion {
-  readonly prevRet: Dict;
-  readonly inherited: TopLevel | undefined;
-}
 
 /**
  * Renders the state files of one compile with their delayed blocks cut out, and keeps what a delayed render will need:
@@ -53,27 +48,19 @@ export class DelayedScope {
     return this.#runOfFile.get(file) ?? -1;
   }
 
-  cut(source: SlsSource): CutFile {
-    try {
-      return cutBlocks(source.text, source.path);
-    } catch (error) {
-      throw error instanceof BrineError ? withTrail(error, source) : error;
-    }
-  }
-
-  renderFile(source: SlsSource, { text, blocks } = this.cut(source), occasion?: Occasion): Promise<SlsFile> {
+  renderFile(source: SlsSource, { text, blocks } = cutFile(source), inherited?: TopLevel): Promise<SlsFile> {
     const { sls, saltenv, path } = source;
-    return this.#render(source, { sls, saltenv, slsPath: path, path, text, blocks: [...blocks] }, occasion);
+    return this.#render(source, { sls, saltenv, slsPath: path, path, text, blocks: [...blocks] }, inherited);
   }
 
   /** Renders `block` as a part of the SLS that `caller` is, or is a part of. */
-  renderBlock(block: Block, caller: TemplateRun, occasion: Occasion): Promise<SlsFile> {
+  renderBlock(block: Block, caller: TemplateRun, inherited?: TopLevel): Promise<SlsFile> {
     const { sls, saltenv, slsPath, blocks } = caller;
     const text = '\n'.repeat(block.line) + block.body;
-    const pipeline = caller.pipeline ?? rendererLineOf(caller.text);
+    const pipeline = pipelineOf(caller);
     const source = { sls, saltenv, path: slsPath, text: block.path === slsPath ? text : '' };
     const run = { sls, saltenv, slsPath, path: block.path, text, pipeline, blocks: [...blocks], block: block.name };
-    return this.#render(source, run, occasion);
+    return this.#render(source, run, inherited);
   }
 
   /** Takes in state data that came from no file. Its states can call files, and have no blocks. */
@@ -85,14 +72,15 @@ export class DelayedScope {
   }
 
   /** Runs earlier templates again, on the answers that they got then, and gives what the last of them left. */
-  async replay(stages: readonly Stage[]): Promise<TopLevel | undefined> {
+  async replay({ snapshot, stages }: Ancestry): Promise<TopLevel | undefined> {
     const current = { grains: new Map(this.#data.grains), pillar: new Map(this.#data.pillar) };
-    let topLevel: TopLevel | undefined;
-    for (const { grains, pillar, files, runs } of stages) {
-      this.#useData({ grains: deepCopy(grains), pillar: deepCopy(pillar) });
-      for (const [index, run] of runs.entries()) {
-        this.#tape.play(files, run.answers);
-        topLevel = await this.#templates.topLevelOf(run, optionsOf(run, index === 0 ? topLevel : undefined));
+    let topLevel: TopLevel | undefined = { variables: variablesIn(snapshot) };
+    for (const stage of stages) {
+      this.#useData({ grains: deepCopy(stage.grains), pillar: deepCopy(stage.pillar) });
+      const prevRet = stage.prevRet && deepCopy(stage.prevRet);
+      for (const [index, run] of stage.runs.entries()) {
+        this.#tape.play(stage.files, run.answers);
+        topLevel = await this.#templates.topLevelOf(run, optionsOf(run, prevRet, index === 0 ? topLevel : undefined));
       }
     }
     this.#useData(current);
@@ -102,11 +90,11 @@ export class DelayedScope {
   async #render(
     source: SlsSource,
     template: Omit<TemplateRun, 'answers'>,
-    occasion: Occasion | undefined,
+    inherited: TopLevel | undefined,
   ): Promise<SlsFile> {
-    const run: TemplateRun = { ...template, prevRet: occasion?.prevRet, answers: this.#tape.record() };
+    const run: TemplateRun = { ...template, answers: this.#tape.record() };
     const onImport = (path: string): void => addBlocks(run, this.#importedBlocks.get(`${run.saltenv}:${path}`));
-    const file = await this.tree.render(source, { ...optionsOf(run, occasion?.inherited), onImport }, run);
+    const file = await this.tree.render(source, { ...optionsOf(run, this.#data.prevRet, inherited), onImport }, run);
     this.#runOfFile.set(file, this.runs.push(run) - 1);
     return file;
   }
@@ -131,8 +119,25 @@ export class DelayedScope {
   }
 }
 
-function optionsOf({ pipeline, prevRet }: TemplateRun, inherited: TopLevel | undefined): RenderOptions {
-  return { defaultPipeline: pipeline, inherited, variables: prevRet && new Map([['prev_ret', deepCopy(prevRet)]]) };
+export function cutFile(source: SlsSource): CutFile {
+  try {
+    return cutBlocks(source.text, source.path);
+  } catch (error) {
+    throw error instanceof BrineError ? withTrail(error, source) : error;
+  }
+}
+
+/** A block uses the renderer of its file. */
+export function pipelineOf({ pipeline, text }: TemplateRun): string | undefined {
+  return pipeline ?? rendererLineOf(text);
+}
+
+function optionsOf(
+  { pipeline }: TemplateRun,
+  prevRet: Dict | undefined,
+  inherited: TopLevel | undefined,
+): RenderOptions {
+  return { defaultPipeline: pipeline, inherited, variables: prevRet && new Map([['prev_ret', prevRet]]) };
 }
 
 /** The blocks of an included template belong to the SLS that includes it. */

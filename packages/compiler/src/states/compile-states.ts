@@ -1,10 +1,10 @@
 import type { TreeSettings } from '@brine/config';
-import { BrineError, encode, equals, type CompileRequest, type CompileResult } from '@brine/core';
+import { BrineError, encode, equals, type CompileRequest, type CompileResult, type Value } from '@brine/core';
 import type { CatalogCache } from '../cache/catalog-cache';
 import { fingerprint, type Subject } from '../cache/questions';
 import { Recording } from '../cache/recording';
 import type { Scope } from '../delayed/job-scopes';
-import { recordOf, type Stage } from '../delayed/record';
+import { NO_ANCESTRY, recordOf } from '../delayed/record';
 import { DelayedScope } from '../delayed/scope';
 import type { FileRoots } from '../roots/file-roots';
 import { openScope, renderOpts, type HostData, type Inputs, type Toolkit } from '../scope';
@@ -34,14 +34,23 @@ export type Compiled = CompileResult & { readonly scope?: Scope | undefined };
 
 /** Throws a `BrineError` for a fault that ends the compile at once, and returns the others. */
 export async function compileStates(job: StateJob): Promise<Compiled> {
-  const { request, subject, cache, roots, toolkit } = job;
+  const { request, subject } = job;
   const assignments = await assignmentsOf(job);
   if (request.goal === 'top') return { kind: 'view', value: topView(assignments) };
-  if (request.source.kind === 'data' || job.mustRender) {
-    return compiledFrom(await produce(job, assignments, inputsOf(job)), subject, job);
-  }
+  const make = (inputs: Inputs) => produce(job, assignments, inputs);
+  if (request.source.kind === 'data') return compiledFrom(await make(inputsOf(job)), subject, job);
+  return throughCache(job, [request.source.kind, topView(assignments)], make);
+}
 
-  const key = cacheKey(job, assignments);
+/** Reuses an earlier result, or has `make` make one. `work` says what it renders, as far as its inputs will not show. */
+export async function throughCache(
+  job: StateJob,
+  work: Value,
+  make: (inputs: Inputs) => Promise<Product | Faults>,
+): Promise<Compiled> {
+  const { subject, cache, roots, toolkit } = job;
+  if (job.mustRender) return compiledFrom(await make(inputsOf(job)), subject, job);
+  const key = cacheKey(job, work);
   const endTurn = await cache.takeTurn(key);
   try {
     const cached = await cache.find(key, subject);
@@ -50,7 +59,7 @@ export async function compileStates(job: StateJob): Promise<Compiled> {
       return compiledFrom(cached, subject, job);
     }
     const recording = new Recording(subject, roots, endTurn);
-    const product = await produce(job, assignments, recording.inputs);
+    const product = await make(recording.inputs);
     const evidence = recording.evidence();
     if (evidence && !(product instanceof Faults)) cache.add(key, evidence, product);
     return compiledFrom(product, recording.data(), job);
@@ -91,16 +100,16 @@ export function inputsOf({ subject, roots }: StateJob): Inputs {
   return { ...subject, id: () => subject.id, host: () => subject.host, files: roots };
 }
 
-function treeOf({ toolkit, settings, roots }: StateJob, inputs: Inputs): SlsTree {
+export function treeOf({ toolkit, settings, roots }: StateJob, inputs: Inputs): SlsTree {
   return new SlsTree(roots, inputs.files, openScope(toolkit, settings, inputs).templates);
 }
 
 /** All that steers a compile without being asked for. */
-function cacheKey({ request, settings }: StateJob, assignments: Assignments): string {
-  const { source, goal, onlyId = null, exclude = null } = request;
+function cacheKey({ request, settings }: StateJob, work: Value): string {
+  const { goal, onlyId = null, exclude = null } = request;
   const { saltenv, state_auto_order } = settings;
   const steering = [saltenv, state_auto_order, renderOpts(settings)];
-  return fingerprint([source.kind, topView(assignments), goal, onlyId, exclude, ...steering]);
+  return fingerprint([work, goal, onlyId, exclude, ...steering]);
 }
 
 function describeEmptyTop(assignments: Assignments, { subject, roots, settings }: StateJob): string {
@@ -110,12 +119,12 @@ function describeEmptyTop(assignments: Assignments, { subject, roots, settings }
   return `there is no top file, or no target in a top file matches '${subject.id}'`;
 }
 
-/** `left` is the data as the templates left it, and `earlier` what a scoped render inherited. */
+/** `left` is the data as the templates left it, and `ancestry` what a scoped render inherited. */
 export function compiledFrom(
   product: Product | Faults,
   left: HostData,
   job: StateJob,
-  earlier: Stage[] = [],
+  ancestry = NO_ANCESTRY,
 ): Compiled {
   if (product instanceof Faults) return { kind: 'failed', stage: 'states', errors: product.messages() };
   if (product.kind === 'view') return product;
@@ -124,9 +133,9 @@ export function compiledFrom(
 
   const { calls, targets, files, runs } = delayed;
   const { saltenv, pillarenv, test } = job.request;
-  const { grains, pillar } = job.originalData();
-  const changedData = !equals(grains, left.grains) || !equals(pillar, left.pillar);
-  const stage = { grains, pillar, files, runs };
-  const record = encode(recordOf({ request: { saltenv, pillarenv, test }, calls, stage, changedData, earlier }));
+  const { grains, pillar, prevRet } = job.originalData();
+  const changedData = !equals([grains, pillar, prevRet ?? null], [left.grains, left.pillar, left.prevRet ?? null]);
+  const stage = { grains, pillar, prevRet, files, runs };
+  const record = encode(recordOf({ request: { saltenv, pillarenv, test }, calls, stage, changedData, ancestry }));
   return { kind: 'catalog', catalog, pillar: left.pillar, scope: { targets, record } };
 }

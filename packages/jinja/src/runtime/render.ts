@@ -17,7 +17,8 @@ const LONGEST_TRAIL = 20;
 /** What a template set, imported and defined outside any loop or macro. */
 export interface TopLevel {
   readonly variables: ReadonlyMap<string, Value>;
-  readonly render: Render;
+  /** Variables that are only data need none. */
+  readonly render?: Render;
 }
 
 /**

@@ -38,7 +38,7 @@ export class Scopes {
   }
 
   async #render(
-    { findFinished, ...callback }: DelayedCallback,
+    { findFinished, onHost, ...callback }: DelayedCallback,
     name: string | undefined,
     from: RunScope,
   ): Promise<DelayedScope> {
@@ -51,7 +51,7 @@ export class Scopes {
       request: { ...callback, scope: name, grains, pillar },
       hostFunctions: toolbox.functions.names(),
       hostFor: () =>
-        answeringOfFinished(contextForRun(this.outer, this.request, pillar, 'template').functions, findFinished),
+        withinRun(contextForRun(this.outer, this.request, pillar, 'template').functions, { findFinished, onHost }),
     });
     if (result.kind !== 'catalog')
       throw new BrineError(result.kind === 'failed' ? result.errors.join('\n') : 'it gave no catalog');
@@ -60,12 +60,15 @@ export class Scopes {
   }
 }
 
-function answeringOfFinished(functions: FunctionCaller, findFinished: DelayedCallback['findFinished']): FunctionCaller {
+function withinRun(
+  functions: FunctionCaller,
+  { findFinished, onHost }: Pick<DelayedCallback, 'findFinished' | 'onHost'>,
+): FunctionCaller {
   return {
     has: (fun) => functions.has(fun),
     names: () => functions.names(),
     call(call) {
-      if (call.fun !== FINISHED_SLS) return functions.call(call);
+      if (call.fun !== FINISHED_SLS) return onHost(() => functions.call(call));
       const [saltenv = '', sls = ''] = call.args.map(str);
       const finished = findFinished(saltenv, sls);
       return finished ? decode(encode(finished)) : null;
