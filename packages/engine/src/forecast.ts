@@ -11,7 +11,7 @@ export class Forecast {
 
   predict(plan: ChangePlan | NeedsPlan): Ending {
     if (plan.kind === 'change') return this.#note(plan);
-    const absent = plan.missing.filter((resource) => !this.#created.has(keyOf(resource)));
+    const absent = plan.missing.filter((resource) => !this.#isComing(resource));
     if (absent.length === 0 && plan.pending.changes.size === 0) return unchanged(true, plan.pending.comment);
     if (absent.length === 0) return this.#note(plan.pending);
     if (!this.#hasUnknownEffects) return unchanged(false, plan.comment);
@@ -23,6 +23,11 @@ export class Forecast {
   /** Something will run of which nothing is known. */
   expectAnything(): void {
     this.#hasUnknownEffects = true;
+  }
+
+  #isComing(resource: Resource): boolean {
+    const { broughtBy = [] } = resource;
+    return this.#created.has(keyOf(resource)) || broughtBy.some((name) => this.#isComing({ kind: 'file', name }));
   }
 
   #note(prediction: Prediction): Ending {

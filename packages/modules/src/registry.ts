@@ -19,6 +19,8 @@ import { minionKeyFunctions } from './minion-keys';
 import { moduleStates } from './module';
 import { networkFunctions } from './network';
 import { pkgFunctions } from './pkg';
+import { serviceFunctions } from './service/functions';
+import { serviceStates } from './service/states';
 import { testFunctions, testStates } from './test';
 import { userFunctions } from './user';
 import { zoneSerialFunctions } from './zone-serial';
@@ -41,6 +43,7 @@ export const hostFunctions: readonly HostFunction[] = [
   ...minionKeyFunctions,
   ...networkFunctions,
   ...pkgFunctions,
+  ...serviceFunctions,
   ...testFunctions,
   ...userFunctions,
   ...zoneSerialFunctions,
@@ -51,5 +54,6 @@ export const stateFunctions: readonly DeclaredStateFunction[] = [
   ...cmdStates,
   ...fileStates,
   ...moduleStates,
+  ...serviceStates,
   ...testStates,
 ];

@@ -3,9 +3,22 @@ import type { Awaitable, Dict, FunctionCaller } from '@brine/core';
 /** Something on a host that one state can need and another create. */
 export interface Resource {
   /** A `path` is needed when a file and a folder would both do. */
-  readonly kind: 'file' | 'directory' | 'path' | 'user' | 'group' | 'program' | 'package';
+  readonly kind:
+    | 'file'
+    | 'directory'
+    | 'path'
+    | 'user'
+    | 'group'
+    | 'program'
+    | 'package'
+    | 'service'
+    | 'kernel module'
+    | 'chain'
+    | 'IP set';
   /** An absolute path, or a name. */
   readonly name: string;
+  /** Files of which any one would bring it, as a unit file brings a service. */
+  readonly broughtBy?: readonly string[];
 }
 
 /** What came of applying a plan. To fail with nothing changed, throwing a `BrineError` does as well. */
