@@ -5,6 +5,7 @@ import { checkout } from './bundle.mjs';
 /** What the package exports for a site's own JavaScript. Each file holds only types, and imports nothing. */
 const SITE_TYPES = {
   transforms: 'packages/catalog/src/transforms/interface.ts',
+  modules: 'packages/minion/src/site/interface.ts',
 };
 
 /** @param {string} folder */

@@ -1,5 +1,5 @@
-import { compareText } from '@brine/core';
-import { describeDefault, nameOfParameter } from '@brine/functions';
+import { compareText, repr } from '@brine/core';
+import { nameOfParameter, plainDefault } from '@brine/functions';
 import type { DeclaredFunction, DeclaredStateFunction, Documented } from '@brine/functions';
 
 type AnyFunction = DeclaredFunction<never>;
@@ -79,8 +79,8 @@ function describeSection({ title, entries }: Section): string[] {
 function describeEntry({ name, summary, remarks, aliases = [], parameters, refuses = [] }: Entry): string[] {
   const otherNames = aliases.length > 0 && `Also called ${aliases.map(code).join(', ')}.`;
   const rows = Object.entries(parameters).map(([key, parameter]) => {
-    const usual = describeDefault(parameter);
-    const fallback = usual === undefined ? '' : code(usual);
+    const usual = plainDefault(parameter);
+    const fallback = usual === undefined ? '' : code(repr(usual));
     const isRequired = !parameter.fallback && !parameter.gathers;
     const { type, description } = parameter;
     return [

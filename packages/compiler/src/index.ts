@@ -6,3 +6,4 @@ export type { DelayedOrder } from './delayed/compile-delayed';
 export { answerCallback, ledgerInMemory, openScopeIn } from './delayed/job-scopes';
 export type { Answer, RenderLedger, Scope, Scoped } from './delayed/job-scopes';
 export type { Compiled } from './states/compile-states';
+export { surveySite } from './roots/site-survey';

@@ -1,6 +1,7 @@
 import type { TreeSettings } from '@brine/config';
 import {
   dict,
+  overrideOf,
   type Awaitable,
   type Dict,
   type FileSource,
@@ -55,12 +56,16 @@ export function openScope(toolkit: Toolkit, settings: TreeSettings, inputs: Inpu
     return fate.draw(make);
   };
   let made: FunctionCaller | undefined;
-  const caller = (): FunctionCaller => (made ??= callerOf(pureFunctions, () => context, inputs.host(context)));
+  let madeHost: FunctionCaller | undefined;
+  const host = (): FunctionCaller => (madeHost ??= inputs.host(context));
+  const caller = (): FunctionCaller => (made ??= callerOf(pureFunctions, () => context, host()));
   const functions: FunctionCaller = {
     has: (fun) => caller().has(fun),
     names: () => caller().names(),
     call(call) {
-      if (!pureFunctions.find(call.fun)?.volatile) return caller().call(call);
+      const pure = pureFunctions.find(call.fun);
+      if (pure && host().has(overrideOf(call.fun))) return host().call(call);
+      if (!pure?.volatile) return caller().call(call);
       onVolatile?.();
       return fate.call(() => caller().call(call));
     },

@@ -46,3 +46,5 @@ export { saltCallsOf } from './calls';
 export { logLineSchema, type LogLine } from './log-line';
 export { placeSiteFolder, type SiteFolder } from './site-folder';
 export { loadSiteScript, siteCallOf } from './site-script';
+export { overrideOf, SITE_FOLDERS, siteDigestSchema, siteListingSchema, wildcardOf } from './site-listing';
+export type { SiteEnvironment, SiteListing } from './site-listing';

@@ -3,6 +3,8 @@ import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import type { FunctionCaller } from './calls';
 import { fromPlain, toPlain } from './values/plain';
+import { str } from './values/print';
+import { isDict } from './values/value';
 
 /** The launcher's `import()`. A bundle runs from saved bytecode, which cannot use its own. */
 declare function importModule(url: string): Promise<unknown>;
@@ -18,10 +20,18 @@ export async function loadSiteScript(file: string, hash: string): Promise<Record
   return typeof loaded === 'object' ? { ...loaded } : {};
 }
 
-/** The `call(fun, ...args)` that a site's JavaScript is handed, which takes and gives ordinary objects. */
+/**
+ * The `call(fun, ...args)` that a site's JavaScript is handed, which takes and gives ordinary objects. As in Salt, a
+ * last argument that has `__kwarg__` holds the named ones.
+ */
 export function siteCallOf(
   functions: Pick<FunctionCaller, 'call'>,
 ): (fun: string, ...args: unknown[]) => Promise<unknown> {
-  return async (fun, ...args) =>
-    toPlain(await functions.call({ fun, args: args.map((arg) => fromPlain(arg)), kwargs: new Map() }));
+  return async (fun, ...given) => {
+    const args = given.map((arg) => fromPlain(arg));
+    const last = args.at(-1);
+    const hasNamed = isDict(last) && last.delete('__kwarg__');
+    const kwargs = new Map(Array.from(hasNamed ? last : [], ([name, value]) => [str(name), value]));
+    return toPlain(await functions.call({ fun, args: hasNamed ? args.slice(0, -1) : args, kwargs }));
+  };
 }

@@ -13,4 +13,4 @@ export { defineState, type DeclaredStateFunction, type PlanContext } from './dec
 export { pureFunctions } from './pure';
 export { MERGE_STRATEGIES, mergeByStrategy, type MergeStrategy } from './pure/shared/merge-strategies';
 export { returnOf, UNKNOWN_FUNCTION_RETCODE } from './declare/perform';
-export { describeDeclaration, describeDefault, nameOfParameter, type Documented } from './declare/describe';
+export { describeDeclaration, nameOfParameter, plainDefault, type Documented } from './declare/describe';

@@ -69,6 +69,7 @@ async function publish(services: OperatorServices, publication: Publication, cli
     ...selection,
     job: { calls, user, target: text.expression, targetType: text.type },
     target,
+    siteDigest: (await services.files.site()).digest,
     patienceMs: timeoutSeconds * 1000,
     watcher: {
       started: (jid) => client.notify(toOperator.started, jid),

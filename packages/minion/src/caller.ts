@@ -15,11 +15,11 @@ export interface CallerJob {
 export type CallerReturn = Performance & { readonly jid: string };
 
 export async function readGrains(setup: MinionSetup): Promise<Dict> {
-  return (await masterlessMinion(setup)).facts.grains;
+  return (await masterlessMinion(setup, new AbortController().signal)).facts.grains;
 }
 
 export async function callLocally(setup: MinionSetup, { calls, signal, onResults }: CallerJob): Promise<CallerReturn> {
-  const minion = await masterlessMinion(setup);
+  const minion = await masterlessMinion(setup, signal);
   if (!calls.every(compilesItsOwnPillar)) await minion.announce(signal);
   const jid = nextJid();
   return { jid, ...(await new Performer(minion).perform(calls, { jid, signal, onResults })) };
@@ -29,8 +29,9 @@ function compilesItsOwnPillar({ fun }: Call): boolean {
   return fun.startsWith('state.') || fun === 'pillar.items';
 }
 
-async function masterlessMinion(setup: MinionSetup): Promise<Minion> {
+async function masterlessMinion(setup: MinionSetup, signal: AbortSignal): Promise<Minion> {
   const minion = new Minion(setup, new LocalUpstream(setup.config.settings, setup.log));
   await minion.readGrains();
+  await minion.adoptSiteGrains(await minion.upstream.site(signal), signal);
   return minion;
 }

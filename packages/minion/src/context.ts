@@ -12,6 +12,8 @@ export interface Toolbox {
   readonly states: Registry<DeclaredStateFunction>;
   readonly renderer: Renderer;
   readonly runningJobs: RunningJobs;
+  /** Why some of the site's own modules and states cannot be used. */
+  readonly siteFaults: readonly string[];
 }
 
 export interface Job {

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { LoadedConfig, MinionSettings } from '@brine/config';
-import { dict, type Dict, type Logger, type MinionFacts } from '@brine/core';
+import { dict, equals, type Dict, type Logger, type MinionFacts } from '@brine/core';
 import { readHostGrains } from '@brine/modules';
-import type { Upstream } from './upstream/upstream';
+import { SiteGrainSource } from './site/grain-source';
+import type { SiteSource, Upstream } from './upstream/upstream';
 
 export interface MinionSetup {
   readonly config: LoadedConfig<MinionSettings>;
@@ -18,6 +19,9 @@ export class Minion {
   readonly log: Logger;
   pillar: Dict = dict();
   readonly #setup: MinionSetup;
+  readonly #siteGrains: SiteGrainSource;
+  #hostGrains: Dict = dict();
+  #configuredGrains: Dict = dict();
   #grains: Dict = dict();
   #grainsFileStamp = '';
 
@@ -28,6 +32,7 @@ export class Minion {
     this.#setup = setup;
     this.settings = setup.config.settings;
     this.log = setup.log;
+    this.#siteGrains = new SiteGrainSource(this.settings, this.log);
   }
 
   get facts(): MinionFacts {
@@ -38,13 +43,30 @@ export class Minion {
     return this.#stampOfGrainsFile() !== this.#grainsFileStamp;
   }
 
-  /** Reads the host's grains and lays the configured ones over them. */
+  /** Why some files of the site's `_grains/` gave none. */
+  get grainFaults(): string[] {
+    return this.#siteGrains.faults;
+  }
+
+  /** Reads the host's grains and the configured ones. */
   async readGrains(): Promise<void> {
     const stamp = this.#stampOfGrainsFile();
     const configured = (this.#grains.size === 0 ? this.#setup.config : this.#setup.reloadConfig()).settings.grains;
     const { id, opts } = this.facts;
-    this.#grains = new Map([...(await readHostGrains({ id, opts })), ...configured, ['id', id]]);
+    this.#hostGrains = await readHostGrains({ id, opts });
+    this.#configuredGrains = configured;
     this.#grainsFileStamp = stamp;
+    this.#grains = this.#grainsWith(this.#siteGrains.grains);
+  }
+
+  /** Runs the site's `_grains/`, unless they have run since they were last edited. Says whether the grains changed. */
+  async adoptSiteGrains(site: SiteSource, signal: AbortSignal): Promise<boolean> {
+    const reading = this.#siteGrains.read(site, () => ({ ...this.facts, grains: this.#grainsWith(dict()) }), signal);
+    if (!reading) return false;
+    await reading;
+    const before = this.#grains;
+    this.#grains = this.#grainsWith(this.#siteGrains.grains);
+    return !equals(before, this.#grains);
   }
 
   /** Makes the grains known upstream, and takes the pillar that follows from them. */
@@ -54,7 +76,13 @@ export class Minion {
 
   async refresh(signal: AbortSignal): Promise<void> {
     await this.readGrains();
+    this.#siteGrains.expire();
+    await this.adoptSiteGrains(await this.upstream.site(signal), signal);
     await this.announce(signal);
+  }
+
+  #grainsWith(ofSite: Dict): Dict {
+    return new Map([...this.#hostGrains, ...ofSite, ...this.#configuredGrains, ['id', this.settings.id]]);
   }
 
   #stampOfGrainsFile(): string {

@@ -1,11 +1,12 @@
 import type { Call, Dict, Ending, FunctionReturn } from '@brine/core';
-import { Registry, returnOf } from '@brine/functions';
+import { Registry, returnOf, text } from '@brine/functions';
 import { stateFunctions } from '@brine/modules';
 import { Renderer } from '@brine/render';
 import { builtInFunctions } from './built-ins';
 import { contextForJob, type Job, type Toolbox } from './context';
 import type { Minion } from './minion';
 import { outcomeOfAbort, RunningJobs } from './running-jobs';
+import { Toolboxes } from './site/toolboxes';
 
 export type Performance = Ending & { readonly result: FunctionReturn };
 
@@ -13,6 +14,7 @@ export type Performance = Ending & { readonly result: FunctionReturn };
 export class Performer {
   readonly #minion: Minion;
   readonly #toolbox: Toolbox;
+  readonly #toolboxes: Toolboxes;
 
   constructor(minion: Minion) {
     this.#minion = minion;
@@ -21,7 +23,9 @@ export class Performer {
       states: new Registry(stateFunctions),
       renderer: new Renderer(),
       runningJobs: new RunningJobs(minion.settings.cachedir, minion.log),
+      siteFaults: [],
     };
+    this.#toolboxes = new Toolboxes(this.#toolbox, minion);
   }
 
   /** Never rejects. A job that was stopped has that outcome, and the result that its function gave all the same. */
@@ -37,14 +41,22 @@ export class Performer {
     const values: Dict = new Map();
     let retcode = 0;
     for (const call of calls) {
-      const result = await returnOf(() => {
+      const result = await returnOf(async () => {
+        const toolbox = await this.#toolboxFor(call, job.signal);
         job.signal.throwIfAborted();
-        return this.#toolbox.functions.get(call.fun).invoke(call, contextForJob(this.#minion, this.#toolbox, job));
+        return toolbox.functions.get(call.fun).invoke(call, contextForJob(this.#minion, toolbox, job));
       });
       if (calls.length === 1) return result;
       values.set(call.fun, result.value);
       retcode ||= result.retcode;
     }
     return { value: values, retcode };
+  }
+
+  /** Brings in any edit to the site's own grains, modules and states. */
+  async #toolboxFor({ kwargs }: Call, signal: AbortSignal): Promise<Toolbox> {
+    const site = await this.#minion.upstream.site(signal);
+    if (await this.#minion.adoptSiteGrains(site, signal)) await this.#minion.announce(signal);
+    return this.#toolboxes.for(site, text.read(kwargs.get('saltenv') ?? null));
   }
 }

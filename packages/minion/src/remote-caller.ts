@@ -14,6 +14,7 @@ export async function callThroughMaster(setup: MinionSetup, job: CallerJob): Pro
   const { settings } = setup.config;
   const link = linkToMaster(settings, 'caller', setup.log, async (channel) => {
     channel.serve(routes(upstream.hostCalls), null);
+    await minion.adoptSiteGrains(await upstream.siteFeed.over(channel), job.signal);
     const { grains, opts } = minion.facts;
     minion.pillar = await channel.request(fromMinion.announce, { grains, opts });
   });

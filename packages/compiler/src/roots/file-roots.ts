@@ -59,11 +59,12 @@ export class FileRoots implements LocalFileSource {
     return foldersOf(this.#roots, saltenv);
   }
 
-  list(saltenv: string): FileListing {
+  /** `under` is a folder, with a slash at its end. */
+  list(saltenv: string, under = ''): FileListing {
     const listed = { file: new Set<string>(), directory: new Set<string>() };
     const symlinks = new Map<string, string>();
     for (const root of this.folders(saltenv) ?? []) {
-      for (const { path, kind, link } of walk(root, { entersLinks: this.#followsLinks })) {
+      for (const { path, kind, link } of walk(root, { entersLinks: this.#followsLinks, under })) {
         if (this.#isIgnored(root, path) || (link !== undefined && this.#ignoresLinks)) continue;
         const leadsOut = link !== undefined && leadsOutside(root, path);
         // A link that is followed out of the root means nothing on another host, so it passes for what it leads to.

@@ -13,8 +13,14 @@ export interface WalkedPath {
   readonly link: string | undefined;
 }
 
+interface WalkOptions {
+  readonly entersLinks: boolean;
+  /** The folder to start in, with a slash at its end. */
+  readonly under?: string;
+}
+
 /** All that is under `root`, each folder before what it holds. A link back to an enclosing folder is not entered. */
-export function walk(root: string, { entersLinks }: { readonly entersLinks: boolean }): WalkedPath[] {
+export function walk(root: string, { entersLinks, under = '' }: WalkOptions): WalkedPath[] {
   const found: WalkedPath[] = [];
 
   function enter(prefix: string, enclosing: readonly string[]): void {
@@ -35,6 +41,6 @@ export function walk(root: string, { entersLinks }: { readonly entersLinks: bool
     }
   }
 
-  enter('', []);
+  enter(under, []);
   return found;
 }

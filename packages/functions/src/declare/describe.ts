@@ -1,4 +1,4 @@
-import { repr } from '@brine/core';
+import { repr, type Value } from '@brine/core';
 import type { Signature } from './bind';
 import type { Parameter } from './parameters';
 
@@ -20,10 +20,10 @@ export function nameOfParameter(name: string, { gathers }: Parameter<unknown>): 
   return gathers ? `${gathers === 'positional' ? '*' : '**'}${name}` : name;
 }
 
-/** A default as Python prints it. Undefined where there is none, or it is more than a plain value or a list of such. */
-export function describeDefault({ fallback }: Parameter<unknown>): string | undefined {
+/** A default, unless there is none, or it is more than a plain value or a list of such. */
+export function plainDefault({ fallback }: Parameter<unknown>): Value | undefined {
   const usual = fallback?.();
-  return isPlain(usual) || (Array.isArray(usual) && usual.length > 0 && usual.every(isPlain)) ? repr(usual) : undefined;
+  return isPlain(usual) || (Array.isArray(usual) && usual.length > 0 && usual.every(isPlain)) ? usual : undefined;
 }
 
 function isPlain(value: unknown): value is string | number | boolean {
@@ -33,6 +33,6 @@ function isPlain(value: unknown): value is string | number | boolean {
 function heading(name: string, parameter: Parameter<unknown>): string {
   if (parameter.gathers) return nameOfParameter(name, parameter);
   if (!parameter.fallback) return `${name} (${parameter.type.label}; required)`;
-  const usual = describeDefault(parameter);
-  return `${name} (${parameter.type.label}${usual === undefined ? '' : `; default ${usual}`})`;
+  const usual = plainDefault(parameter);
+  return `${name} (${parameter.type.label}${usual === undefined ? '' : `; default ${repr(usual)}`})`;
 }

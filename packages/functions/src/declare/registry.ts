@@ -2,6 +2,7 @@ import {
   andThen,
   BrineError,
   didYouMean,
+  wildcardOf,
   type Awaitable,
   type Call,
   type FunctionCaller,
@@ -24,8 +25,15 @@ export class Registry<Entry extends { readonly name: string; readonly aliases?: 
       for (const name of [entry.name, ...(entry.aliases ?? [])]) this.#entries.set(name, entry);
   }
 
+  /** A registry that has `entries` over these. */
+  with(entries: Iterable<Entry>): Registry<Entry> {
+    const extended = new Registry(entries);
+    for (const [name, entry] of this.#entries) if (!extended.#entries.has(name)) extended.#entries.set(name, entry);
+    return extended;
+  }
+
   find(name: string): Entry | undefined {
-    return this.#entries.get(name);
+    return this.#entries.get(name) ?? this.#entries.get(wildcardOf(name));
   }
 
   get(name: string): Entry {

@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { BrineError, encode, readChunk, type FileEntry, type LocalFileSource } from '@brine/core';
+import { surveySite, type FileRoots } from '@brine/compiler';
+import { BrineError, encode, readChunk, type FileEntry, type SiteListing } from '@brine/core';
 import { FILE_CHUNK_BYTES, type Manifest } from '@brine/transport';
 
 const FILES_A_TURN = 200;
@@ -19,18 +20,22 @@ export interface Loan {
 
 /** Serves the file roots to minions: a manifest for each run, and contents in chunks. */
 export class FileServer {
-  readonly #roots: LocalFileSource;
+  readonly #roots: FileRoots;
   /** For each environment, the survey that has been asked for and has not begun. */
   readonly #planned = new Map<string, Promise<Survey>>();
   readonly #loans = new Map<string, Survey & Loan>();
   #lastSurvey: Promise<unknown> = Promise.resolve();
 
-  constructor(roots: LocalFileSource) {
+  constructor(roots: FileRoots) {
     this.#roots = roots;
   }
 
-  async environments(): Promise<string[]> {
-    return [...(await this.#roots.environments())];
+  environments(): string[] {
+    return this.#roots.environments();
+  }
+
+  site(): Promise<SiteListing> {
+    return surveySite(this.#roots);
   }
 
   /** Serves a loan as an environment, whose name only the minions that are told it can know. */
@@ -59,13 +64,13 @@ export class FileServer {
   async chunk(saltenv: string, path: string, offset: number): Promise<Uint8Array> {
     const loan = this.#loans.get(saltenv);
     if (loan) return loan.chunk(path, offset);
-    const localPath = await this.#roots.localPath(saltenv, path);
+    const localPath = this.#roots.localPath(saltenv, path);
     if (localPath === undefined) throw new BrineError(`salt://${path} is no longer on the master`);
     return readChunk(localPath, offset, FILE_CHUNK_BYTES);
   }
 
   async #takeSurvey(saltenv: string): Promise<Survey> {
-    const { files: paths, directories, symlinks } = await this.#roots.list(saltenv);
+    const { files: paths, directories, symlinks } = this.#roots.list(saltenv);
     const files = new Map<string, FileEntry>();
     for (const [index, path] of paths.entries()) {
       if (index % FILES_A_TURN === FILES_A_TURN - 1) await nextTurn();

@@ -34,6 +34,7 @@ export function minionRoutes(services: MinionServices): Routes<Session> {
       const survey = await files.survey(saltenv);
       return survey.digest === knownDigest ? { digest: knownDigest } : survey;
     }),
+    answer(fromMinion.site, () => files.site()),
     answer(fromMinion.fileChunk, ({ saltenv, path, offset }) => files.chunk(saltenv, path, offset)),
     answer(fromMinion.register, ({ calls, user }, session) => jobs.register(session, calls, user)),
     hear(fromMinion.progress, (progress, { id }) => jobs.takeProgress(id, progress)),

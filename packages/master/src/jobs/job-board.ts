@@ -18,6 +18,8 @@ const NOT_CONNECTED: Ending = { outcome: 'not connected', reason: 'the job was n
 export interface Dispatch {
   readonly job: Omit<Job, 'jid' | 'origin'>;
   readonly target: Target;
+  /** Tells the minions whether the site's own modules have changed. */
+  readonly siteDigest: string | undefined;
   readonly minions: readonly string[];
   readonly missing: readonly string[];
   readonly patienceMs: number;
@@ -51,7 +53,7 @@ export class JobBoard {
   }
 
   /** Resolves once the job is stored and sent. The watcher then hears one ending for each minion. */
-  async dispatch({ target, minions, missing, patienceMs, watcher, ...request }: Dispatch): Promise<void> {
+  async dispatch({ target, siteDigest, minions, missing, patienceMs, watcher, ...request }: Dispatch): Promise<void> {
     const job: Job = { ...request.job, jid: this.#newJid(), origin: 'master' };
     const recipients = minions.map((minion) => ({ minion, daemon: this.roster.daemonOf(minion) }));
     await this.store.addJob(
@@ -61,7 +63,8 @@ export class JobBoard {
     watcher.started(job.jid);
     this.events.fire(`salt/job/${job.jid}/new`, () => describeStart(job, minions, missing));
     for (const { minion, daemon } of recipients) {
-      if (daemon) void this.#offer(new RunningPart(job, minion, patienceMs, watcher), daemon.channel, target);
+      if (daemon)
+        void this.#offer(new RunningPart(job, minion, patienceMs, watcher), daemon.channel, { target, siteDigest });
       else watcher.ended(minion, NOT_CONNECTED);
     }
   }
@@ -94,14 +97,14 @@ export class JobBoard {
     );
   }
 
-  async #offer(part: RunningPart, channel: Channel, target: Target): Promise<void> {
+  async #offer(part: RunningPart, channel: Channel, terms: Pick<Dispatch, 'target' | 'siteDigest'>): Promise<void> {
     const { job, minion } = this.#running.add(part);
     if (!channel.isOpen) return this.#end(part, NOT_CONNECTED);
     this.#expectOver(channel, part);
     this.#awaitMinion(part, 'it did not answer');
     let answer;
     try {
-      answer = await channel.request(fromMaster.job, { jid: job.jid, target, calls: [...job.calls] });
+      answer = await channel.request(fromMaster.job, { ...terms, jid: job.jid, calls: [...job.calls] });
     } catch (error) {
       // Whether the job arrived is settled when the minion comes back.
       if (error instanceof ConnectionLostError) return;

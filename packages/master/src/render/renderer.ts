@@ -2,7 +2,7 @@ import type { Duplex } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Compiler, stateFileRoots, type Compiled } from '@brine/compiler';
 import { treeSettingsFrom } from '@brine/config';
-import { BrineError, encode, silentLogger, str } from '@brine/core';
+import { BrineError, encode, silentLogger, str, wildcardOf } from '@brine/core';
 import type { Dict, FunctionCaller, Logger, LogLine, Value } from '@brine/core';
 import { callerOf, Registry, type HostContext } from '@brine/functions';
 import { hostFunctions } from '@brine/modules';
@@ -100,7 +100,7 @@ class RenderService {
   #hostVia(attempt: number, names: ReadonlySet<string>): FunctionCaller {
     return {
       names: () => names,
-      has: (fun) => names.has(fun),
+      has: (fun) => names.has(fun) || names.has(wildcardOf(fun)),
       call: (call) =>
         this.#channel.request(fromRenderer.hostCall, { attempt, call }).finally(() => this.#takeTurn(attempt)),
     };

@@ -89,14 +89,19 @@ export class MinionDaemon {
       this.#remote.hostCalls,
     );
     channel.serve(served, null);
-    const { facts, upstream } = this.#minion;
+    const { upstream } = this.#minion;
+    const { signal } = this.#interruption;
+    const site = await (this.#hasOwnPillar ? upstream.site(signal) : this.#remote.siteFeed.over(channel));
+    await this.#minion.adoptSiteGrains(site, signal);
+    const { facts } = this.#minion;
     const pillar = await channel.request(fromMinion.announce, { grains: facts.grains, opts: facts.opts });
-    this.#minion.pillar = this.#hasOwnPillar ? await upstream.pillar(facts, {}, this.#interruption.signal) : pillar;
+    this.#minion.pillar = this.#hasOwnPillar ? await upstream.pillar(facts, {}, signal) : pillar;
     await channel.request(fromMinion.report, { jids: this.#journal.jids });
     void this.#courier.deliverAll(channel);
   }
 
-  async #consider({ jid, target, calls }: JobOffer, channel: Channel): Promise<JobAnswer> {
+  async #consider({ jid, target, calls, siteDigest }: JobOffer, channel: Channel): Promise<JobAnswer> {
+    this.#remote.siteFeed.expect(siteDigest);
     const taken = { kind: 'taken', pid: process.pid } as const;
     await this.#noticeNewGrains();
     if (this.#journal.has(jid)) return taken;

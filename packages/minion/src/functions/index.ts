@@ -1,6 +1,7 @@
 import { jobFunctions } from './jobs';
 import { keyFunctions } from './key';
 import { refreshFunctions } from './refresh';
+import { siteFunctions } from './site';
 import { stateControlFunctions } from './state/control';
 import { stateRunFunctions } from './state/entry-points';
 import { stateViewFunctions } from './state/views';
@@ -14,5 +15,6 @@ export const minionFunctions = [
   ...refreshFunctions,
   ...jobFunctions,
   ...keyFunctions,
+  ...siteFunctions,
   ...sysFunctions,
 ];

@@ -1,5 +1,13 @@
-import { isGlob, matchesGlob, type Dict } from '@brine/core';
-import { describeDeclaration, rest, text, type Documented, type Registry } from '@brine/functions';
+import { dict, isGlob, matchesGlob, overrideOf, type Dict } from '@brine/core';
+import {
+  describeDeclaration,
+  plainDefault,
+  rest,
+  text,
+  type Documented,
+  type Parameter,
+  type Registry,
+} from '@brine/functions';
 import { defineMinionQuery, type Toolbox } from '../context';
 
 const parameters = { names: rest(text, 'Functions, modules or globs. The default is all.') };
@@ -11,8 +19,23 @@ function matching(registry: Registry<Documented>, patterns: readonly string[]): 
       : name === pattern || name.startsWith(`${pattern.replace(/\.$/, '')}.`);
   return registry
     .names()
+    .filter((name) => !name.startsWith(overrideOf('')))
     .filter((name) => patterns.length === 0 || patterns.some((pattern) => fits(name, pattern)))
     .sort();
+}
+
+/** A signature as Python describes one. */
+function argumentSpec({ parameters }: Documented): Dict {
+  const plain = Object.entries(parameters).filter(([, { gathers }]) => !gathers);
+  const defaults = plain.flatMap(([, parameter]) => (parameter.fallback ? [plainDefault(parameter) ?? null] : []));
+  const gathers = (what: Parameter<unknown>['gathers']) =>
+    Object.values(parameters).some((each) => each.gathers === what) || null;
+  return dict({
+    args: plain.length > 0 ? plain.map(([name]) => name) : null,
+    defaults: defaults.length > 0 ? defaults : null,
+    varargs: gathers('positional'),
+    kwargs: gathers('named'),
+  });
 }
 
 function functionsAbout(kind: 'execution' | 'state', registryOf: (toolbox: Toolbox) => Registry<Documented>) {
@@ -25,6 +48,15 @@ function functionsAbout(kind: 'execution' | 'state', registryOf: (toolbox: Toolb
       run({ names }, { toolbox }): Dict {
         const registry = registryOf(toolbox);
         return new Map(matching(registry, names).map((name) => [name, describeDeclaration(registry.get(name))]));
+      },
+    }),
+    defineMinionQuery({
+      name: `sys.${infix}argspec`,
+      summary: `The arguments and defaults of ${kind} functions.`,
+      parameters,
+      run({ names }, { toolbox }): Dict {
+        const registry = registryOf(toolbox);
+        return new Map(matching(registry, names).map((name) => [name, argumentSpec(registry.get(name))]));
       },
     }),
     defineMinionQuery({

@@ -1,17 +1,17 @@
 import { answerCallback, Compiler, isOwnPillar, ledgerInMemory, openScopeIn, stateFileRoots } from '@brine/compiler';
-import type { RenderLedger } from '@brine/compiler';
+import { surveySite, type FileRoots, type RenderLedger } from '@brine/compiler';
 import type { MinionSettings } from '@brine/config';
 import { unlessAborted, type CompileResult, type DelayedRequest } from '@brine/core';
 import type { Dict, LocalFileSource, Logger, MinionFacts, PillarRequest } from '@brine/core';
 import { callerOf, Registry, type HostContext, type PureContext } from '@brine/functions';
 import { hostFunctions } from '@brine/modules';
-import type { Compilation, Compiled, Upstream } from './upstream';
+import type { Compilation, Compiled, SiteSource, Upstream } from './upstream';
 
 /** A masterless minion's upstream: the master's compiler, joined by a function call in place of the network. */
 export class LocalUpstream implements Upstream {
   readonly #settings: MinionSettings;
   readonly #compiler: Compiler;
-  readonly #files: LocalFileSource;
+  readonly #files: FileRoots;
   readonly #hostFunctions = new Registry(hostFunctions);
   readonly #ledgers = new WeakMap<Compilation['job'], RenderLedger<CompileResult>>();
 
@@ -56,6 +56,11 @@ export class LocalUpstream implements Upstream {
 
   files(): LocalFileSource {
     return this.#files;
+  }
+
+  async site(): Promise<SiteSource> {
+    const { environments } = await surveySite(this.#files);
+    return { environments, read: (saltenv, path) => this.#files.read(saltenv, path) };
   }
 
   #ledgerOf(job: Compilation['job']): RenderLedger<CompileResult> {

@@ -14,7 +14,7 @@ import type { FileCache } from './file-cache';
 const LARGEST_SYNCHRONOUS_READ = MIB;
 const MAX_KNOWN_MANIFESTS = 16;
 
-type Ask = <Body, Reply>(message: Request<Body, Reply>, body: NoInfer<Body>) => Promise<Reply>;
+export type Ask = <Body, Reply>(message: Request<Body, Reply>, body: NoInfer<Body>) => Promise<Reply>;
 
 /** The last manifest of each environment, kept between jobs so that the master need only say that it still holds. */
 export type KnownManifests = Map<string, { readonly digest: string; readonly manifest: Manifest }>;

@@ -5,7 +5,8 @@ import { answer, ConnectionLostError, fromMaster, fromMinion } from '@brine/tran
 import type { BodyOf, Channel, MasterLink, Route } from '@brine/transport';
 import { FileCache } from './file-cache';
 import { MasterFiles, type KnownManifests } from './master-files';
-import type { Compilation, Compiled, Upstream } from './upstream';
+import { SiteFeed } from './site-feed';
+import type { Compilation, Compiled, SiteSource, Upstream } from './upstream';
 
 type HostCall = (call: Call, pillar: Dict | undefined) => Promise<Value>;
 
@@ -24,6 +25,7 @@ export class RemoteUpstream implements Upstream {
   readonly #manifests: KnownManifests = new Map();
   readonly #compiles = new Map<number, HostCall>();
   #lastTicket = 0;
+  readonly siteFeed: SiteFeed;
 
   /** Answers the master's host calls, but only for a compile that this process has asked for and still awaits. */
   readonly hostCalls: Route<unknown> = answer(fromMaster.hostCall, ({ ticket, call, pillar }) => {
@@ -36,6 +38,7 @@ export class RemoteUpstream implements Upstream {
     this.#log = log;
     this.#link = link;
     this.#cache = new FileCache(cacheDir);
+    this.siteFeed = new SiteFeed(this.#cache);
   }
 
   announce({ grains, opts }: MinionFacts, signal: AbortSignal): Promise<Dict> {
@@ -69,6 +72,10 @@ export class RemoteUpstream implements Upstream {
 
   files(signal: AbortSignal): LocalFileSource {
     return new MasterFiles((message, body) => this.#link.ask(message, body, signal), this.#manifests, this.#cache);
+  }
+
+  site(signal: AbortSignal): Promise<SiteSource> {
+    return this.siteFeed.current((message, body) => this.#link.ask(message, body, signal));
   }
 
   /** Asks again if the master is lost. The new attempt gets the answers that the old one got, so no call is made twice. */

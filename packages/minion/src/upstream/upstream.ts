@@ -1,5 +1,5 @@
 import type { CompileRequest, CompileResult, DelayedRequest, Dict, FunctionCaller } from '@brine/core';
-import type { LocalFileSource, MinionFacts, PillarRequest } from '@brine/core';
+import type { FileSource, LocalFileSource, MinionFacts, PillarRequest, SiteListing } from '@brine/core';
 
 export interface Compilation<Request = CompileRequest> {
   /** The same object for every compile of one job. */
@@ -19,6 +19,9 @@ export interface Compiled {
   readonly pillar?: Dict | undefined;
 }
 
+/** The files of a site's own modules. */
+export type SiteSource = Pick<SiteListing, 'environments'> & Pick<FileSource, 'read'>;
+
 /** Where a minion's pillar, catalogs and files come from: its master, or a compiler in this process. */
 export interface Upstream {
   /** Makes new grains and settings known, and gives the pillar that follows from them. */
@@ -30,6 +33,7 @@ export interface Upstream {
   fireStateEvent(jid: string, name: string, data: Dict): void;
   /** The file roots as one job sees them. */
   files(signal: AbortSignal): LocalFileSource;
+  site(signal: AbortSignal): Promise<SiteSource>;
 }
 
 /** For a daemon with `file_client: local`, which takes jobs from a master and compiles its own tree. */
@@ -41,5 +45,6 @@ export function withLocalTree(master: Upstream, local: Upstream): Upstream {
     compileDelayed: (compilation) => local.compileDelayed(compilation),
     fireStateEvent: (jid, name, data) => master.fireStateEvent(jid, name, data),
     files: (signal) => local.files(signal),
+    site: (signal) => local.site(signal),
   };
 }

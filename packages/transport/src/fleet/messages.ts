@@ -1,7 +1,7 @@
 import { minionIdSchema } from '@brine/config';
 import { bytesSchema, callSchema, compileRequestSchema, dictSchema, endingSchema, jidSchema } from '@brine/core';
 import { KEY_STATES, pillarRequestSchema, stateResultSchema, struct, tagged, valueSchema } from '@brine/core';
-import { delayedRequestSchema, logLineSchema } from '@brine/core';
+import { delayedRequestSchema, logLineSchema, siteDigestSchema, siteListingSchema } from '@brine/core';
 import { targetSchema } from '@brine/target';
 import * as z from 'zod/mini';
 import { KIB, MAX_MESSAGE_BYTES, MIB, notice, request } from '../channel/message';
@@ -90,6 +90,8 @@ export const fromMinion = {
     [struct({ saltenv: z.string(), knownDigest: z.optional(sha256) })],
     [struct({ digest: sha256, manifest: z.optional(manifestSchema) }), MAX_MESSAGE_BYTES],
   ),
+  /** The files of the site's own modules: asked for on connecting, and when a job names another digest. */
+  site: request('site', [nothing], [siteListingSchema, 16 * MIB]),
   fileChunk: request(
     'file-chunk',
     [struct({ saltenv: z.string(), path: z.string(), offset: count }), 8 * KIB],
@@ -111,7 +113,7 @@ export const fromMinion = {
 export const fromMaster = {
   job: request(
     'job',
-    [struct({ jid: jidSchema, target: targetSchema, calls }), 16 * MIB],
+    [struct({ jid: jidSchema, target: targetSchema, calls, siteDigest: siteDigestSchema }), 16 * MIB],
     [
       tagged([
         z.object({ kind: z.literal('taken'), pid: count }),

@@ -1,0 +1,53 @@
+import fs from 'node:fs';
+import type { SiteListing } from '@brine/core';
+import { fromMinion, type Channel } from '@brine/transport';
+import type { FileCache } from './file-cache';
+import type { Ask } from './master-files';
+import type { SiteSource } from './upstream';
+
+/** The master's listing of the site's own modules. Each job names its digest, so it is asked for only after an edit. */
+export class SiteFeed {
+  readonly #cache: FileCache;
+  #digest: string | undefined;
+  #listing: SiteListing | undefined;
+
+  constructor(cache: FileCache) {
+    this.#cache = cache;
+  }
+
+  /** Takes the master's word on what the digest is now. */
+  expect(digest: string | undefined): void {
+    this.#digest = digest;
+  }
+
+  async current(ask: Ask): Promise<SiteSource> {
+    const known = this.#listing;
+    return this.#sourceOf(known && known.digest === this.#digest ? known : await this.#renew(ask), ask);
+  }
+
+  /** For a new connection, which the link does not offer to anyone until the grains have been announced over it. */
+  async over(channel: Channel): Promise<SiteSource> {
+    const ask: Ask = (message, body) => channel.request(message, body);
+    return this.#sourceOf(await this.#renew(ask), ask);
+  }
+
+  async #renew(ask: Ask): Promise<SiteListing> {
+    const expected = this.#digest;
+    const listing = await ask(fromMinion.site, null);
+    // A job that arrived meanwhile may know of a later edit.
+    if (this.#digest === expected) this.#digest = listing.digest;
+    return (this.#listing = listing);
+  }
+
+  #sourceOf({ environments }: SiteListing, ask: Ask): SiteSource {
+    const read: SiteSource['read'] = async (saltenv, path) => {
+      const entry = environments.find((each) => each.saltenv === saltenv)?.files.find((each) => each.path === path);
+      if (!entry) return undefined;
+      const chunkAt = (offset: number) => ask(fromMinion.fileChunk, { saltenv, path, offset });
+      return fs.promises.readFile(
+        this.#cache.find(entry) ?? (await this.#cache.fetch(entry, `salt://${path}`, chunkAt)),
+      );
+    };
+    return { environments, read };
+  }
+}
