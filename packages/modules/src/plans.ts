@@ -23,8 +23,11 @@ export function onceThere(missing: readonly Resource[], plan: ChangePlan): Chang
 }
 
 export function needs(missing: readonly Resource[], pending: NeedsPlan['pending']): NeedsPlan {
-  const comment = missing.map(({ kind, name }) => ABSENCES[kind](name)).join('\n');
-  return { kind: 'needs', missing, comment, pending };
+  return { kind: 'needs', missing, comment: describeAbsences(missing), pending };
+}
+
+export function describeAbsences(missing: readonly Resource[]): string {
+  return missing.map(({ kind, name }) => ABSENCES[kind](name)).join('\n');
 }
 
 /** The warning for a state that does nothing until something that it watches changes. */

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { BrineError, describeError, dict } from '@brine/core';
-import { alreadyRight, cannot, defineState, required, text } from '@brine/functions';
+import { alreadyRight, cannot, defineState, required, text, type Plan } from '@brine/functions';
 import { absolutePath, entryAt } from '../host/paths';
 import { deniedEntry, unlessDenied } from './access';
 
@@ -8,7 +8,10 @@ export const absent = defineState({
   name: 'file.absent',
   summary: 'Removes a file, a link, or a folder with all that is in it.',
   parameters: { name: required(text, 'The path to remove. A link is removed, not what it leads to.') },
-  async plan({ name }) {
+  plan: ({ name }) => planRemoval(name),
+});
+
+export async function planRemoval(name: string): Promise<Plan> {
     const path = await absolutePath(name);
     if (path === '/') return cannot('The root folder cannot be removed');
     const present = entryAt(path);
@@ -25,5 +28,4 @@ export const absent = defineState({
         return { result: true, comment: `Removed ${kind} ${name}`, changes };
       },
     };
-  },
-});
+}

@@ -4,13 +4,13 @@ import { alreadyRight, type HostContext, type Outcome, type Plan } from '@brine/
 import { SMALL_FILE } from '../host/hash';
 import { absolutePath, entryAt, followLinks } from '../host/paths';
 import { readBounded } from '../host/read';
-import { modeOf, replaceFile } from '../host/replace-file';
+import { replaceFile } from '../host/replace-file';
 import { needs, onceThere } from '../plans';
 import { deniedEntry, deniedOwner, unlessDenied } from './access';
 import { describeDifference } from './diff';
 import { findParents, folderResource, withFolders } from './folders';
 import { searchable } from './mode';
-import { missingAccounts, type Wanted } from './permissions';
+import { missingAccounts, permissionsOfEntry, type Wanted } from './permissions';
 import { TextFile } from './text-file';
 
 export interface EditedFile {
@@ -56,7 +56,7 @@ export async function planEdit(edited: EditedFile, context: HostContext, revise:
   if (bytes.equals(file.bytes)) return alreadyRight(comments?.right ?? `File ${edited.path} is in the correct state`);
 
   const changes = revision.changes ?? dict({ diff: describeDifference(file.bytes, bytes) });
-  const wanted: Wanted = present ? ownershipOf(present) : { umask: context.umask, ...edited.permissions };
+  const wanted: Wanted = present ? permissionsOfEntry(present) : { umask: context.umask, ...edited.permissions };
   const { toMake, missing } = findParents(path, edited.makedirs ?? false);
   const denial = deniedEntry(toMake[0] ?? path) ?? deniedOwner(wanted);
   return onceThere([...missingAccounts(wanted), ...missing], {
@@ -100,8 +100,4 @@ function bytesOf(contents: Contents, file: TextFile): Buffer {
   // In UTF-16 a newline is not one byte, so any edit by lines would garble the file.
   if (/^(\udcff\udcfe|\udcfe\udcff)/.test(file.raw)) throw new BrineError('a file in UTF-16 cannot be edited');
   return 'lines' in contents ? file.withLines(contents.lines) : file.withText(contents.text);
-}
-
-function ownershipOf(present: Stats): Wanted {
-  return { uid: present.uid, gid: present.gid, mode: modeOf(present) };
 }

@@ -19,11 +19,19 @@ export interface Wanted extends Permissions {
   readonly group?: string | undefined;
 }
 
+/** What is compared with that. */
+export type Held = Pick<Stats, 'uid' | 'gid' | 'mode' | 'isSymbolicLink'>;
+
 const isNumber = (name: string): boolean => /^\d+$/.test(name);
 const unlessEmpty = (name: string | undefined): string | undefined => (name === '' ? undefined : name);
 
-export async function findOwner(args: Arguments<typeof ownerParameters>, context: PlanContext): Promise<Wanted> {
-  const accounts = context.observations.of(Accounts);
+/** That of a state, or of an execution function, which has no observations to share. */
+type OwnerContext = Pick<PlanContext, 'umask'> & Partial<Pick<PlanContext, 'observations'>>;
+
+const accountsOf = ({ observations }: OwnerContext): Accounts => observations?.of(Accounts) ?? new Accounts();
+
+export async function findOwner(args: Partial<Arguments<typeof ownerParameters>>, context: OwnerContext): Promise<Wanted> {
+  const accounts = accountsOf(context);
   const user = unlessEmpty(args.user) ?? unlessEmpty(args.owner);
   const group = unlessEmpty(args.group);
   const uid = user === undefined ? undefined : isNumber(user) ? Number(user) : (await accounts.user(user))?.uid;
@@ -39,7 +47,7 @@ export function missingAccounts({ user, uid, group, gid }: Wanted): Resource[] {
 }
 
 /** How `present` differs from what is wanted, as `changes` reports it. A link has no mode of its own. */
-export function permissionChanges(present: Stats | undefined, { user, uid, group, gid, mode }: Wanted): Dict {
+export function permissionChanges(present: Held | undefined, { user, uid, group, gid, mode }: Wanted): Dict {
   const isModeRight = mode === undefined || (present && (present.isSymbolicLink() || modeOf(present) === mode));
   return dict({
     user: present && present.uid === uid ? undefined : user,
@@ -74,4 +82,20 @@ function changeOwner(
     if (modes) chmodSync(path, modes.from);
     throw error;
   }
+}
+
+export function permissionsOfEntry(stats: Stats): Permissions {
+  return { uid: stats.uid, gid: stats.gid, mode: modeOf(stats) };
+}
+
+/** As `findOwner`, but what is not given is the minion's own user, and the user's primary group. */
+export async function findFullOwner(args: Arguments<typeof ownerParameters>, context: OwnerContext): Promise<Wanted> {
+  const accounts = accountsOf(context);
+  const given = await findOwner(args, context);
+  const uid = given.user === undefined ? process.geteuid?.() : given.uid;
+  const account = uid === undefined ? undefined : await accounts.user(uid);
+  const user = given.user ?? account?.name ?? String(uid);
+  if (given.group !== undefined || !account) return { ...given, user, uid };
+  const group = (await accounts.group(account.gid))?.name ?? String(account.gid);
+  return { ...given, user, uid, group, gid: account.gid };
 }

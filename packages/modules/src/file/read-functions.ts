@@ -1,10 +1,13 @@
-import { BrineError, Pattern } from '@brine/core';
+import { BrineError, dict, Pattern } from '@brine/core';
 import { decodeText } from '@brine/formats';
-import { defineQuery, flag, integer, optional, required, text } from '@brine/functions';
+import { defineQuery, flag, integer, optional, required, rest, Returned, text } from '@brine/functions';
 import type { HostFunction } from '@brine/functions';
+import { attempt } from '../host/act';
 import { expandHome, targetAt } from '../host/paths';
 import { readBounded } from '../host/read';
+import { withoutLeading } from './editing';
 import { patternOptions, regexFlags } from './regex-flags';
+import { expandGlob } from './walk';
 
 const path = required(text, 'The path of the file.');
 
@@ -54,11 +57,7 @@ export const fileReadFunctions: readonly HostFunction[] = [
     },
     async run({ path: location, regex, lchar }) {
       const pattern = new Pattern(regex);
-      return linesOf(await searchableText(location)).some((line) => {
-        let start = 0;
-        while (start < line.length && lchar.includes(line.charAt(start))) start++;
-        return pattern.search(line.slice(start)) !== undefined;
-      });
+      return linesOf(await searchableText(location)).some((line) => pattern.search(withoutLeading(lchar, line)));
     },
   }),
   defineQuery({
@@ -77,6 +76,17 @@ export const fileReadFunctions: readonly HostFunction[] = [
       const contents = await searchableText(args.path);
       if (contents === undefined && !args.ignore_if_missing) throw new BrineError(`File not found: ${args.path}`);
       return contents !== undefined && pattern.search(contents) !== undefined;
+    },
+  }),
+  defineQuery({
+    name: 'file.grep',
+    summary: 'Runs grep on a file, or on those that match a glob, and returns its exit status and output.',
+    parameters: { path, pattern: required(text, "The pattern, in grep's syntax."), opts: rest(text, 'Options for grep.') },
+    async run(args, context) {
+      const matched = await expandGlob(args.path);
+      const files = matched.length > 0 ? matched : [args.path];
+      const { status, stdout, stderr } = await attempt('grep', [...args.opts, '-e', args.pattern, '--', ...files], context);
+      return new Returned(dict({ retcode: status, stdout: stdout.trimEnd(), stderr: stderr.trimEnd() }), status);
     },
   }),
 ];

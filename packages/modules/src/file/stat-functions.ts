@@ -1,13 +1,16 @@
-import { readdirSync, realpathSync, type Stats } from 'node:fs';
-import { basename } from 'node:path';
-import { BrineError, compileGlob, dict, float, type Dict } from '@brine/core';
-import { defineQuery, flag, integer, oneOf, optional, required, text, type HostFunction } from '@brine/functions';
+import { constants, readdirSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { access } from 'node:fs/promises';
+import { BrineError, dict, float, type Dict } from '@brine/core';
+import { defineQuery, flag, oneOf, optional, required, text, type HostFunction } from '@brine/functions';
 import { Accounts } from '../host/accounts';
 import { HASH_TYPES, hashFile } from '../host/hash';
-import { absolutePath, entryAt, expandHome, targetAt } from '../host/paths';
+import { absolutePath, entryAt, expandHome, followLinks, targetAt } from '../host/paths';
 import { modeOf } from '../host/replace-file';
+import { parseDigest } from './checksums';
 import { modeText } from './mode';
-import { descendantsOf } from './walk';
+import { descendantsOf, expandGlob } from './walk';
+
+const ACCESS = { f: constants.F_OK, r: constants.R_OK, w: constants.W_OK, x: constants.X_OK };
 
 const path = required(text, 'The path.');
 const follow_symlinks = optional(flag, 'Whether to describe what a link leads to, or the link.', true);
@@ -82,39 +85,44 @@ export const fileStatFunctions: readonly HostFunction[] = [
     },
   }),
   defineQuery({
-    name: 'file.find',
-    summary: 'Lists a path and all that is below it.',
-    parameters: {
-      path,
-      name: optional(text, 'A glob that the last part of each path must match.', '*'),
-      type: optional(oneOf('f', 'd', 'l'), 'Only files, folders or links.'),
-      maxdepth: optional(integer, 'How many levels to go down.', Infinity),
+    name: 'file.is_link',
+    summary: 'Tells whether a path is a symbolic link.',
+    parameters: { path },
+    run: async (args) => entryAt(await expandHome(args.path))?.isSymbolicLink() ?? false,
+  }),
+  defineQuery({
+    name: 'file.readlink',
+    summary: 'Returns what a symbolic link holds.',
+    parameters: { path, canonicalize: optional(flag, 'Whether to return the path at which all links end.', false) },
+    async run(args) {
+      const link = await absolutePath(args.path);
+      if (!entryAt(link)?.isSymbolicLink()) throw new BrineError(`${link} is not a symbolic link`);
+      if (!args.canonicalize) return readlinkSync(link);
+      return targetAt(link) ? realpathSync(link) : followLinks(link);
     },
-    refuses: [
-      'iname',
-      'regex',
-      'iregex',
-      'owner',
-      'group',
-      'size',
-      'mtime',
-      'grep',
-      'mindepth',
-      'delete',
-      'exec',
-      'print',
-    ],
+  }),
+  defineQuery({
+    name: 'file.access',
+    summary: 'Tells whether a path exists, or whether the minion may read, write or run it.',
+    parameters: { path, mode: required(oneOf('f', 'r', 'w', 'x'), 'Which of these to ask.') },
+    run: async (args) => access(await absolutePath(args.path), ACCESS[args.mode]).then(() => true, () => false),
+  }),
+  defineQuery({
+    name: 'file.path_exists_glob',
+    summary: 'Tells whether any path matches a glob.',
+    parameters: { path },
+    run: async (args) => (await expandGlob(args.path)).length > 0,
+  }),
+  defineQuery({
+    name: 'file.diskusage',
+    summary: 'Adds up the bytes of the files at and below a path, each counted once.',
+    parameters: { path },
     async run(args, { signal }) {
       const root = await expandHome(args.path);
-      const stats = targetAt(root);
-      if (!stats) return [];
-      const below =
-        stats.isDirectory() && args.maxdepth > 0 ? await descendantsOf(root, signal, args.maxdepth - 1) : [];
-      const matches = compileGlob(args.name);
-      const found = [{ path: root, stats }, ...below].filter(
-        (each) => matches(basename(each.path)) && typeOf(each.stats).startsWith(args.type ?? ''),
-      );
-      return found.map((each) => each.path).sort();
+      const paths = targetAt(root)?.isDirectory() ? await descendantsOf(root, signal) : [{ location: root }];
+      const files = paths.flatMap(({ location }) => targetAt(location) ?? []).filter((stats) => stats.isFile());
+      const sizes = new Map(files.map(({ dev, ino, size }) => [`${dev}:${ino}`, size]));
+      return [...sizes.values()].reduce((sum, size) => sum + size, 0);
     },
   }),
   defineQuery({
@@ -132,12 +140,25 @@ export const fileStatFunctions: readonly HostFunction[] = [
   }),
   defineField('user', "Returns the name of a path's owner."),
   defineField('group', "Returns the name of a path's group."),
+  defineField('uid', "Returns the number of a path's owner."),
+  defineField('gid', "Returns the number of a path's group."),
   defineField('mode', "Returns a path's mode as four octal digits."),
   defineQuery({
     name: 'file.get_hash',
+    aliases: ['file.get_sum'],
     summary: "Returns the digest of a file's contents.",
     parameters: { path, form: optional(oneOf(...HASH_TYPES), 'The kind of digest.', 'sha256') },
     refuses: ['chunk_size'],
     run: (args) => hashOfFile(args.path, args.form),
+  }),
+  defineQuery({
+    name: 'file.check_hash',
+    summary: "Tells whether a file's contents have a digest.",
+    parameters: { path, file_hash: required(text, 'The digest, bare or as in sha256=HEX.') },
+    async run(args) {
+      const digest = parseDigest(args.file_hash);
+      if (!digest) throw new BrineError(`'${args.file_hash}' is not a digest, such as sha256=HEX`);
+      return (await hashOfFile(args.path, digest.type)) === digest.hex;
+    },
   }),
 ];

@@ -47,6 +47,10 @@ export function splitLines(text: string): string[] {
   return lines.at(-1) === '' ? lines.slice(0, -1) : lines;
 }
 
+export function joinLines(lines: readonly string[]): string {
+  return lines.map((line) => `${line}\n`).join('');
+}
+
 function withEndsOf(original: string, text: string): string {
   const old = original.split('\n').slice(0, -1);
   const usual = old.filter((line) => line.endsWith('\r')).length * 2 >= old.length ? '\r' : '';

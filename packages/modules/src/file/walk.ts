@@ -1,6 +1,8 @@
 import { readdirSync, type Stats } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { entryAt } from '../host/paths';
+import { compileGlob, isGlob } from '@brine/core';
+import { entryAt, expandHome, targetAt } from '../host/paths';
 
 /** Something below a folder. */
 export interface Descendant {
@@ -46,4 +48,16 @@ function childrenOf(folder: Buffer, depth: number): { location: Buffer; depth: n
 export function isStillThere({ location, stats }: Pick<Descendant, 'location' | 'stats'>): boolean {
   const now = entryAt(location);
   return now?.ino === stats.ino && now.dev === stats.dev && now.isSymbolicLink() === stats.isSymbolicLink();
+}
+
+/** The paths that a shell would make of a glob. A path that exists stands for itself. */
+export async function expandGlob(written: string): Promise<string[]> {
+  const path = await expandHome(written);
+  if (entryAt(path)) return [path];
+  if (!isGlob(path)) return [];
+  const last = basename(path);
+  const matches = compileGlob(last);
+  const isShown = (name: string): boolean => matches(name) && (last.startsWith('.') || !name.startsWith('.'));
+  const folders = (await expandGlob(dirname(path))).filter((folder) => targetAt(folder)?.isDirectory());
+  return folders.flatMap((folder) => readdirSync(folder).filter(isShown).sort().map((name) => join(folder, name)));
 }

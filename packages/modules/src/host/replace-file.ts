@@ -25,7 +25,7 @@ export function modeForNew({ mode, umask }: Permissions, widest: number): number
   return mode ?? (umask === undefined ? undefined : widest & ~umask);
 }
 
-export function modeOf(stats: Stats): number {
+export function modeOf(stats: Pick<Stats, 'mode'>): number {
   return stats.mode & 0o7777;
 }
 
