@@ -18,7 +18,7 @@ export async function* piecesOf(path: string): AsyncGenerator<Uint8Array> {
   }
 }
 
-export async function hashLargeFile(path: string, algorithm: string): Promise<{ hex: string; size: number }> {
+export async function hashLargeFile(path: string | Buffer, algorithm: string): Promise<{ hex: string; size: number }> {
   const hash = createHash(algorithm);
   let size = 0;
   for await (const piece of piecesOf(path)) {

@@ -18,6 +18,6 @@ export function hashOf(data: Uint8Array | string, type: HashType): string {
   return hash(type, data);
 }
 
-export async function hashFile(path: string, type: HashType, size = statSync(path).size): Promise<string> {
+export async function hashFile(path: string | Buffer, type: HashType, size = statSync(path).size): Promise<string> {
   return size <= SMALL_FILE ? hashOf(readFileSync(path), type) : (await hashLargeFile(path, type)).hex;
 }
