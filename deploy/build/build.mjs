@@ -9,7 +9,8 @@ import { licensesOf } from './licenses.mjs';
 import { compile } from './launch.cjs';
 import { writeTypes } from './types.mjs';
 
-const RENDER_PROCESS = 'render-process';
+/** The programs that the commands start as child processes. */
+const CHILDREN = ['render-process', 'transform-process'];
 /** Bytecode buys a quick start with memory, which is a bad trade for a process that stays. */
 const DAEMONS = ['salt-master', 'salt-minion'];
 /** Both shell and JavaScript. glibc would keep a heap for each of Node's threads, which costs an idle daemon 4 MB. */
@@ -29,7 +30,7 @@ function saveBytecode(file) {
 
 const { outputFiles, metafile } = await build({
   ...bundleOptions,
-  entryPoints: [...commands, RENDER_PROCESS].map((name) => `packages/cli/src/bin/${name}.ts`),
+  entryPoints: [...commands, ...CHILDREN].map((name) => `packages/cli/src/bin/${name}.ts`),
   outdir: lib,
   write: false,
   metafile: true,
@@ -53,7 +54,7 @@ for (const name of commands) {
   const starter = `${DAEMONS.includes(name) ? DAEMON_SHEBANG : '#!/usr/bin/env node'}\nrequire('../lib/launch.cjs').launch('${name}');\n`;
   fs.writeFileSync(path.join(bin, name), starter, { mode: 0o755 });
 }
-fs.writeFileSync(path.join(lib, RENDER_PROCESS), `require('./launch.cjs').launch('${RENDER_PROCESS}');\n`);
+for (const name of CHILDREN) fs.writeFileSync(path.join(lib, name), `require('./launch.cjs').launch('${name}');\n`);
 writeTypes(path.join(folder, 'types'));
 
 // A build outside the checkout borrows its native addons.

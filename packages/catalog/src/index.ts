@@ -1,3 +1,11 @@
 export { buildCatalog, type CatalogOptions } from './build';
 export { itemAt, membersOf, postOrder, statesIn } from './graph';
 export { describeState } from './messages';
+export { applyTransforms } from './transforms/apply';
+export { CONCAT } from './transforms/concat';
+export { readAs } from './transforms/edits';
+export { Breakdown, lineOf } from './transforms/failure';
+export { catalogOf } from './transforms/finish';
+export type { TransformContext } from './transforms/interface';
+export { orderTransforms } from './transforms/order';
+export { declarationShape, faultOf, STAGES, type Stage, type Step } from './transforms/step';

@@ -1,4 +1,4 @@
-import { BrineError, REQUISITE_KINDS, type Reference, type RequisiteKind } from '@brine/core';
+import { BrineError, REQUISITE_KINDS, type DeclaredState, type Reference, type RequisiteKind } from '@brine/core';
 import { itemAt, membersOf, postOrder } from './graph';
 import type { Graph } from './link';
 import { describeState } from './messages';
@@ -9,6 +9,15 @@ type Step = number;
 const stepOf = (reference: Reference, isProbe: boolean): Step => reference * 2 + Number(isProbe);
 const referenceOf = (step: Step): Reference => step >> 1;
 const isProbing = (step: Step): boolean => (step & 1) === 1;
+
+export class CycleError extends BrineError {
+  constructor(
+    message: string,
+    readonly members: readonly DeclaredState[],
+  ) {
+    super(message);
+  }
+}
 
 export interface RunningOrder {
   readonly run: readonly number[];
@@ -76,5 +85,8 @@ function cycleError(graph: Graph, path: readonly Step[]): BrineError {
     const relation = kind === 'prerequired' ? 'is the prereq target of' : `has ${kind ?? 'a requisite'} on`;
     return `  ${describeState(state)} ${relation} '${next.module}: ${next.id}'`;
   });
-  return new BrineError(['the requisites form a cycle, so nothing was run:', ...lines].join('\n'));
+  return new CycleError(
+    ['the requisites form a cycle, so nothing was run:', ...lines].join('\n'),
+    links.map(({ state }) => state),
+  );
 }

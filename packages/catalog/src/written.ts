@@ -30,6 +30,10 @@ const FORMS = new Set<Value>([...REQUISITE_KINDS, ...REVERSED_FORMS.keys(), 'lis
 // Salt checks only these before a run, so trees that work are lax in the others.
 const STRICT_FORMS = new Set(['require', 'watch', 'prereq', 'onchanges']);
 
+export function isRequisiteForm(argument: Value): boolean {
+  return FORMS.has(argument);
+}
+
 export function readRequisites(state: DeclaredState): WrittenState {
   const args: Dict = new Map();
   const targets = new Map<string, Target[]>();

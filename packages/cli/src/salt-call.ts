@@ -18,6 +18,7 @@ import type { LiveProgress } from '@brine/output';
 import { complain, EXIT, newCommand, operatorName, type CommonFlags } from './command';
 import { assertNothingFatal } from './daemon/config-report';
 import { becomeUser } from './daemon/user';
+import { TRANSFORM_PROGRAM } from './helper-programs';
 import { logLevelOption, logToStandardError } from './logging';
 import { Printer, withOutputFlags, type OutputFlags } from './printer';
 
@@ -110,7 +111,7 @@ function setUp(flags: CallFlags): MinionSetup {
   if (process.getuid?.() === 0) becomeUser(settings);
   const log = createLogger({ console: { level: flags.logLevel ?? settings.log_level, write: logToStandardError } });
   for (const warning of report.warnings) log.info(warning);
-  return { config, reloadConfig, log };
+  return { config, reloadConfig, log, transformProgram: TRANSFORM_PROGRAM };
 }
 
 /** The first signal stops the job and its commands. A second ends the process as usual. */

@@ -1,5 +1,5 @@
 import { silentLogger } from '@brine/core';
-import { hostOf, ScratchFolder, ScratchTree, yaml } from './tree.fixture';
+import { compileHostOf, hostOf, ScratchFolder, ScratchTree, yaml } from './tree.fixture';
 
 let folder;
 beforeEach(() => (folder = new ScratchFolder()));
@@ -19,7 +19,7 @@ test("a compile's own log gets the rendered text, even when the result is cached
   await tree.catalog('s');
   const log = debugLog();
   const request = { source: { kind: 'sls', names: ['s'] }, goal: 'catalog', test: false };
-  await tree.compiler.compile(facts, request, yaml(), hostOf({}), log);
+  await tree.compiler.compile(facts, request, yaml(), compileHostOf(), log);
   expect(log.text()).toContain('id-42: test.nop');
 });
 

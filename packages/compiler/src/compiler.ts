@@ -12,6 +12,7 @@ import { FileRoots, stateFileRoots } from './roots/file-roots';
 import type { Toolkit } from './scope';
 import { compileStates, type Compiled, type StateJob } from './states/compile-states';
 import { optsWithin, pillarSettings, stateSettings } from './steering';
+import type { TransformRunner } from './transforms/runner';
 
 const DELAYED_CACHE_LIMITS = { entries: 200, bytes: 16 * 2 ** 20 };
 
@@ -20,6 +21,12 @@ export interface CompilerOptions {
   /** What pillar templates see as `opts`. A minion that compiles for itself gives none, and they see its own. */
   readonly masterOpts?: Dict | undefined;
   readonly log: Logger;
+}
+
+/** What answers a compile's host calls, and where its transforms run. */
+export interface CompileHost {
+  readonly functions: FunctionCaller;
+  readonly transforms: TransformRunner;
 }
 
 /** From a tree to pillar and catalogs. It is long-lived, and any number of compiles may be under way in it. */
@@ -75,7 +82,7 @@ export class Compiler {
     facts: MinionFacts,
     request: CompileRequest,
     pillar: Dict,
-    host: FunctionCaller,
+    host: CompileHost,
     log?: Logger,
   ): Promise<Compiled> {
     const pillarErrors = pillar.get(PILLAR_ERRORS_KEY);
@@ -86,7 +93,7 @@ export class Compiler {
   }
 
   /** Renders one delayed block or file into a catalog of its own. */
-  compileDelayed(facts: MinionFacts, order: DelayedOrder, host: FunctionCaller, log?: Logger): Promise<Compiled> {
+  compileDelayed(facts: MinionFacts, order: DelayedOrder, host: CompileHost, log?: Logger): Promise<Compiled> {
     return failingSoftly(() => {
       const record = decodeAs(recordSchema, order.record);
       const request: CompileRequest = { ...record.request, source: { kind: 'sls', names: [] }, goal: 'catalog' };
@@ -102,7 +109,7 @@ export class Compiler {
     facts: MinionFacts,
     request: CompileRequest,
     pillar: Dict,
-    host: FunctionCaller,
+    host: CompileHost,
     log: Logger | undefined,
     prevRet?: Dict,
   ): StateJob {
@@ -122,7 +129,8 @@ export class Compiler {
       mustRender: log?.isLevelEnabled('debug') ?? false,
       settings,
       request,
-      subject: { id, ...originalData(), opts, host },
+      subject: { id, ...originalData(), opts, host: host.functions },
+      transformRunner: host.transforms,
       originalData,
     };
   }

@@ -1,4 +1,4 @@
-export { Compiler, type CompilerOptions } from './compiler';
+export { Compiler, type CompileHost, type CompilerOptions } from './compiler';
 export type { PillarHost } from './pillar/compile-pillar';
 export { FileRoots, stateFileRoots, type FileRootsOptions } from './roots/file-roots';
 export { isOwnPillar } from './own-pillar';
@@ -7,3 +7,9 @@ export { answerCallback, ledgerInMemory, openScopeIn } from './delayed/job-scope
 export type { Answer, RenderLedger, Scope, Scoped } from './delayed/job-scopes';
 export type { Compiled } from './states/compile-states';
 export { surveySite } from './roots/site-survey';
+export { Allowance, describeOvertime } from './transforms/allowance';
+export { findTransforms } from './transforms/find';
+export { resultOf } from './transforms/master-stage';
+export { placeTransforms, type StageOutcome, type TransformRunner } from './transforms/runner';
+export type { ScriptHost } from './transforms/script';
+export { describeTransforms, runStage } from './transforms/stage';

@@ -6,7 +6,7 @@ import { isDict, silentLogger, str } from '@brine/core';
 import type { Call, Catalog, CompileRequest, CompileResult, Dict, FunctionCaller, Logger, Value } from '@brine/core';
 import { parseYaml } from '@brine/formats';
 import * as z from 'zod/mini';
-import { Compiler } from './compiler';
+import { Compiler, type CompileHost } from './compiler';
 
 /** A minion for tests. Its mappings are written as YAML. */
 export interface TestMinion {
@@ -57,7 +57,7 @@ export class ScratchTree {
   compile(names: string, minion: TestMinion = {}, request: Partial<CompileRequest> = {}): Promise<CompileResult> {
     const source = names === '' ? ({ kind: 'top' } as const) : ({ kind: 'sls', names: names.split(',') } as const);
     const whole: CompileRequest = { source, goal: 'catalog', test: false, ...request };
-    return this.compiler.compile(factsOf(minion), whole, yaml(minion.pillar), minion.host ?? hostOf({}));
+    return this.compiler.compile(factsOf(minion), whole, yaml(minion.pillar), compileHostOf(minion.host));
   }
 
   async catalog(...given: Parameters<ScratchTree['compile']>): Promise<Catalog> {
@@ -91,6 +91,11 @@ export function hostOf(functions: Readonly<Record<string, (call: Call) => Value 
     names: () => Object.keys(functions),
     call: (call) => functions[call.fun]?.(call) ?? null,
   };
+}
+
+/** Jest cannot load a site's JavaScript, so transforms from files are tested end to end. */
+export function compileHostOf(functions = hostOf({})): CompileHost {
+  return { functions, transforms: () => Promise.reject(new Error('this tree should have no transform')) };
 }
 
 function factsOf({ id = 'web1', grains, opts }: TestMinion) {

@@ -57,6 +57,10 @@ export const treeSettingsShape = {
   delayed_repeat_limit: repeatLimit,
   delayed_render_limit: repeatLimit,
   repeat_limit: repeatLimit,
+  transform_timeout: z._default(
+    z.number().check(z.positive('expected a number of seconds'), z.lte(86_400, 'expected at most a day')),
+    30,
+  ),
 
   renderer: z._default(z.string(), 'jinja|yaml'),
   jinja_env: mapping,

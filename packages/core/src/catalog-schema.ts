@@ -4,7 +4,7 @@ import { dictSchema, placeSchema, struct, valueSchema } from './values/schemas';
 
 const messages = z.optional(z.array(z.string()));
 
-const stateSchema = struct({
+export const declaredStateShape = {
   id: z.string(),
   module: z.string(),
   fun: z.string(),
@@ -14,6 +14,11 @@ const stateSchema = struct({
   args: dictSchema,
   place: placeSchema,
   isInherited: z.optional(z.boolean()),
+  touchedBy: z.optional(z.map(z.string(), z.array(z.string()))),
+};
+
+const stateSchema = struct({
+  ...declaredStateShape,
   requisites: z.optional(z.map(z.enum(REQUISITE_KINDS), z.array(z.int()))),
   unmatched: messages,
   unheard: messages,

@@ -16,6 +16,18 @@ export interface DeclaredState {
   readonly place: Place;
   /** Set in a delayed catalog on a state that an enclosing run has already run. It is there only to be required. */
   readonly isInherited?: boolean | undefined;
+  readonly touchedBy?: Touches | undefined;
+}
+
+/** The transforms that have touched a state, in order, each with the arguments that it set or took away. */
+export type Touches = ReadonlyMap<string, readonly string[]>;
+
+/** Stands among those arguments for the state as a whole, which the transform added. */
+export const MADE = '(made)';
+
+/** The last transform to have set one of a state's arguments. */
+export function lastToSet({ touchedBy }: DeclaredState, names: readonly string[]): string | undefined {
+  return [...(touchedBy ?? [])].findLast(([, set]) => set.some((name) => names.includes(name)))?.[0];
 }
 
 /**

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { catalogSchema } from './catalog-schema';
 import { COMPILE_GOALS, type CompileRequest, type CompileResult, type PillarRequest } from './compile';
+import { draftSchema, transformFolderSchema } from './draft';
 import { dictSchema, struct, tagged, valueSchema } from './values/schemas';
 
 const pillarFields = {
@@ -26,6 +27,12 @@ export const compileRequestSchema: z.ZodMiniType<CompileRequest> = struct({
 
 export const compileResultSchema: z.ZodMiniType<CompileResult> = tagged([
   z.object({ kind: z.literal('catalog'), catalog: catalogSchema, pillar: dictSchema }),
+  z.object({
+    kind: z.literal('draft'),
+    draft: draftSchema,
+    folders: z.array(transformFolderSchema),
+    pillar: dictSchema,
+  }),
   z.object({ kind: z.literal('view'), value: valueSchema }),
   z.object({ kind: z.literal('failed'), stage: z.enum(['pillar', 'states']), errors: z.array(z.string()) }),
 ]);

@@ -1,4 +1,5 @@
 import type { Catalog } from './catalog';
+import type { Draft, TransformFolder } from './draft';
 import type { Dict, Value } from './values/value';
 
 export type StateSource =
@@ -7,8 +8,8 @@ export type StateSource =
   /** State data that is already rendered, as `state.single` and `state.high` give it. */
   | { readonly kind: 'data'; readonly declarations: Dict };
 
-/** What a compile is to give: a catalog to run, or one of the `state.show_*` views. */
-export const COMPILE_GOALS = ['catalog', 'top', 'highstate', 'lowstate', 'sls-names'] as const;
+/** What a compile is to give: a catalog to run, or one of the `state.show_*` views. Transforms apply to the first two. */
+export const COMPILE_GOALS = ['catalog', 'lowstate', 'written-lowstate', 'top', 'highstate', 'sls-names'] as const;
 
 export type CompileGoal = (typeof COMPILE_GOALS)[number];
 
@@ -38,6 +39,13 @@ export const PILLAR_ERRORS_KEY = '_errors';
 export type CompileResult =
   /** `pillar` is the pillar as the compile left it, which the run's states and file templates see. */
   | { readonly kind: 'catalog'; readonly catalog: Catalog; readonly pillar: Dict }
+  /** The minion has transforms to apply, and then makes the catalog or view itself. */
+  | {
+      readonly kind: 'draft';
+      readonly draft: Draft;
+      readonly folders: readonly TransformFolder[];
+      readonly pillar: Dict;
+    }
   | { readonly kind: 'view'; readonly value: Value }
   /** Each error is a whole message for the operator. */
   | { readonly kind: 'failed'; readonly stage: 'pillar' | 'states'; readonly errors: readonly string[] };

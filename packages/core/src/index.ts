@@ -1,7 +1,9 @@
 export { andThen, type Awaitable } from './awaitable';
 export type { Call, FunctionCaller, FunctionReturn, Kwargs, MinionFacts } from './calls';
 export type { Catalog, CatalogState, DeclaredState, Listener, Reference, StateResult } from './catalog';
-export { REQUISITE_KINDS, type RequisiteKind } from './catalog';
+export { lastToSet, MADE, REQUISITE_KINDS, type RequisiteKind, type Touches } from './catalog';
+export { draftSchema, type Draft, type DraftState, type TransformFolder } from './draft';
+export { killWhenOrphaned } from './orphans';
 export { catalogSchema, stateResultSchema } from './catalog-schema';
 export { PILLAR_ERRORS_KEY } from './compile';
 export type { CompileGoal, CompileRequest, CompileResult, PillarRequest, StateSource } from './compile';

@@ -1,4 +1,5 @@
 export { bindArguments, describeUnknownArgument, gathersNamed, namesArgument, type Signature } from './declare/bind';
+export { binderFor, type Binder } from './declare/bind';
 export type { HostContext, Manner, PureContext } from './declare/context';
 export { defineHost, definePure, defineQuery, type HostFunction, type PureFunction } from './declare/define';
 export { functionsOf, Returned, valueOf, type DeclaredFunction } from './declare/function';

@@ -80,7 +80,7 @@ async function openParts(
       admit: (applicant) => admission.admit(applicant),
     }),
   );
-  const forOperators = operatorRoutes({ settings, store, roster, jobs, admission, events, files });
+  const forOperators = operatorRoutes({ settings, store, roster, jobs, admission, events, files, renderers });
   own(await listenForOperators(settings.sock_dir, log, (client) => client.serve(forOperators, client)));
   own({ close: startPruning(store, settings.keep_jobs_seconds, log) });
   log.info(`listening for minions on ${host}, ports ${settings.publish_port} and ${settings.ret_port}`);

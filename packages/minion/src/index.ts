@@ -2,3 +2,4 @@ export { callLocally, readGrains, type CallerJob, type CallerReturn } from './ca
 export { MinionDaemon } from './daemon/daemon';
 export type { MinionSetup } from './minion';
 export { callThroughMaster } from './remote-caller';
+export { serveTransforms } from './transforms/transformer';

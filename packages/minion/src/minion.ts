@@ -11,6 +11,8 @@ export interface MinionSetup {
   /** Reads the config files again, for the grains that they hold. */
   readonly reloadConfig: () => LoadedConfig<MinionSettings>;
   readonly log: Logger;
+  /** The script that transform processes run. */
+  readonly transformProgram: string;
 }
 
 /** What one host knows of itself, for a daemon and for `salt-call` alike: its settings, grains and pillar. */
@@ -33,6 +35,10 @@ export class Minion {
     this.settings = setup.config.settings;
     this.log = setup.log;
     this.#siteGrains = new SiteGrainSource(this.settings, this.log);
+  }
+
+  get transformProgram(): string {
+    return this.#setup.transformProgram;
   }
 
   get facts(): MinionFacts {

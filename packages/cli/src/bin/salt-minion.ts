@@ -3,6 +3,7 @@ import { describeError } from '@brine/core';
 import { MinionDaemon } from '@brine/minion';
 import { runCommand } from '../command';
 import { runDaemon } from '../daemon/run-daemon';
+import { TRANSFORM_PROGRAM } from '../helper-programs';
 
 runCommand(() =>
   runDaemon({
@@ -15,7 +16,7 @@ runCommand(() =>
       } catch (error) {
         setup.log.warn(describeError(error));
       }
-      return MinionDaemon.start(setup);
+      return MinionDaemon.start({ ...setup, transformProgram: TRANSFORM_PROGRAM });
     },
   }),
 );

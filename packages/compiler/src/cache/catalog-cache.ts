@@ -48,10 +48,10 @@ export class CatalogCache {
     return end;
   }
 
-  async find(request: string, subject: Subject): Promise<Product | undefined> {
+  async find(request: string, subject: Subject, isCurrent = (_: Product) => true): Promise<Product | undefined> {
     const fits = fitting(subject);
     for (const entry of [...this.#entries].filter((each) => each.request === request && fits(each.evidence))) {
-      if (await this.#areFilesUnchanged(entry.evidence)) {
+      if (isCurrent(entry.product) && (await this.#areFilesUnchanged(entry.evidence))) {
         if (this.#entries.delete(entry)) this.#entries.add(entry);
         return entry.product;
       }
@@ -103,7 +103,8 @@ function fitting(subject: Subject): (evidence: Evidence) => boolean {
 function sizeOfProduct(product: Product): number {
   if (product.kind === 'view') return sizeOf(product.value, new Set());
   const counted = new Set<Value>();
-  return product.catalog.states.reduce(
+  const { states } = product.kind === 'draft' ? product.draft : product.catalog;
+  return states.reduce(
     (total, { id, name, args }) => total + BYTES_PER_RECORD + sizeOf([id, name, args], counted),
     sizeOfDelayed(product.delayed),
   );

@@ -32,7 +32,7 @@ export class CallTable {
   }
 
   /** Undefined when no state of the catalog calls anything. */
-  workOf({ states }: Catalog): DelayedWork | undefined {
+  workOf({ states }: Pick<Catalog, 'states'>): DelayedWork | undefined {
     if (this.#calls.length === 0) return undefined;
     const named = new Set(
       states.flatMap((state) => (state.onlyProbed ? [] : delayedCallsOf(state))).map((call) => call?.number),

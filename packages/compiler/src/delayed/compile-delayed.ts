@@ -72,11 +72,12 @@ async function inherit(scope: DelayedScope, whole: Ancestry, { grains, pillar, o
 }
 
 async function produce(
-  { settings, request, subject }: StateJob,
+  job: StateJob,
   scope: DelayedScope,
   root: SlsFile,
   onAskingHost?: () => void,
 ): Promise<Product | Faults> {
+  const { settings, subject } = job;
   const faults = new Faults();
   const reader = new HighDataReader(scope.tree, faults, {
     ordersAsWritten: settings.state_auto_order,
@@ -87,7 +88,7 @@ async function produce(
     },
   });
   await reader.addRoot(root, scope.runs[0]?.block === undefined);
-  return (faults.isEmpty ? finish(reader.high, request, scope, faults) : undefined) ?? faults;
+  return (faults.isEmpty ? finish(reader.high, job, scope, faults) : undefined) ?? faults;
 }
 
 function blockOf(caller: TemplateRun, name: string): Callee {

@@ -1,5 +1,5 @@
 import { repr } from '@brine/core';
-import { hostOf, ScratchFolder, ScratchTree, yaml } from '../tree.fixture';
+import { compileHostOf, ScratchFolder, ScratchTree, yaml } from '../tree.fixture';
 
 let folder;
 beforeEach(() => (folder = new ScratchFolder()));
@@ -164,7 +164,7 @@ test('a compile changes only its own copies, and hands on the pillar as it left 
     test: false,
     pillarOverride: yaml('app: {y: 3}'),
   };
-  const result = await tree.compiler.compile(facts, request, pillar, hostOf({}));
+  const result = await tree.compiler.compile(facts, request, pillar, compileHostOf());
   expect(repr(result.pillar)).toBe("{'app': {'y': 3, 'x': 2}}");
   expect([pillar, facts.grains, request.pillarOverride].map(repr)).toEqual([
     "{'app': {'x': 1}}",

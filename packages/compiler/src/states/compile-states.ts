@@ -12,6 +12,9 @@ import { Faults } from '../sls/faults';
 import { SlsTree } from '../sls/sls-tree';
 import { assignStates } from '../top/state-top';
 import type { Assignments } from '../top/top-file';
+import { isTransformed } from '../transforms/find';
+import { throughMasterStage } from '../transforms/master-stage';
+import type { TransformRunner } from '../transforms/runner';
 import { finish, type Product } from './finish';
 import { HighDataReader } from './high-data';
 import { topView } from './views';
@@ -24,6 +27,7 @@ export interface StateJob {
   /** Set when someone wants to read the rendered text, which a cached result does not have. */
   readonly mustRender: boolean;
   readonly request: CompileRequest;
+  readonly transformRunner: TransformRunner;
   /** With mappings that are the compile's own. */
   readonly subject: Subject;
   /** The subject's grains and pillar as they were before any template ran. */
@@ -48,21 +52,29 @@ export async function throughCache(
   work: Value,
   make: (inputs: Inputs) => Promise<Product | Faults>,
 ): Promise<Compiled> {
+  if (job.mustRender) return compiledFrom(await make(inputsOf(job)), job.subject, job);
+  const { product, left } = await foundOrMade(job, cacheKey(job, work), make);
+  return compiledFrom(product, left, job);
+}
+
+async function foundOrMade(job: StateJob, key: string, make: (inputs: Inputs) => Promise<Product | Faults>) {
   const { subject, cache, roots, toolkit } = job;
-  if (job.mustRender) return compiledFrom(await make(inputsOf(job)), subject, job);
-  const key = cacheKey(job, work);
   const endTurn = await cache.takeTurn(key);
   try {
-    const cached = await cache.find(key, subject);
+    const cached = await cache.find(
+      key,
+      subject,
+      ({ kind, reach }) => (kind === 'draft') === isTransformed(reach, roots),
+    );
     if (cached) {
       toolkit.log.debug(`Nothing that an earlier compile read differs for ${subject.id}, so its result is reused`);
-      return compiledFrom(cached, subject, job);
+      return { product: cached, left: subject };
     }
     const recording = new Recording(subject, roots, endTurn);
     const product = await make(recording.inputs);
     const evidence = recording.evidence();
     if (evidence && !(product instanceof Faults)) cache.add(key, evidence, product);
-    return compiledFrom(product, recording.data(), job);
+    return { product, left: recording.data() };
   } finally {
     endTurn();
   }
@@ -83,7 +95,7 @@ async function produce(job: StateJob, assignments: Assignments, inputs: Inputs):
   if (source.kind === 'top' && goal === 'catalog' && reader.high.declarations.size === 0) {
     throw new BrineError(`No states found for this minion: ${describeEmptyTop(assignments, job)}`);
   }
-  return finish(reader.high, request, scope, faults) ?? faults;
+  return finish(reader.high, job, scope, faults) ?? faults;
 }
 
 /** Top files are rendered every time, outside the recording: most read the id, which would keep minions from sharing. */
@@ -120,16 +132,20 @@ function describeEmptyTop(assignments: Assignments, { subject, roots, settings }
 }
 
 /** `left` is the data as the templates left it, and `ancestry` what a scoped render inherited. */
-export function compiledFrom(
+export async function compiledFrom(
   product: Product | Faults,
   left: HostData,
   job: StateJob,
   ancestry = NO_ANCESTRY,
-): Compiled {
+): Promise<Compiled> {
   if (product instanceof Faults) return { kind: 'failed', stage: 'states', errors: product.messages() };
-  if (product.kind === 'view') return product;
-  const { catalog, delayed } = product;
-  if (!delayed) return { kind: 'catalog', catalog, pillar: left.pillar };
+  if (product.kind === 'view') return { kind: 'view', value: product.value };
+  const { delayed } = product;
+  const result: CompileResult =
+    product.kind === 'catalog'
+      ? { kind: 'catalog', catalog: product.catalog, pillar: left.pillar }
+      : await transformed(product, left, job);
+  if (!delayed) return result;
 
   const { calls, targets, files, runs } = delayed;
   const { saltenv, pillarenv, test } = job.request;
@@ -137,5 +153,11 @@ export function compiledFrom(
   const changedData = !equals([grains, pillar, prevRet ?? null], [left.grains, left.pillar, left.prevRet ?? null]);
   const stage = { grains, pillar, prevRet, files, runs };
   const record = encode(recordOf({ request: { saltenv, pillarenv, test }, calls, stage, changedData, ancestry }));
-  return { kind: 'catalog', catalog, pillar: left.pillar, scope: { targets, record } };
+  return { ...result, scope: { targets, record } };
+}
+
+function transformed({ draft, reach }: Extract<Product, { kind: 'draft' }>, data: HostData, job: StateJob) {
+  const { toolkit, settings, roots, request, transformRunner: runner } = job;
+  const { functions } = openScope(toolkit, settings, { ...inputsOf(job), grains: data.grains, pillar: data.pillar });
+  return throughMasterStage(draft, reach?.environments ?? [], { roots, runner, request, data, functions });
 }

@@ -1,81 +1,92 @@
-import { buildCatalog, statesIn } from '@brine/catalog';
-import { BrineError, type Catalog, type CompileRequest, type DeclaredState, type Value } from '@brine/core';
+import { buildCatalog } from '@brine/catalog';
+import { BrineError } from '@brine/core';
+import type { Catalog, CompileRequest, DeclaredState, Draft, DraftState, Value } from '@brine/core';
 import { CallTable } from '../delayed/call-table';
 import type { DelayedWork } from '../delayed/record';
 import type { DelayedScope } from '../delayed/scope';
 import type { Faults } from '../sls/faults';
+import { isTransformed, reachOf, type Reach } from '../transforms/find';
 import { chunksOf, type Chunk } from './chunks';
+import type { StateJob } from './compile-states';
 import { Exclusions } from './exclusions';
 import { applyExtensions } from './extend';
 import type { HighData } from './high-data';
 import { withInFormsWrittenOut } from './in-forms';
-import { sortChunks } from './order';
-import { highView, lowView, slsNamesView } from './views';
+import { sortChunks, type OrderedChunk } from './order';
+import { highView, includersOf, lowView, slsNamesView } from './views';
 
 /** What a compile of states comes to. It does not depend on who asked, beyond the answers that the templates got. */
-export type Product =
+export type Product = { readonly reach: Reach | undefined } & (
   | { readonly kind: 'catalog'; readonly catalog: Catalog; readonly delayed: DelayedWork | undefined }
-  | { readonly kind: 'view'; readonly value: Value };
+  /** What stands for either of the others when there are transforms to apply. */
+  | { readonly kind: 'draft'; readonly draft: Draft; readonly delayed: DelayedWork | undefined }
+  | { readonly kind: 'view'; readonly value: Value }
+);
 
 /** Turns high data into what the request asks for, or gives undefined and says why in `faults`. */
 export function finish(
   high: HighData,
-  request: CompileRequest,
+  { request, roots, settings }: Pick<StateJob, 'request' | 'roots' | 'settings'>,
   scope: DelayedScope,
   faults: Faults,
 ): Product | undefined {
   const { goal, source } = request;
   const calls = new CallTable(scope, high.extensions, faults);
+  const environments = [settings.saltenv ?? 'base', ...scope.runs.map(({ saltenv }) => saltenv)];
+  const reach = goal === 'catalog' || goal === 'lowstate' ? reachOf(high, environments) : undefined;
+  const isDraft = isTransformed(reach, roots);
+  const isLow = !isDraft && (goal === 'lowstate' || goal === 'written-lowstate');
   // Salt shows these as they are written, without the effect of `extend` and `exclude`.
-  if (goal === 'highstate' || (goal === 'lowstate' && source.kind === 'sls')) {
+  if (goal === 'highstate' || (isLow && source.kind === 'sls')) {
     const chunks = chunksOf(high.declarations.values(), faults);
     calls.read(chunks);
     if (!faults.isEmpty) return undefined;
-    return { kind: 'view', value: goal === 'highstate' ? highView(high) : lowView(sortChunks(chunks)) };
+    return { kind: 'view', reach, value: goal === 'highstate' ? highView(high) : lowView(sortChunks(chunks)) };
   }
 
-  const exclusions = new Exclusions(high.exclusions, request.exclude);
-  const extensions = high.extensions.filter(({ sls }) => !exclusions.coversFile(sls));
-  applyExtensions(high.declarations, extensions, faults);
-  const warnings: string[] = [];
-  const chunks = chunksOf(high.declarations.values(), faults, warnings);
-  const wanted = chunks.filter(({ declaration }) => !exclusions.covers(declaration));
+  const { wanted, excluded, warnings } = chosenChunks(high, request, faults);
   calls.read(wanted);
   if (!faults.isEmpty) return undefined;
-
   const kept = sortChunks(wanted);
-  if (goal === 'sls-names') return { kind: 'view', value: slsNamesView(kept) };
-  const excluded = chunks.filter(({ declaration }) => exclusions.covers(declaration)).map(declaredState);
+  if (goal === 'sls-names') return { kind: 'view', reach, value: slsNamesView(kept) };
+  if (isDraft) {
+    const own = kept.map((chunk) => draftState(calls.numbered(declaredState(chunk)), chunk, goal === 'lowstate'));
+    const states = [...high.inherited.map((state) => ({ ...state, order: 0 })), ...own];
+    const delayed = goal === 'catalog' ? calls.workOf({ states }) : undefined;
+    return { kind: 'draft', reach, draft: { states, includes: high.includes, excluded, warnings }, delayed };
+  }
+
   const options = { onlyId: request.onlyId, includes: high.includes, excluded };
   const build = (from: readonly Chunk[]): Catalog =>
     buildCatalog([...high.inherited, ...from.map(declaredState).map((state) => calls.numbered(state))], options);
   try {
-    if (goal === 'lowstate') return { kind: 'view', value: lowView(withInFormsWrittenOut(kept, build)) };
+    if (isLow) return { kind: 'view', reach, value: lowView(withInFormsWrittenOut(kept, build)) };
     const catalog = build(kept);
     const delayed = calls.workOf(catalog);
     // A run of one ID finishes no file.
     const includes = delayed && request.onlyId === undefined ? high.includes : undefined;
-    warnings.push(...catalog.warnings, ...warningsOfInherited(catalog));
-    return { kind: 'catalog', catalog: { ...catalog, includes, warnings }, delayed };
+    warnings.push(...catalog.warnings);
+    return { kind: 'catalog', reach, catalog: { ...catalog, includes, warnings }, delayed };
   } catch (error) {
     faults.add(error instanceof BrineError ? explained(error, kept) : error);
     return undefined;
   }
 }
 
-function warningsOfInherited({ states, listeners, groups }: Catalog): string[] {
-  if (!states.some(({ isInherited }) => isInherited)) return [];
-  const listening = new Set(
-    statesIn(
-      groups,
-      listeners.map(({ reacting }) => reacting),
-    ),
-  );
-  return states
-    .filter(({ isInherited, requisites }, index) => isInherited && (requisites ?? listening.has(index)))
-    .map(
-      ({ module, id }) => `'${module}: ${id}' ran before this delayed render, so no _in form can make it wait or react`,
-    );
+/** The states after `extend`, `names` and `exclude`. */
+function chosenChunks(high: HighData, request: CompileRequest, faults: Faults) {
+  const exclusions = new Exclusions(high.exclusions, request.exclude);
+  const extensions = high.extensions.filter(({ sls }) => !exclusions.coversFile(sls));
+  applyExtensions(high.declarations, extensions, faults);
+  const warnings: string[] = [];
+  const chunks = chunksOf(high.declarations.values(), faults, warnings);
+  const wanted = chunks.filter(({ declaration }) => !exclusions.covers(declaration));
+  const excluded = chunks.filter(({ declaration }) => exclusions.covers(declaration)).map(declaredState);
+  return { wanted, excluded, warnings };
+}
+
+function draftState(state: DeclaredState, chunk: OrderedChunk, isShown: boolean): DraftState {
+  return { ...state, order: chunk.order, includedFrom: isShown ? includersOf(chunk.declaration) : undefined };
 }
 
 function declaredState({ declaration, part, fun, name, args }: Chunk): DeclaredState {

@@ -1,4 +1,4 @@
-import { dict, float, type Dict, type Value } from '@brine/core';
+import { dict, float, type Dict, type Draft, type Value } from '@brine/core';
 import type { Assignments } from '../top/top-file';
 import type { Declaration } from './declaration';
 import type { HighData } from './high-data';
@@ -33,6 +33,15 @@ export function lowView(chunks: readonly OrderedChunk[]): Dict[] {
   });
 }
 
+/** The same after transforms, with those that touched each state. */
+export function draftView({ states }: Draft): Dict[] {
+  return states.map(({ id, module, fun, name, sls, saltenv, args, order, includedFrom, touchedBy }) => {
+    const origin = { __sls__: sls, __env__: saltenv, __sls_included_from__: includedFrom, __id__: id };
+    const last = dict({ order, fun, __transforms__: touchedBy && [...touchedBy.keys()] });
+    return new Map([...dict({ state: module, name, ...origin }), ...args, ...last]);
+  });
+}
+
 /** What `state.show_states` gives. */
 export function slsNamesView(chunks: readonly OrderedChunk[]): string[] {
   return [...new Set(chunks.map(({ declaration }) => declaration.sls))];
@@ -47,7 +56,7 @@ function bodyOf({ parts, sls, saltenv }: Declaration, includers?: Value): Dict {
 }
 
 /** The chain of files that included a declaration's file, innermost first. */
-function includersOf({ file }: Declaration): string[] | undefined {
+export function includersOf({ file }: Declaration): string[] | undefined {
   const names: string[] = [];
   for (let { mention } = file.source; mention?.how === 'included from'; { mention } = mention.file.source) {
     names.push(mention.file.source.sls);

@@ -32,14 +32,23 @@ export const toRenderer = {
     [compiledSchema, LARGE],
   ),
   delayed: request('delayed', [struct({ ...ofCompile, order: orderSchema }), LARGE], [compiledSchema, LARGE]),
+  listTransforms: request('list-transforms', [struct({ attempt, saltenv: z.string() })], [valueSchema, LARGE]),
   /** Has a pillar template's host call made. It goes by way of the master, which remembers the answer. */
   makeCall: request('make-call', [struct({ attempt, call: callSchema }), LARGE], [valueSchema, LARGE]),
   probe: request('probe', [z.null()], [z.null()]),
 };
 
+const suspectSchema = struct({
+  attempt,
+  transform: z.optional(struct({ name: z.string(), timeoutSeconds: z.number() })),
+});
+
+/** Whom the master is to blame if a process now spins or dies. */
+export type Suspect = z.output<typeof suspectSchema>;
+
 export const fromRenderer = {
   /** Sent before each stretch of computing, so that the master knows whom to blame for a hang or a crash. */
-  working: notice('working', attempt),
+  working: notice('working', suspectSchema),
   hostCall: request('host-call', [struct({ attempt, call: callSchema }), LARGE], [valueSchema, LARGE]),
   log: notice('log', logLineSchema, 8 * MIB),
 };

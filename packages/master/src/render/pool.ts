@@ -176,10 +176,11 @@ export class RenderPool {
 
   #onDeath(worker: Worker, cause: string): void {
     if (!this.#workers.delete(worker)) return;
-    this.#options.log.warn(`a render process died: a compile ${cause}`);
+    const { culprit } = worker.process;
+    this.#options.log.warn(`a render process died: ${culprit} ${cause}`);
     for (const [id, { job, isWaiting }] of worker.attempts) {
       const isAtFault = id === worker.process.suspect && !isWaiting;
-      if (isAtFault || ++job.deaths >= MOST_DEATHS_A_TASK) job.fail(new BrineError(`the compile ${cause}`));
+      if (isAtFault || ++job.deaths >= MOST_DEATHS_A_TASK) job.fail(new BrineError(`${culprit} ${cause}`));
       else this.#requeue(worker, id);
     }
     this.#dispatch();

@@ -1,8 +1,17 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { Duplex } from 'node:stream';
-import { BrineError, describeError, type Call, type Dict, type Logger, type Value } from '@brine/core';
+import { describeOvertime } from '@brine/compiler';
+import {
+  BrineError,
+  describeError,
+  killWhenOrphaned,
+  type Call,
+  type Dict,
+  type Logger,
+  type Value,
+} from '@brine/core';
 import { answer, channelOver, hear, routes, type Channel } from '@brine/transport';
-import { fromRenderer, toRenderer } from './messages';
+import { fromRenderer, toRenderer, type Suspect } from './messages';
 
 const TICK_MS = 250;
 
@@ -29,7 +38,7 @@ export interface ProcessEvents {
   hostCall(attempt: number, call: Call): Promise<Value>;
   /** The process has become stalled, or has ceased to be. */
   stallChanged(): void;
-  /** `cause` completes "the compile ...". */
+  /** `cause` completes a sentence about the culprit. */
   died(cause: string): void;
 }
 
@@ -41,6 +50,7 @@ export class RenderProcess {
   readonly #child: ChildProcess;
   readonly #limits: RenderLimits;
   readonly #events: ProcessEvents;
+  #transform: Suspect['transform'];
   #watch: NodeJS.Timeout | undefined;
   #silentMs = 0;
   #isProbed = false;
@@ -59,8 +69,9 @@ export class RenderProcess {
 
     this.channel = channelOver(pipe, log);
     const served = routes<null>(
-      hear(fromRenderer.working, (attempt) => {
+      hear(fromRenderer.working, ({ attempt, transform }) => {
         this.suspect = attempt;
+        this.#transform = transform;
         this.#heardFrom();
       }),
       answer(fromRenderer.hostCall, ({ attempt, call }) => events.hostCall(attempt, call)),
@@ -69,6 +80,11 @@ export class RenderProcess {
     this.channel.serve(served, null);
     this.channel.notify(toRenderer.configure, { opts: masterOpts, isDebugging: log.isLevelEnabled('debug') });
     void this.channel.closed.then(() => this.kill());
+  }
+
+  /** The subject of the sentence that a cause of death completes. */
+  get culprit(): string {
+    return this.#transform ? `the transform '${this.#transform.name}'` : 'the compile';
   }
 
   get isStalled(): boolean {
@@ -105,8 +121,11 @@ export class RenderProcess {
     const wasStalled = this.isStalled;
     this.#silentMs += TICK_MS;
     if (this.isStalled !== wasStalled) this.#events.stallChanged();
-    if (this.#silentMs < this.#limits.computeMs) return;
-    this.#causeOfDeath = `computed for more than ${this.#limits.computeMs / 1000} s without a pause`;
+    const seconds = this.#transform?.timeoutSeconds ?? this.#limits.computeMs / 1000;
+    if (this.#silentMs < seconds * 1000) return;
+    this.#causeOfDeath = this.#transform
+      ? describeOvertime(seconds)
+      : `computed for more than ${seconds} s without a pause`;
     this.kill();
   }
 
@@ -128,13 +147,4 @@ export class RenderProcess {
       this.#events.died(this.#causeOfDeath ?? `ended its render process (${signal ?? `exit code ${code ?? 0}`})`);
     });
   }
-}
-
-/** A process that spins never sees its pipe close. This shell does, when the master dies in any way, and kills it. */
-function killWhenOrphaned(child: ChildProcess): void {
-  const guard = spawn('/bin/sh', ['-c', 'read _; kill -9 "$0"', String(child.pid)], {
-    stdio: ['pipe', 'ignore', 'ignore'],
-  });
-  guard.on('error', () => undefined);
-  child.on('exit', () => guard.kill('SIGKILL'));
 }

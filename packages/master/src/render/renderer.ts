@@ -1,13 +1,15 @@
 import type { Duplex } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { Compiler, stateFileRoots, type Compiled } from '@brine/compiler';
+import { Compiler, stateFileRoots, type Compiled, type CompileHost } from '@brine/compiler';
 import { treeSettingsFrom } from '@brine/config';
 import { BrineError, encode, silentLogger, str, wildcardOf } from '@brine/core';
 import type { Dict, FunctionCaller, Logger, LogLine, Value } from '@brine/core';
 import { callerOf, Registry, type HostContext } from '@brine/functions';
 import { hostFunctions } from '@brine/modules';
 import { answer, channelOver, hear, routes, type BodyOf, type Channel } from '@brine/transport';
+import { Blame } from './blame';
 import { fromRenderer, toRenderer, type EncodedCompile } from './messages';
+import { RenderTransforms } from './transforms';
 
 const LONGEST_LOG_MESSAGE = 1_000_000;
 const MOST_LOG_FOR_A_MINION = 8_000_000;
@@ -27,6 +29,7 @@ const workingRoutes = routes<RenderService>(
   answer(toRenderer.pillar, (body, service) => service.pillar(body)),
   answer(toRenderer.compile, (body, service) => service.compile(body)),
   answer(toRenderer.delayed, (body, service) => service.delayed(body)),
+  answer(toRenderer.listTransforms, (body, service) => service.listTransforms(body)),
   answer(toRenderer.makeCall, (body, service) => service.makeCall(body)),
   answer(toRenderer.probe, () => null),
 );
@@ -36,6 +39,8 @@ class RenderService {
   readonly #stream: Duplex;
   readonly #compiler: Compiler;
   readonly #masterHost: Pick<HostContext, 'files' | 'cacheDir' | 'signal' | 'origin'>;
+  readonly #blame = new Blame((suspect) => this.#channel.notify(fromRenderer.working, suspect));
+  readonly #transforms: RenderTransforms;
   readonly #hostFunctions = new Registry(hostFunctions);
   readonly #pillarHosts = new Map<number, FunctionCaller>();
 
@@ -44,12 +49,14 @@ class RenderService {
     this.#channel = channel;
     this.#stream = stream;
     this.#compiler = new Compiler({ settings, masterOpts, log });
-    this.#masterHost = {
-      files: stateFileRoots(settings),
-      cacheDir: str(masterOpts.get('cachedir') ?? ''),
-      signal: new AbortController().signal,
-      origin: 'template',
-    };
+    const [roots, cacheDir] = [stateFileRoots(settings), str(masterOpts.get('cachedir') ?? '')];
+    this.#masterHost = { files: roots, cacheDir, signal: new AbortController().signal, origin: 'template' };
+    this.#transforms = new RenderTransforms({
+      roots,
+      cacheDir,
+      timeoutSeconds: settings.transform_timeout,
+      blame: this.#blame,
+    });
   }
 
   async pillar({ attempt, facts, request }: BodyOf<typeof toRenderer.pillar>): Promise<Dict> {
@@ -73,6 +80,11 @@ class RenderService {
     return this.#compileWith(common, (host, log) => this.#compiler.compileDelayed(facts, order, host, log));
   }
 
+  async listTransforms({ attempt, saltenv }: BodyOf<typeof toRenderer.listTransforms>): Promise<Value> {
+    await this.#takeTurn(attempt);
+    return this.#transforms.list(attempt, saltenv);
+  }
+
   async makeCall({ attempt, call }: BodyOf<typeof toRenderer.makeCall>): Promise<Value> {
     await this.#takeTurn(attempt);
     const host = this.#pillarHosts.get(attempt);
@@ -82,7 +94,7 @@ class RenderService {
 
   async #compileWith(
     { attempt, functions, wantsLog }: { attempt: number; functions: string[]; wantsLog: boolean },
-    compile: (host: FunctionCaller, log: Logger | undefined) => Promise<Compiled>,
+    compile: (host: CompileHost, log: Logger | undefined) => Promise<Compiled>,
   ): Promise<EncodedCompile> {
     await this.#takeTurn(attempt);
     const log: LogLine[] = [];
@@ -91,7 +103,7 @@ class RenderService {
       if ((room -= line.message.length) >= 0) log.push(line);
     };
     const { scope, ...result } = await compile(
-      this.#hostVia(attempt, new Set(functions)),
+      { functions: this.#hostVia(attempt, new Set(functions)), transforms: this.#transforms.runnerFor(attempt) },
       wantsLog ? loggerTo(keep, true) : undefined,
     );
     return { result: encode(result), scope: scope && { ...scope, targets: [...scope.targets] }, log };
@@ -111,7 +123,7 @@ class RenderService {
     await nextTurn();
     // Behind an unsent result the notice would never leave a process that spins, and that result would take the blame.
     while (this.#stream.writableLength > 0) await sleep(1);
-    this.#channel.notify(fromRenderer.working, attempt);
+    this.#blame.announce({ attempt });
   }
 }
 

@@ -49,3 +49,12 @@ export function delayedTask(
     makeHostCall: askMinion,
   };
 }
+
+export function transformListTask(saltenv: string): RenderTask<Value> {
+  return {
+    kind: 'transforms',
+    callsMaster: false,
+    send: (renderer, attempt) => renderer.request(toRenderer.listTransforms, { attempt, saltenv }),
+    makeHostCall: ({ fun }) => Promise.reject(new BrineError(`there is no minion to answer ${fun}`)),
+  };
+}

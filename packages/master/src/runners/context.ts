@@ -3,12 +3,14 @@ import { functionsOf } from '@brine/functions';
 import type { Store } from '@brine/store';
 import type { Roster } from '../fleet/roster';
 import type { JobBoard } from '../jobs/job-board';
+import type { RenderPool } from '../render/pool';
 
 export interface RunnerContext {
   readonly settings: MasterSettings;
   readonly store: Store;
   readonly roster: Roster;
   readonly jobs: JobBoard;
+  readonly renderers: RenderPool;
 }
 
 /** Declares a function of `salt-run`. */

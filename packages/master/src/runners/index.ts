@@ -1,5 +1,6 @@
 import { jobRunners } from './jobs';
 import { manageRunners } from './manage';
+import { transformRunners } from './transforms';
 
 /** The functions of `salt-run`. */
-export const runnerFunctions = [...jobRunners, ...manageRunners];
+export const runnerFunctions = [...jobRunners, ...manageRunners, ...transformRunners];

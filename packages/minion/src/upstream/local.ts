@@ -32,19 +32,22 @@ export class LocalUpstream implements Upstream {
     );
   }
 
-  async compile({ job, facts, request, hostFor }: Compilation): Promise<Compiled> {
+  async compile({ job, facts, request, hostFor, transforms }: Compilation): Promise<Compiled> {
     const { saltenv, pillarenv } = request;
     const pillar = await this.pillar(facts, { saltenv, pillarenv }, job.signal);
-    const compiled = await unlessAborted(job.signal, this.#compiler.compile(facts, request, pillar, hostFor(pillar)));
+    const compiled = await unlessAborted(
+      job.signal,
+      this.#compiler.compile(facts, request, pillar, { functions: hostFor(pillar), transforms }),
+    );
     const answer = await openScopeIn(this.#ledgerOf(job), { result: compiled, scope: compiled.scope });
     return { ...answer, pillar: isOwnPillar(request, facts.opts, this.#settings) ? pillar : undefined };
   }
 
-  compileDelayed({ job, facts, request, hostFor }: Compilation<DelayedRequest>): Promise<Compiled> {
+  compileDelayed({ job, facts, request, hostFor, transforms }: Compilation<DelayedRequest>): Promise<Compiled> {
     return answerCallback(this.#ledgerOf(job), request, async (order) => {
       const compiled = await unlessAborted(
         job.signal,
-        this.#compiler.compileDelayed(facts, order, hostFor(order.pillar)),
+        this.#compiler.compileDelayed(facts, order, { functions: hostFor(order.pillar), transforms }),
       );
       return { result: compiled, scope: compiled.scope };
     });

@@ -1,3 +1,4 @@
+import type { TransformRunner } from '@brine/compiler';
 import type { CompileRequest, CompileResult, DelayedRequest, Dict, FunctionCaller } from '@brine/core';
 import type { FileSource, LocalFileSource, MinionFacts, PillarRequest, SiteListing } from '@brine/core';
 
@@ -9,6 +10,8 @@ export interface Compilation<Request = CompileRequest> {
   /** Gives what answers the templates' host calls, once the pillar that they are to see is known. */
   readonly hostFor: (pillar: Dict) => FunctionCaller;
   readonly hostFunctions: string[];
+  /** For a compiler on this host. */
+  readonly transforms: TransformRunner;
 }
 
 export interface Compiled {

@@ -3,6 +3,7 @@ import { Returned } from '@brine/functions';
 import { completeContext, type MinionContext } from '../../context';
 import type { Compiled } from '../../upstream/upstream';
 import type { CompileArguments, Subject } from './arguments';
+import type { RunTransforms } from './transforms';
 
 const RETCODES = { states: 1, pillar: 5 };
 
@@ -33,18 +34,24 @@ export function contextForRun(
   return completeContext({ ...context, opts, pillar, origin, saltenv: saltenv ?? context.saltenv, isInStateRun: true });
 }
 
-export async function compile(request: CompileRequest, context: MinionContext): Promise<Compiled> {
+/** What it gives has been through the transforms of both stages. */
+export async function compile(
+  request: CompileRequest,
+  context: MinionContext,
+  transforms: RunTransforms,
+): Promise<Compiled> {
   const { minion, toolbox, job } = context;
+  const hostFor = (pillar: Dict) => contextForRun(context, request, pillar, 'template').functions;
   const compiled = await minion.upstream.compile({
     job,
     facts: minion.facts,
     request,
     hostFunctions: toolbox.functions.names(),
-    hostFor: (compiled) =>
-      contextForRun(context, request, merged(compiled, request.pillarOverride ?? dict()), 'template').functions,
+    hostFor: (compiled) => hostFor(merged(compiled, request.pillarOverride ?? dict())),
+    transforms: transforms.runner,
   });
   if (compiled.pillar) minion.pillar = compiled.pillar;
-  return compiled;
+  return { ...compiled, result: await transforms.finish(compiled.result, request, hostFor) };
 }
 
 export function compileFailure({ stage, errors }: Extract<CompileResult, { kind: 'failed' }>): Returned {

@@ -8,6 +8,7 @@ import type { RunArguments, Subject } from './arguments';
 import { compile, compileFailure, refusal, requestFor } from './compile';
 import { describeHolder, disabledAnswer, enabledStates, stateLock } from './control';
 import { Scopes } from './scopes';
+import { RunTransforms } from './transforms';
 
 const STATE_FAILED_RETCODE = 2;
 const FIRST_PROGRESS_MS = 250;
@@ -21,7 +22,8 @@ export async function runStates(
 ): Promise<Returned> {
   const disabled = disabledAnswer(subject.source, context);
   if (disabled) return disabled;
-  if (args.concurrent || context.isInStateRun) return compileAndRun(subject, args, context);
+  const run = () => RunTransforms.during(context, (transforms) => compileAndRun(subject, args, context, transforms));
+  if (args.concurrent || context.isInStateRun) return run();
 
   const isQueued = args.queue ?? context.minion.settings.state_queue;
   // A run that a command of the holder has started would wait for ever.
@@ -34,20 +36,25 @@ export async function runStates(
     return refusal([`${describeHolder(lock.heldBy)}. ${advice}`]);
   }
   try {
-    return await compileAndRun(subject, args, context);
+    return await run();
   } finally {
     lock.release();
   }
 }
 
-async function compileAndRun(subject: Subject, args: RunArguments, outer: MinionContext): Promise<Returned> {
+async function compileAndRun(
+  subject: Subject,
+  args: RunArguments,
+  outer: MinionContext,
+  transforms: RunTransforms,
+): Promise<Returned> {
   const request = requestFor(subject, 'catalog', args, outer);
-  const { result: compiled, scope } = await compile(request, outer);
+  const { result: compiled, scope } = await compile(request, outer, transforms);
   if (compiled.kind === 'failed') return compileFailure(compiled);
   if (compiled.kind !== 'catalog') throw new BrineError('the compile gave no catalog');
 
   const { catalog, pillar } = compiled;
-  const scopes = new Scopes(request, outer);
+  const scopes = new Scopes(request, outer, transforms);
   const onResults = (batch: StateResult[]): void => {
     if (!outer.isInStateRun) outer.job.onResults(batch, catalog.states.length + scopes.delayedStates);
   };

@@ -4,6 +4,7 @@ import type { DelayedCallback, DelayedScope, RunScope } from '@brine/engine';
 import type { MinionContext } from '../../context';
 import { freshPillar } from '../refresh';
 import { contextForRun } from './compile';
+import type { RunTransforms } from './transforms';
 
 /** One run's catalogs: the first, and those that its delayed renders bring. */
 export class Scopes {
@@ -13,6 +14,7 @@ export class Scopes {
   constructor(
     private readonly request: CompileRequest,
     private readonly outer: MinionContext,
+    private readonly transforms: RunTransforms,
   ) {}
 
   /** `name` is what the scope's callbacks go by, and `enclosing` is the scope of the caller that brought it. */
@@ -45,14 +47,17 @@ export class Scopes {
     if (name === undefined) throw new BrineError('the compile named no delayed render');
     const { minion, toolbox, job } = this.outer;
     const { grains, pillar } = from.context;
-    const { result, scope } = await minion.upstream.compileDelayed({
+    const hostFor = (seen: Dict) =>
+      withinRun(contextForRun(this.outer, this.request, seen, 'template').functions, { findFinished, onHost });
+    const { result: compiled, scope } = await minion.upstream.compileDelayed({
       job,
       facts: minion.facts,
       request: { ...callback, scope: name, grains, pillar },
       hostFunctions: toolbox.functions.names(),
-      hostFor: () =>
-        withinRun(contextForRun(this.outer, this.request, pillar, 'template').functions, { findFinished, onHost }),
+      hostFor: () => hostFor(pillar),
+      transforms: this.transforms.runner,
     });
+    const result = await this.transforms.finish(compiled, { goal: 'catalog' }, hostFor);
     if (result.kind !== 'catalog')
       throw new BrineError(result.kind === 'failed' ? result.errors.join('\n') : 'it gave no catalog');
     this.delayedStates += result.catalog.states.filter(({ isInherited }) => !isInherited).length;

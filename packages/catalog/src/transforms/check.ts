@@ -1,0 +1,98 @@
+import { BrineError, DELAYED_ARGUMENT, delayedCallsOf, isTruthy, lastToSet, MADE, str } from '@brine/core';
+import type { DeclaredState, Draft, Value } from '@brine/core';
+import { Finder } from '../finder';
+import { itemAt } from '../graph';
+import { addTo } from '../groups';
+import { describeState } from '../messages';
+import { readRequisites, type Target } from '../written';
+import type { Entry } from './entry';
+import { faultOf } from './step';
+import { lookUp, namesRequisite } from './write-out';
+
+/** Checks what a transform has just set in one state, as the compiler checks what a file says. */
+export function checkArguments(state: DeclaredState, changed: readonly Value[], draft: Draft): void {
+  if (changed.includes('name') || changed.includes('names')) {
+    throw new BrineError('args cannot hold name or names, since a state has one name, beside its args');
+  }
+  if (namesRequisite(changed)) readRequisites(state);
+  if (!changed.includes(DELAYED_ARGUMENT) && !changed.includes('parallel')) return;
+  const calls = delayedCallsOf(state);
+  if (calls.length > 0 && isTruthy(state.args.get('parallel') ?? false)) {
+    throw new BrineError(`a state with a ${DELAYED_ARGUMENT} cannot be parallel`);
+  }
+  const known = calls.length > 0 ? callsIn(draft) : undefined;
+  if (calls.some((call) => !known?.has(JSON.stringify(call)))) {
+    throw new BrineError(`an entry of ${DELAYED_ARGUMENT} can be kept, moved or dropped, but not made or changed`);
+  }
+}
+
+function callsIn({ states }: Draft): Set<string> {
+  const callers = states.filter(({ args }) => args.has(DELAYED_ARGUMENT));
+  return new Set(callers.flatMap(delayedCallsOf).map((call) => JSON.stringify(call)));
+}
+
+/** Throws for what a stage has broken between states. A fault that `before` had too is left to fail as it would have. */
+export function checkStage(before: Draft, after: Draft, entries: readonly Entry[]): void {
+  const histories = new Set(after.states.map(({ touchedBy }) => touchedBy));
+  const changed = [...histories].flatMap((touches) => [...(touches?.values() ?? [])].flat());
+  const removed = entries.filter(({ removedBy }) => removedBy !== undefined);
+  if (changed.includes(MADE)) checkIds(after.states);
+  if (removed.length > 0 || namesRequisite(changed)) checkRequisites(before, after, removed);
+}
+
+/** Only the states of one declaration, or those that one transform adds, share an ID, and then each has its own name. */
+function checkIds(states: readonly DeclaredState[]): void {
+  const holders = new Map<string, DeclaredState[]>();
+  for (const state of states) addTo(holders, `${state.module}\0${state.id}`, state);
+  for (const sharers of holders.values()) {
+    const byName = new Map<string, DeclaredState>();
+    for (const state of sharers) {
+      const first = itemAt(sharers, 0);
+      const isStranger = state.place.file !== first.place.file || state.place.line !== first.place.line;
+      const rival = isStranger ? first : byName.get(str(state.name));
+      const transform = rival && (lastToSet(state, [MADE]) ?? lastToSet(rival, [MADE]));
+      if (rival && transform !== undefined) {
+        throw faultOf(transform, `left two states with one ID: ${describeState(rival)} and ${describeState(state)}`);
+      }
+      byName.set(str(state.name), state);
+    }
+  }
+}
+
+function checkRequisites(before: Draft, after: Draft, removed: readonly Entry[]): void {
+  const finder = new Finder(after.states, after.includes);
+  const amongExcluded = new Finder(after.excluded, new Map());
+  const amongRemoved = new Finder(
+    removed.map(({ state }) => state),
+    new Map(),
+  );
+  const removerOf = (target: Target, holder: DeclaredState): string | undefined => {
+    const found = amongRemoved.find(target, holder);
+    const last = found === undefined ? undefined : itemAt(removed, itemAt(amongRemoved.statesIn(found), 0));
+    return last && lastOfLine(last).removedBy;
+  };
+  const written = new Set(before.states.flatMap(requisitesOf).map(({ label }) => label));
+  for (const state of after.states) {
+    for (const { form, target, label } of requisitesOf(state)) {
+      if (lookUp(finder, form, target, state) !== undefined) continue;
+      if (form.endsWith('_in') && amongExcluded.findNarrowly(target) !== undefined) continue;
+      const transform = removerOf(target, state) ?? (written.has(label) ? undefined : lastToSet(state, [form]));
+      if (transform === undefined) continue;
+      const miss = finder.describeMiss(form, target);
+      throw faultOf(transform, `left a dangling requisite: in ${describeState(state)}, ${miss}`);
+    }
+  }
+}
+
+/** A replaced state is lost through whoever removed what replaced it. */
+function lastOfLine(entry: Entry): Entry {
+  const [heir] = entry.heirs;
+  return heir?.removedBy === undefined ? entry : lastOfLine(heir);
+}
+
+function requisitesOf(state: DeclaredState): { form: string; target: Target; label: string }[] {
+  if (!namesRequisite(state.args.keys())) return [];
+  return [...readRequisites(state).targets].flatMap(([form, targets]) =>
+    targets.map((target) => ({ form, target, label: `${form}\0${target.module ?? ''}\0${target.pattern}` })),
+  );
+}

@@ -1,0 +1,67 @@
+import type { Draft, DraftState } from '@brine/core';
+import { postOrder } from '../graph';
+import { Entry, tagOf } from './entry';
+import { Forms } from './forms';
+import { redirectRequisites } from './redirect';
+import { covers } from './step';
+import { writeOut } from './write-out';
+
+/** One catalog while a stage of transforms works on it. The draft that it starts from is left as it is. */
+export class Workbench {
+  readonly forms = new Forms();
+  /** Those of the draft, and those that were added in no other's place. */
+  readonly #placed: Entry[];
+  readonly #byKey = new Map<string, Entry>();
+  #inOrder: Entry[] | undefined;
+
+  constructor(readonly draft: Draft) {
+    this.#placed = draft.states.map((state) => this.#enter(state));
+    this.writeOut();
+  }
+
+  /** Every state in order, the removed ones too. */
+  get entries(): readonly Entry[] {
+    if (this.#byKey.size === this.#placed.length) return this.#placed;
+    const inPlaceOf = (entry: Entry): Entry[] => entry.heirs.filter(({ forebears }) => forebears[0] === entry);
+    return (this.#inOrder ??= postOrder(this.#placed, { childrenOf: inPlaceOf }));
+  }
+
+  /** The states of these types. What an enclosing run has already run is not a transform's to see. */
+  ofTypes(types: readonly string[]): Entry[] {
+    const verdicts = new Map<string, boolean>();
+    return this.entries.filter(({ type, state }) => {
+      if (!verdicts.has(type)) verdicts.set(type, covers(types, type));
+      return verdicts.get(type) && !state.isInherited;
+    });
+  }
+
+  find(key: string): Entry | undefined {
+    return this.#byKey.get(key);
+  }
+
+  add(state: DraftState, replaced: readonly Entry[]): void {
+    const entry = this.#enter(state);
+    entry.forebears = replaced;
+    for (const each of replaced) each.heirs = [...each.heirs, entry];
+    if (replaced.length === 0) this.#placed.push(entry);
+    this.#inOrder = undefined;
+  }
+
+  writeOut(): void {
+    writeOut(this.entries, this.draft.includes);
+  }
+
+  /** Carries out the removals. */
+  finish(): Draft {
+    redirectRequisites(this.entries, this.draft.includes);
+    const states = this.entries.filter(({ removedBy }) => removedBy === undefined).map(({ state }) => state);
+    return { ...this.draft, states: states.sort((left, right) => left.order - right.order) };
+  }
+
+  #enter(state: DraftState): Entry {
+    const tag = tagOf(state);
+    const entry = new Entry(this.#byKey.has(tag) ? `${tag}_|-${this.#byKey.size}` : tag, state);
+    this.#byKey.set(entry.key, entry);
+    return entry;
+  }
+}

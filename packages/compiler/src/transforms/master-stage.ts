@@ -1,0 +1,45 @@
+import { applyTransforms, catalogOf, CONCAT } from '@brine/catalog';
+import type { CompileRequest, CompileResult, Dict, Draft, FunctionCaller } from '@brine/core';
+import type { FileRoots } from '../roots/file-roots';
+import type { HostData } from '../scope';
+import { draftView } from '../states/views';
+import { findTransforms } from './find';
+import type { TransformRunner } from './runner';
+
+export interface MasterStage {
+  readonly roots: FileRoots;
+  readonly runner: TransformRunner;
+  readonly request: CompileRequest;
+  /** As the templates left it. */
+  readonly data: HostData;
+  readonly functions: FunctionCaller;
+}
+
+/** Takes a draft through the master's transforms. It is left unfinished if the minion has any to apply. */
+export async function throughMasterStage(
+  written: Draft,
+  environments: readonly string[],
+  { roots, runner, request, data: { grains, pillar }, functions }: MasterStage,
+): Promise<CompileResult> {
+  const folders = await findTransforms(roots, environments);
+  // The built-in one is Brine's own code, and needs no guarding.
+  if (folders.length === 0) {
+    return resultOf(await applyTransforms(written, [CONCAT], { grains, pillar, functions }), request, pillar);
+  }
+  const { draft, others } = await runner({ stage: 'master', folders, draft: written, grains, pillar }, functions);
+  const left = folders
+    .map((folder) => ({ ...folder, transforms: folder.transforms.filter(({ name }) => others.includes(name)) }))
+    .filter(({ transforms }) => transforms.length > 0);
+  return left.length > 0 ? { kind: 'draft', draft, folders: left, pillar } : resultOf(draft, request, pillar);
+}
+
+/** What was asked for, from a draft that has been through both stages. */
+export function resultOf(
+  draft: Draft,
+  { goal, onlyId }: Pick<CompileRequest, 'goal' | 'onlyId'>,
+  pillar: Dict,
+): CompileResult {
+  return goal === 'catalog'
+    ? { kind: 'catalog', catalog: catalogOf(draft, onlyId), pillar }
+    : { kind: 'view', value: draftView(draft) };
+}

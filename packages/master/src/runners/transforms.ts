@@ -1,0 +1,14 @@
+import { optional, text } from '@brine/functions';
+import { transformListTask } from '../render/tasks';
+import { defineRunner } from './context';
+
+export const transformRunners = [
+  defineRunner({
+    name: 'transforms.list',
+    summary: 'The catalog transforms in the order in which they run, each with its stage and types.',
+    parameters: {
+      saltenv: optional(text, 'The environment whose transforms are listed beside those of base.', 'base'),
+    },
+    run: ({ saltenv }, { renderers }) => renderers.run(transformListTask(saltenv), { isOpen: true }),
+  }),
+];

@@ -1,0 +1,33 @@
+import { placeTransforms, resultOf, type TransformRunner } from '@brine/compiler';
+import type { CompileRequest, CompileResult, FunctionCaller } from '@brine/core';
+import type { MinionContext } from '../context';
+import { TransformProcess } from './transform-process';
+
+/** Applies the stages of one state run. Its delayed renders reuse the process, which starts only if it is needed. */
+export class JobTransformer {
+  #process: TransformProcess | undefined;
+
+  constructor(private readonly context: Pick<MinionContext, 'minion' | 'signal' | 'grains'>) {}
+
+  readonly run: TransformRunner = async ({ folders, ...order }, functions) => {
+    const { minion, signal } = this.context;
+    const { cachedir, transform_timeout: timeoutSeconds } = minion.settings;
+    if (!this.#process?.isAlive) this.#process = new TransformProcess(minion.transformProgram, minion.log);
+    // The job's own view of the files may be older than this compile.
+    const transforms = await placeTransforms(folders, minion.upstream.files(signal), cachedir);
+    return this.#process.apply({ ...order, transforms, timeoutSeconds }, functions, signal);
+  };
+
+  async finish(
+    { draft, folders, pillar }: Extract<CompileResult, { kind: 'draft' }>,
+    request: Pick<CompileRequest, 'goal' | 'onlyId'>,
+    functions: FunctionCaller,
+  ): Promise<CompileResult> {
+    const outcome = await this.run({ stage: 'minion', folders, draft, grains: this.context.grains, pillar }, functions);
+    return resultOf(outcome.draft, request, pillar);
+  }
+
+  close(): void {
+    this.#process?.kill();
+  }
+}
