@@ -10,9 +10,12 @@ const EXAMPLES = fs.readdirSync(folder).flatMap((file) => jest.requireActual(pat
 const functionOf = ({ state }) => state.split(' ')[0];
 const isMapping = (value) => typeof value === 'object' && value !== null && !Array.isArray(value);
 
+/** Any value that is there, of which None is one. */
+const anyValue = { asymmetricMatch: (real) => real !== undefined };
+
 /** A prediction says None where it cannot know a value. */
 function withUnknowns(predicted) {
-  if (!isMapping(predicted)) return predicted ?? expect.anything();
+  if (!isMapping(predicted)) return predicted ?? anyValue;
   return Object.fromEntries(Object.entries(predicted).map(([key, value]) => [key, withUnknowns(value)]));
 }
 

@@ -32,7 +32,7 @@ export class Surroundings {
   /** What a state is handed. It has no test flag, and no function that acts. */
   planContext(task: Task, functions: DirectCaller<never>): PlanContext {
     const { state, globals } = task;
-    const { id, grains, pillar, files, templates, log, cacheDir, signal, origin } = this.host;
+    const { id, grains, pillar, files, templates, log, cacheDir, signal, origin, jobVariables } = this.host;
     const { runas, umask } = this.#mannerOf(task);
     // Each field is named, so that nothing more of the host's context reaches a plan.
     return {
@@ -45,6 +45,7 @@ export class Surroundings {
       cacheDir,
       signal,
       origin,
+      jobVariables,
       runas,
       umask,
       opts: this.#optsWithoutTest,
@@ -55,6 +56,7 @@ export class Surroundings {
       observations: this.observations,
       notes: this.#notes,
       required: (kind = 'require') => requiredBy(state, kind, this.#catalog),
+      declared: this.#catalog.states,
       passOver: (argument, fate) => passOver(task, argument, fate),
     };
   }

@@ -47,6 +47,7 @@ export function contextForJob(minion: Minion, toolbox: Toolbox, job: Job): Minio
     files: minion.upstream.files(job.signal),
     cacheDir: minion.settings.cachedir,
     origin: 'operator',
+    jobVariables: new Map(),
     isInStateRun: false,
   });
 }

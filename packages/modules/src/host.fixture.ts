@@ -97,7 +97,7 @@ export class ScratchHost {
     const scope = { grains: this.grains, pillar: this.pillar, opts, files, functions, log: silentLogger };
     const templates = new Renderer().within({ ...scope, settings: renderSettingsFrom(opts) });
     const own = { id: 'web1', saltenv: 'base', cacheDir: join(this.root, 'cache'), signal: this.stop.signal };
-    const context: RunContext = { ...scope, ...own, templates, origin };
+    const context: RunContext = { ...scope, ...own, templates, origin, jobVariables: new Map() };
     return context;
   }
 

@@ -13,6 +13,7 @@ const ABSENCES: Record<Resource['kind'], (name: string) => string> = {
   'kernel module': (name) => `Kernel module ${name} is unavailable`,
   chain: (name) => `There is no chain ${name}`,
   'IP set': (name) => `There is no IP set ${name}`,
+  grain: (name) => `Grain ${name} does not exist`,
 };
 
 /** `plan` itself, or what is left of it while something that it needs is `missing`. */

@@ -7,12 +7,14 @@ import { cpGetFunctions } from './cp/get';
 import { cpReceiveFunctions } from './cp/receive';
 import { digFunctions } from './dig';
 import { dnsutilFunctions } from './dnsutil';
-import { environFunctions } from './environ';
 import { cacheStates } from './file/cached';
 import { fileFunctions, fileStates } from './file/declarations';
+import { environFunctions, environStates } from './environ';
 import { gitFunctions } from './git';
 import { grainsFunctions } from './grains/functions';
-import { groupFunctions } from './group';
+import { grainsStates } from './grains/states';
+import { groupFunctions } from './group/functions';
+import { groupStates } from './group/states';
 import { hostKeyFunctions } from './host-keys';
 import { httpFunctions } from './http';
 import { minionKeyFunctions } from './minion-keys';
@@ -22,7 +24,9 @@ import { pkgFunctions } from './pkg';
 import { serviceFunctions } from './service/functions';
 import { serviceStates } from './service/states';
 import { testFunctions, testStates } from './test';
-import { userFunctions } from './user';
+import { userFunctions } from './user/functions';
+import { shadowFunctions } from './user/shadow-functions';
+import { userStates } from './user/states';
 import { zoneSerialFunctions } from './zone-serial';
 
 export const hostFunctions: readonly HostFunction[] = [
@@ -44,6 +48,7 @@ export const hostFunctions: readonly HostFunction[] = [
   ...networkFunctions,
   ...pkgFunctions,
   ...serviceFunctions,
+  ...shadowFunctions,
   ...testFunctions,
   ...userFunctions,
   ...zoneSerialFunctions,
@@ -53,7 +58,11 @@ export const stateFunctions: readonly DeclaredStateFunction[] = [
   ...cacheStates,
   ...cmdStates,
   ...fileStates,
+  ...environStates,
+  ...grainsStates,
+  ...groupStates,
   ...moduleStates,
   ...serviceStates,
   ...testStates,
+  ...userStates,
 ];

@@ -33,4 +33,6 @@ export interface HostContext extends PureContext, Manner {
   readonly signal: AbortSignal;
   /** Who asked for the call. A command from a template gets no shell unless it asks for one. */
   readonly origin: 'operator' | 'template' | 'state';
+  /** What the job has changed in its environment, since the process's own is shared. Undefined unsets a variable. */
+  readonly jobVariables?: Map<string, string | undefined> | undefined;
 }

@@ -11,6 +11,7 @@ export interface Resource {
     | 'group'
     | 'program'
     | 'package'
+    | 'grain'
     | 'service'
     | 'kernel module'
     | 'chain'

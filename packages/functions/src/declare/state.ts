@@ -17,6 +17,8 @@ export interface PlanContext extends HostContext {
   readonly notes: Pick<Observations, 'of'>;
   /** The states that this one's `require`, or another kind, leads to, and those with the `_in` form on it. */
   readonly required: (kind?: RequisiteKind) => readonly DeclaredState[];
+  /** Every state of the catalog, so that one question to the host can serve them all. */
+  readonly declared: readonly DeclaredState[];
   /** Warns of a gathered argument that turns out to have no use, as of any unknown one. `fate` follows "so". */
   readonly passOver: (argument: Value, fate?: string) => void;
 }

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { isAbsolute, resolve } from 'node:path';
 import { BrineError } from '@brine/core';
 import type { HostContext } from '@brine/functions';
+import { environmentOf } from '../host/environment';
 import { targetAt } from '../host/paths';
 import type { Launch } from '../host/process';
 import { which } from '../host/query';
@@ -21,7 +22,7 @@ export async function prepareLaunch(command: Command, options: CommandOptions, c
   const shell = findShell(options.shell, context);
   const identity = await findIdentity(options.runas ?? context.runas, options.group);
   const login = identity ? await loginEnvironment(identity.user, shell, context) : {};
-  const env = environmentFor(options, login);
+  const env = environmentFor(options, login, context);
   const cwd = workingFolder(options.cwd, identity?.user.home ?? homedir());
   const words = options.python_shell ? [shell, '-c', lineOf(command)] : programAndArguments(command, cwd, env);
   if (words.some((word) => word.includes('\0'))) throw new BrineError('a command cannot hold a NUL character');
@@ -43,9 +44,9 @@ function findShell(asked: string | undefined, { grains }: HostContext): string {
   return shell;
 }
 
-function environmentFor(options: CommandOptions, login: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+function environmentFor(options: CommandOptions, login: NodeJS.ProcessEnv, context: HostContext): NodeJS.ProcessEnv {
   // With the daemon's NOTIFY_SOCKET, a command would speak to systemd in the minion's name.
-  const { NOTIFY_SOCKET, ...inherited } = process.env;
+  const { NOTIFY_SOCKET, ...inherited } = environmentOf(context);
   const locale = options.reset_system_locale ? LOCALE_VARIABLES.split(' ').map((name) => [name, 'C'] as const) : [];
   const env: NodeJS.ProcessEnv = {
     ...(options.clean_env ? {} : inherited),

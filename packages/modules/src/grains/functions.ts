@@ -1,7 +1,8 @@
-import { BrineError, deepCopy, dict, equals, isDict, isList, str, traverse, type Dict, type Value } from '@brine/core';
+import { BrineError, dict, equals, isList, str, traverse, type Dict, type Value } from '@brine/core';
 import { anything, defineHost, flag, mapping, optional, required, Returned, text } from '@brine/functions';
 import type { HostContext, HostFunction } from '@brine/functions';
 import { saveGrains } from './saved';
+import { checkReplaceable, grainWith, Obstacle, type Setting } from './setting';
 
 const key = required(text, 'The name of the grain, or a path such as a:b.');
 const delimiter = optional(text, 'What separates the levels of that path.', ':');
@@ -9,42 +10,9 @@ const destructive = optional(flag, 'Whether a value of None removes the key.', f
 const force = optional(flag, 'Whether a list or mapping may replace a value, or be replaced.', false);
 const refresh_pillar = optional(flag, 'Has no effect, since pillar always follows the grains.');
 
-interface Setting {
-  readonly key: string;
-  readonly delimiter: string;
-  readonly force?: boolean;
-  readonly destructive?: boolean;
-}
-
-class Obstacle extends BrineError {}
-
-const isContainer = (value: Value | undefined): boolean => isDict(value) || isList(value);
-
-/** `holder` with `value` at the path `steps`. An undefined value removes the last step. */
-function withValue(holder: Value, steps: readonly string[], value: Value | undefined, setting: Setting): Value {
-  const [step = '', ...deeper] = steps;
-  if (isList(holder)) {
-    const index = holder.findIndex((item) => item === step || (isDict(item) && item.has(step)));
-    const item = withValue(holder[index] ?? dict(), steps, value, setting);
-    const replacement = isDict(item) && item.size === 0 ? [] : [item];
-    return holder.toSpliced(index < 0 ? holder.length : index, 1, ...replacement);
-  }
-  if (!isDict(holder) && holder !== step && holder !== null && !setting.force)
-    throw new Obstacle(`'${setting.key}' lies below the value '${str(holder)}'. Use 'force=True' to overwrite.`);
-  const result: Dict = new Map(isDict(holder) ? holder : []);
-  const inner = deeper.length > 0 ? withValue(result.get(step) ?? dict(), deeper, value, setting) : value;
-  if (inner === undefined) result.delete(step);
-  else result.set(step, inner);
-  return result;
-}
-
 /** Saves a value at a path, and gives the whole grain that holds it. */
 function store(value: Value, setting: Setting, context: HostContext): Dict {
-  const [name = '', ...steps] = setting.key.split(setting.delimiter);
-  const removes = value === null && setting.destructive === true;
-  const holder = context.grains.get(name) ?? dict();
-  const grain = steps.length > 0 ? withValue(holder, steps, removes ? undefined : value, setting) : value;
-  return saveGrains(new Map([[name, deepCopy(grain)]]), removes, context);
+  return saveGrains(grainWith(value, setting, context.grains), value === null && setting.destructive === true, context);
 }
 
 function set(value: Value, setting: Setting, context: HostContext): Returned {
@@ -53,12 +21,8 @@ function set(value: Value, setting: Setting, context: HostContext): Returned {
   const present = traverse(context.grains, setting.key, setting.delimiter);
   const removes = value === null && setting.destructive === true;
   if (present === undefined ? removes : equals(present, value) && !removes) return report(true, 'Grain is already set');
-  if (!setting.force && present !== undefined && present !== null && (isContainer(present) || isContainer(value)))
-    return report(
-      false,
-      `The key '${setting.key}' exists, and its old or new value is a dict or a list. Use 'force=True' to overwrite.`,
-    );
   try {
+    checkReplaceable(value, setting, context.grains);
     return report(true, '', store(value, setting, context));
   } catch (error) {
     if (error instanceof Obstacle) return report(false, error.message);

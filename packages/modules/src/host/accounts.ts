@@ -1,5 +1,7 @@
-import { BrineError } from '@brine/core';
-import { query, readSystemFile } from './query';
+import { BrineError, isList, str, type DeclaredState, type Value } from '@brine/core';
+import type { PlanContext } from '@brine/functions';
+import { AccountDatabase, type Entry } from './account-database';
+import { query } from './query';
 
 export interface User {
   readonly name: string;
@@ -18,79 +20,56 @@ export interface Group {
   readonly members: string[];
 }
 
-/** The fields of one line of passwd or group. In both, the first is the name and the third the number. */
-type Entry = readonly string[];
-
-const GETENT_NOT_FOUND = 2;
-
-/** One of the system's account databases. Each question is asked once, so keep it only while nothing changes. */
-class Database {
-  readonly #answers = new Map<string, Promise<Entry | undefined>>();
-  #local: Entry[] | undefined;
-
-  constructor(
-    private readonly name: 'passwd' | 'group',
-    private readonly etc: string,
-  ) {}
-
-  find(key: string): Promise<Entry | undefined> {
-    const answer = this.#answers.get(key) ?? this.#lookUp(key);
-    this.#answers.set(key, answer);
-    return answer;
-  }
-
-  async all(): Promise<Entry[]> {
-    return this.#getent([]);
-  }
-
-  async #lookUp(key: string): Promise<Entry | undefined> {
-    this.#local ??= this.#filesComeFirst() ? parseEntries(readSystemFile(`${this.etc}/${this.name}`) ?? '') : [];
-    const field = /^\d+$/.test(key) ? 2 : 0;
-    return this.#local.find((entry) => entry[field] === key) ?? (await this.#getent([key]))[0];
-  }
-
-  /** Whether the name service would answer from the local file, in which case no process is needed to ask it. */
-  #filesComeFirst(): boolean {
-    const settings = readSystemFile(`${this.etc}/nsswitch.conf`) ?? '';
-    const first = new RegExp(`^\\s*${this.name}:\\s*(\\w+)`, 'm').exec(settings)?.[1] ?? 'files';
-    return first === 'files' || first === 'compat';
-  }
-
-  async #getent(keys: string[]): Promise<Entry[]> {
-    // No account's name starts with a dash, and not every getent knows `--`.
-    if (keys.some((key) => /^-|^$|\0/.test(key))) return [];
-    const { status, stdout, stderr } = await query('getent', [this.name, ...keys]);
-    if (status !== 0 && status !== GETENT_NOT_FOUND) throw new BrineError(`getent ${this.name} failed: ${stderr}`);
-    return parseEntries(stdout);
-  }
-}
-
-/** Users and groups, by name or number, as the name service gives them. */
+/** Users and groups, by name or number, as the name service gives them. Keep it only while nothing changes. */
 export class Accounts {
-  readonly #passwd: Database;
-  readonly #group: Database;
+  readonly #passwd: AccountDatabase;
+  readonly #group: AccountDatabase;
+  #memberships: Map<string, string[]> | undefined;
 
   constructor(etc = '/etc') {
-    this.#passwd = new Database('passwd', etc);
-    this.#group = new Database('group', etc);
+    this.#passwd = new AccountDatabase('passwd', etc);
+    this.#group = new AccountDatabase('group', etc);
+  }
+
+  /** What a run knows of the accounts. It asks a directory about all that the run's states name at once. */
+  static of({ observations, declared }: PlanContext): Accounts {
+    const accounts = observations.of(Accounts);
+    accounts.#passwd.likely ??= () => namedIn(declared, 'user', ['user', 'uid', 'members', 'addusers']);
+    accounts.#group.likely ??= () => namedIn(declared, 'group', ['group', 'gid', 'groups', 'optional_groups']);
+    return accounts;
   }
 
   async user(key: string | number): Promise<User | undefined> {
     const entry = await this.#passwd.find(String(key));
-    if (!entry) return undefined;
-    const [name = '', password = '', uid, gid, gecos = '', home = '', shell = ''] = entry;
-    return { name, password, uid: Number(uid), gid: Number(gid), gecos, home, shell };
+    return entry && userFrom(entry);
   }
 
   async group(key: string | number): Promise<Group | undefined> {
     const entry = await this.#group.find(String(key));
-    if (!entry) return undefined;
-    const [name = '', password = '', gid, members = ''] = entry;
-    return { name, password, gid: Number(gid), members: members.split(',').filter((member) => member !== '') };
+    return entry && groupFrom(entry);
   }
 
-  async userNames(): Promise<string[]> {
-    return (await this.#passwd.all()).map(([name = '']) => name);
+  async users(): Promise<User[]> {
+    return (await this.#passwd.all()).map(userFrom);
+  }
+
+  async groups(): Promise<Group[]> {
+    return (await this.#group.all()).map(groupFrom);
+  }
+
+  localUsers(): User[] {
+    return this.#passwd.file.entries.map(userFrom);
+  }
+
+  /** Whether an account is in this host's own files, and so can be changed. */
+  isLocal(kind: 'user' | 'group', name: string): boolean {
+    return (kind === 'user' ? this.#passwd : this.#group).file.find(name) !== undefined;
+  }
+
+  /** The names of the local groups that list a user as a member. */
+  localGroupsOf(name: string): readonly string[] {
+    this.#memberships ??= membershipsIn(this.#group.file.entries.map(groupFrom));
+    return this.#memberships.get(name) ?? [];
   }
 
   /** The numbers of all a user's groups, the primary one included. */
@@ -101,7 +80,27 @@ export class Accounts {
   }
 }
 
-function parseEntries(text: string): Entry[] {
-  const lines = text.split('\n').filter((line) => /^[^#+-][^:]*:[^:]*:\d+:/.test(line));
-  return lines.map((line) => line.split(':'));
+/** The names of each user's groups. */
+export function membershipsIn(groups: readonly Group[]): Map<string, string[]> {
+  const memberships = new Map<string, string[]>();
+  for (const { name, members } of groups)
+    for (const member of members) memberships.set(member, [...(memberships.get(member) ?? []), name]);
+  return memberships;
+}
+
+function userFrom([name = '', password = '', uid, gid, gecos = '', home = '', shell = '']: Entry): User {
+  return { name, password, uid: Number(uid), gid: Number(gid), gecos, home, shell };
+}
+
+function groupFrom([name = '', password = '', gid, members = '']: Entry): Group {
+  return { name, password, gid: Number(gid), members: members.split(',').filter((member) => member !== '') };
+}
+
+function namedIn(states: readonly DeclaredState[], module: string, parameters: readonly string[]): string[] {
+  const values = states.flatMap((state): Value[] => [
+    state.module === module ? state.name : null,
+    ...parameters.map((parameter) => state.args.get(parameter) ?? null),
+  ]);
+  const items = values.flatMap((value) => (isList(value) ? value : [value]));
+  return items.filter((item) => typeof item === 'number' || (typeof item === 'string' && item.length < 256)).map(str);
 }
