@@ -20,7 +20,7 @@ export class AccountDatabase {
   readonly #answers = new Map<string, Promise<Entry | undefined>>();
   #batch: { readonly keys: ReadonlySet<string>; readonly found: Promise<Index> } | undefined;
   #file: Index | undefined;
-  #sources: string[] | undefined;
+  #isFileFirst: boolean | undefined;
   #questions = 0;
 
   constructor(
@@ -35,7 +35,7 @@ export class AccountDatabase {
 
   async find(key: string): Promise<Entry | undefined> {
     const known = this.#fromFile(key);
-    if (known || !canBeAsked(key) || this.#order().every((source) => source === 'files')) return known;
+    if (known || !canBeAsked(key)) return known;
     const answer = this.#answers.get(key) ?? this.#ask(key);
     this.#answers.set(key, answer);
     return answer;
@@ -47,14 +47,13 @@ export class AccountDatabase {
 
   /** Where the name service would answer from the local file, no process is needed to ask it. */
   #fromFile(key: string): Entry | undefined {
-    return ['files', 'compat'].includes(this.#order()[0] ?? '') ? this.file.find(key) : undefined;
+    this.#isFileFirst ??= ['files', 'compat'].includes(this.#firstSource());
+    return this.#isFileFirst ? this.file.find(key) : undefined;
   }
 
-  #order(): string[] {
-    if (this.#sources) return this.#sources;
+  #firstSource(): string {
     const settings = readSystemFile(`${this.etc}/nsswitch.conf`) ?? '';
-    const line = new RegExp(`^\\s*${this.name}:([^#\\n]*)`, 'm').exec(settings)?.[1];
-    return (this.#sources = line?.replace(/\[.*?\]/g, ' ').match(/\w+/g) ?? ['compat']);
+    return new RegExp(`^\\s*${this.name}:\\s*(\\w+)`, 'm').exec(settings)?.[1] ?? 'files';
   }
 
   async #ask(key: string): Promise<Entry | undefined> {
