@@ -7,7 +7,7 @@ const PIECE_BYTES = 1024 * 1024;
  * A file in pieces, each of which is good only until the next is asked for. A stream would make a new buffer for each,
  * and tens of megabytes of those pile up between two collections.
  */
-export async function* piecesOf(path: string): AsyncGenerator<Uint8Array> {
+export async function* piecesOf(path: string | Buffer): AsyncGenerator<Uint8Array> {
   const file = await open(path);
   try {
     const buffer = Buffer.allocUnsafe(Math.min((await file.stat()).size || PIECE_BYTES, PIECE_BYTES));

@@ -48,7 +48,7 @@ export const copy = defineState({
       return alreadyRight(`${path} is a copy of ${given}`);
 
     const mode = wanted.mode ?? (original && modeOf(original));
-    const corrections = args.preserve ? [] : permissionChanges(original && asCopied(original), wanted);
+    const corrections = args.preserve ? [] : permissionChanges(asCopied(original), wanted);
     return planEntry({
       path,
       isFolder: original?.isDirectory(),
@@ -100,7 +100,7 @@ function handedOver({ uid, gid, mode }: Wanted): PermissionsOfCopy {
 }
 
 /** Salt reports the owner and mode where they differ from those of a plain copy. */
-function asCopied(original: Stats): Held {
-  const { uid, gid, mode } = original;
-  return { uid: process.geteuid?.() ?? uid, gid: process.getegid?.() ?? gid, mode, isSymbolicLink: () => false };
+function asCopied(original: Stats | undefined): Held {
+  const [uid = 0, gid = 0] = [process.geteuid?.(), process.getegid?.()];
+  return { uid, gid, mode: original?.mode ?? 0, isSymbolicLink: () => false };
 }

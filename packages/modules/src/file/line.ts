@@ -9,6 +9,7 @@ import { LINE_MODES } from './line-modes';
 import { managed } from './managed';
 import { modeText, octalMode } from './mode';
 import { findOwner, ownerParameters } from './permissions';
+import { joinLines } from './text-file';
 
 const lineMode = inAnyCase(oneOf('ensure', 'replace', 'delete', 'insert'));
 
@@ -59,8 +60,9 @@ export const lineFunction = defineHost({
 function planLine(edited: EditedFile, args: Arguments<typeof parameters>, context: HostContext): Promise<Plan> {
   if (args.mode !== 'delete' && args.content === undefined) throw new BrineError(`the mode ${args.mode} needs content`);
   const backup = args.backup ? `.${new Date().toISOString().slice(0, 19).replace(/[T:]/g, '-')}` : undefined;
-  return planEdit({ ...edited, backup }, context, ({ lines }) => ({
-    lines: LINE_MODES[args.mode](lines, args),
-    changes: hiddenChanges(args),
-  }));
+  return planEdit({ ...edited, backup }, context, (file) => {
+    const revised = joinLines(LINE_MODES[args.mode](file.lines, args));
+    const staysOpen = file.text !== '' && !file.text.endsWith('\n');
+    return { text: staysOpen ? revised.slice(0, -1) : revised, changes: hiddenChanges(args) };
+  });
 }

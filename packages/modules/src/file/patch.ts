@@ -1,5 +1,15 @@
 import { BrineError, dict } from '@brine/core';
-import { alreadyRight, cannot, defineState, flag, integer, oneOrMore, optional, required, text } from '@brine/functions';
+import {
+  alreadyRight,
+  cannot,
+  defineState,
+  flag,
+  integer,
+  oneOrMore,
+  optional,
+  required,
+  text,
+} from '@brine/functions';
 import type { Arguments, Outcome, PlanContext } from '@brine/functions';
 import { splitWords } from '../cmd/words';
 import { attempt, missingPrograms } from '../host/act';
@@ -33,7 +43,10 @@ export const patch = defineState({
   refuses: ['reject_file'],
   async plan(args, context) {
     const path = followLinks(await absolutePath(args.name));
-    const pending = { comment: 'The patch would be applied', changes: dict({ retcode: 0, stdout: null, stderr: null }) };
+    const pending = {
+      comment: 'The patch would be applied',
+      changes: dict({ retcode: 0, stdout: null, stderr: null }),
+    };
     const source = await findSource(args.source, { ...args, saltenv: context.saltenv, verify_ssl: true }, context);
     const missing = missingPrograms('patch');
     if (!targetAt(path)) missing.push({ kind: 'path', name: path });
@@ -47,7 +60,9 @@ export const patch = defineState({
       return { kind: 'change', ...pending, hasUnknownEffects, apply: async () => outcomeOf(await run('--forward')) };
     }
     if ((await run('--dry-run', '--reverse', '--force')).status === 0) return alreadyRight('Patch was already applied');
-    return cannot(`The patch would not apply cleanly, so nothing was changed:\n${trial.stdout}${trial.stderr}`.trimEnd());
+    return cannot(
+      `The patch would not apply cleanly, so nothing was changed:\n${trial.stdout}${trial.stderr}`.trimEnd(),
+    );
   },
 });
 
@@ -64,7 +79,10 @@ async function preparePatch(path: string, source: Source, args: Patching, contex
   if (reserved !== undefined) throw new BrineError(`the option ${reserved} cannot be given to file.patch`);
   const rendered = args.template && (await renderSource(source, args.template, templateVariables(args), context));
   const stdin = rendered ? Buffer.from(rendered).toString() : undefined;
-  const input = rendered ? [] : [`--input=${await source.fetch()}`];
+  const file = await source.fetch();
+  // The program applies an empty patch every time.
+  if (stdin?.trim() === '' || targetAt(file)?.size === 0) throw new BrineError(`the patch ${source.path} is empty`);
+  const input = rendered ? [] : [`--input=${file}`];
   const place = targetAt(path)?.isDirectory() ? [`--directory=${path}`, `--strip=${args.strip}`] : [path];
   const quiet = ['--batch', '--reject-file=-', '--no-backup-if-mismatch'];
   return (...manner: string[]): Promise<Answer> =>
