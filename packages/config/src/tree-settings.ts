@@ -35,7 +35,7 @@ const regex = z.string().check((context) => {
 });
 
 /** One setting under three names. */
-const repeatLimit = z.optional(z.union([z.int().check(z.gte(1)), z.literal('None')], 'expected 1 or more, or None'));
+const repeatLimit = z.union([z.int().check(z.gte(1)), z.literal('None')], 'expected 1 or more, or None');
 
 /** The settings that steer a compile, under Salt's names and with its defaults. */
 export const treeSettingsShape = {
@@ -54,9 +54,9 @@ export const treeSettingsShape = {
   env_order: listOf(name),
   default_top: z._default(name, 'base'),
   state_auto_order: flag(true),
-  delayed_repeat_limit: repeatLimit,
-  delayed_render_limit: repeatLimit,
-  repeat_limit: repeatLimit,
+  delayed_repeat_limit: z._default(repeatLimit, 1),
+  delayed_render_limit: z.optional(repeatLimit),
+  repeat_limit: z.optional(repeatLimit),
   transform_timeout: z._default(
     z.number().check(z.positive('expected a number of seconds'), z.lte(86_400, 'expected at most a day')),
     30,

@@ -117,7 +117,7 @@ async function fileOf(job: StateJob, saltenv: string, sls: string): Promise<Call
 }
 
 function checkLimit({ description, limit: own }: Callee, timesRendered: number, settings: TreeSettings): void {
-  const limit = own ?? settings.delayed_repeat_limit ?? settings.delayed_render_limit ?? settings.repeat_limit ?? 1;
+  const limit = own ?? settings.repeat_limit ?? settings.delayed_render_limit ?? settings.delayed_repeat_limit;
   if (limit === 'None' || timesRendered < limit) return;
   const times = limit === 1 ? 'once' : `${limit} times`;
   throw new BrineError(

@@ -34,6 +34,8 @@ export class MasterLink {
   readonly #options: LinkOptions;
   readonly #stopping = new AbortController();
   readonly #waiting = new Set<(channel: Channel) => void>();
+  /** The signals of the jobs that have waited in vain since the last connection. */
+  #outwaited = new WeakSet<AbortSignal>();
   #latest: Channel | undefined;
   #ready: Channel | undefined;
 
@@ -56,6 +58,7 @@ export class MasterLink {
       throw error;
     }
     this.#ready = channel;
+    this.#outwaited = new WeakSet();
     for (const resume of this.#waiting) resume(channel);
     this.#waiting.clear();
     return channel;
@@ -86,15 +89,17 @@ export class MasterLink {
     }
   }
 
-  /** The connection, as soon as there is one. */
+  /** The connection, as soon as there is one. A job waits once for each absence, however much it has to ask. */
   async connected(signal: AbortSignal): Promise<Channel> {
     if (this.channel) return this.channel;
     let resume: (channel: Channel) => void = () => undefined;
     const arrival = new Promise<Channel>((resolve) => this.#waiting.add((resume = resolve)));
-    const late = () =>
-      new BrineError(`the master at ${this.#address} has been away for ${MASTER_PATIENCE_MS / 1000} s`);
+    const late = () => {
+      this.#outwaited.add(signal);
+      return new BrineError(`the master at ${this.#address} has been away for ${MASTER_PATIENCE_MS / 1000} s`);
+    };
     try {
-      return await within(MASTER_PATIENCE_MS, unlessAborted(signal, arrival), late);
+      return await within(this.#outwaited.has(signal) ? 0 : MASTER_PATIENCE_MS, unlessAborted(signal, arrival), late);
     } finally {
       this.#waiting.delete(resume);
     }
