@@ -1,5 +1,5 @@
 import { delayedCallsOf, dict, silentLogger } from '@brine/core';
-import { hostOf, ScratchFolder, ScratchTree, yaml } from '../tree.fixture';
+import { compileHostOf, hostOf, ScratchFolder, ScratchTree, yaml } from '../tree.fixture';
 
 let folder, tree, reuses, host, hostCalls;
 beforeEach(() => {
@@ -31,7 +31,7 @@ function follow({ catalog, scope }, { prevRet = '', pillar = 'port: 80', timesRe
     grains: dict(),
     pillar: yaml(pillar),
   };
-  return on.compiler.compileDelayed({ id: 'web1', grains: dict(), opts: dict() }, order, host);
+  return on.compiler.compileDelayed({ id: 'web1', grains: dict(), opts: dict() }, order, compileHostOf(host));
 }
 
 it('keeps no record of a compile that calls nothing', async () => {
