@@ -12,6 +12,7 @@ export { BrineError, describeError, describePlace, errorCode, excerpt, type Plac
 export { parseSaltUrl, type FileEntry, type FileListing, type FileSource, type LocalFileSource } from './files';
 export { hashLargeFile, piecesOf, readChunk } from './large-files';
 export { LOG_LEVELS, silentLogger, type Logger, type LogLevel } from './logging';
+export { maskPasswords } from './passwords';
 export { compileGlob, isGlob, matchesGlob } from './patterns/glob';
 export { escapeRegex, Pattern, type PatternMatch, type PatternOptions } from './patterns/pattern';
 export { PatternError } from './patterns/scanner';

@@ -1,5 +1,7 @@
 import type { DeclaredStateFunction, HostFunction } from '@brine/functions';
 import { alternativesFunctions } from './alternatives';
+import { extracted } from './archive/extracted';
+import { archiveFunctions } from './archive/functions';
 import { cmdFunctions } from './cmd/functions';
 import { cmdStates } from './cmd/states';
 import { cpCacheFunctions } from './cp/cache';
@@ -10,7 +12,9 @@ import { dnsutilFunctions } from './dnsutil';
 import { cacheStates } from './file/cached';
 import { fileFunctions, fileStates } from './file/declarations';
 import { environFunctions, environStates } from './environ';
-import { gitFunctions } from './git';
+import { recurse } from './file/recurse';
+import { gitFunctions } from './git/functions';
+import { gitStates } from './git/states';
 import { grainsFunctions } from './grains/functions';
 import { grainsStates } from './grains/states';
 import { groupFunctions } from './group/functions';
@@ -31,6 +35,7 @@ import { zoneSerialFunctions } from './zone-serial';
 
 export const hostFunctions: readonly HostFunction[] = [
   ...alternativesFunctions,
+  ...archiveFunctions,
   ...cmdFunctions,
   ...cpCacheFunctions,
   ...cpGetFunctions,
@@ -55,12 +60,15 @@ export const hostFunctions: readonly HostFunction[] = [
 ];
 
 export const stateFunctions: readonly DeclaredStateFunction[] = [
+  extracted,
+  recurse,
   ...cacheStates,
   ...cmdStates,
   ...fileStates,
   ...environStates,
   ...grainsStates,
   ...groupStates,
+  ...gitStates,
   ...moduleStates,
   ...serviceStates,
   ...testStates,
