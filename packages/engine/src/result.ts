@@ -1,4 +1,4 @@
-import { float, str, type DeclaredState, type Dict, type StateResult } from '@brine/core';
+import { float, maskPasswords, str, type DeclaredState, type Dict, type StateResult, type Value } from '@brine/core';
 import { resultOf, type Ending } from './ending';
 
 /** A state's line in the run, from the moment that it starts. */
@@ -18,7 +18,7 @@ export interface Entry {
 export function resultFor(entry: Entry, ending: Ending, isDryRun: boolean): StateResult {
   const { id, name, sls, place } = entry.state;
   const fields: Dict = new Map();
-  fields.set('name', ending.name ?? name);
+  fields.set('name', shownName(ending.name ?? name));
   fields.set('changes', isDryRun ? new Map() : ending.changes);
   fields.set('result', resultOf(ending));
   if (isDryRun) fields.set('pchanges', ending.changes).set('presult', ending.succeeds);
@@ -28,7 +28,7 @@ export function resultFor(entry: Entry, ending: Ending, isDryRun: boolean): Stat
   fields.set('__run_num__', entry.runNumber);
   fields.set('start_time', timeOfDay(entry.startTime));
   fields.set('duration', float(Math.round((performance.now() - entry.startedAt) * 1000) / 1000));
-  fields.set('__id__', id);
+  fields.set('__id__', maskPasswords(id));
   if (entry.parent !== undefined) fields.set('__parent__', entry.parent);
   if (ending.heldBy) fields.set('__state_ran__', false);
   if (ending.succeeds === false) fields.set('__source__', `${place.file}:${place.line}`);
@@ -36,7 +36,12 @@ export function resultFor(entry: Entry, ending: Ending, isDryRun: boolean): Stat
 }
 
 export function keyOf({ module, id, name, fun }: DeclaredState): string {
-  return `${module}_|-${id}_|-${str(name)}_|-${fun}`;
+  return `${module}_|-${maskPasswords(id)}_|-${maskPasswords(str(name))}_|-${fun}`;
+}
+
+/** The name of a checkout or a download is its address, which may hold a password. */
+function shownName(name: Value): Value {
+  return typeof name === 'string' ? maskPasswords(name) : name;
 }
 
 /** Local time as Salt prints it: `14:03:09.120000`. */

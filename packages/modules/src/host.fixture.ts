@@ -23,6 +23,7 @@ export class ScratchHost {
   readonly out = join(this.root, 'out');
   readonly grains = dict({ id: 'web1' });
   readonly pillar = dict();
+  readonly settings = dict({ config_dir: join(this.root, 'etc') });
   readonly stop = new AbortController();
   readonly #servers: Server[] = [];
 
@@ -91,7 +92,7 @@ export class ScratchHost {
   }
 
   context(origin: HostContext['origin']): RunContext {
-    const opts = dict({ config_dir: join(this.root, 'etc') });
+    const opts = this.settings;
     const files = new FileRoots(new Map([['base', [join(this.root, 'salt')]]]));
     const functions = callerOf<HostContext>(new Registry([...pureFunctions, ...hostFunctions]), () => context);
     const scope = { grains: this.grains, pillar: this.pillar, opts, files, functions, log: silentLogger };

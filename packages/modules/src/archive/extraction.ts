@@ -15,7 +15,7 @@ import { openArchive } from './open';
 import type { Ownership } from './ownership';
 import { trimmed, type ExtractedArguments } from './parameters';
 import type { ArchiveRecord } from './records';
-import { isWithin, topLevel, type Listed } from './survey';
+import { encloses, topLevel, type Listed } from './survey';
 import { unpack } from './unpack';
 
 /** An archive that has been listed, and where it goes. */
@@ -43,11 +43,21 @@ export async function planExtraction(
   const changes = dict({
     removed: removed.length > 0 ? removed : undefined,
     directories_created: folders.length > 0 ? [`${target}/`] : undefined,
-    extracted_files: trimmed(items.map(({ path }) => path), args.trim_output),
-    'updated ownership': wrong.some(({ path }) => !removed.some((gone) => isWithin(gone, path))) || undefined,
+    extracted_files: trimmed(
+      items.map(({ path }) => path),
+      args.trim_output,
+    ),
+    'updated ownership': wrong.some(({ path }) => !removed.some((gone) => encloses(gone, path))) || undefined,
   });
-  const made = items.map(({ path, kind }): Resource => ({ kind: kind === 'directory' ? kind : 'file', name: join(target, path) }));
-  const missing = [...missingAccounts(ownership.wanted), ...parents.missing, ...missingPrograms(...(program ? [program] : []))];
+  const made = items.map(({ path, kind }): Resource => ({
+    kind: kind === 'directory' ? kind : 'file',
+    name: join(target, path),
+  }));
+  const missing = [
+    ...missingAccounts(ownership.wanted),
+    ...parents.missing,
+    ...missingPrograms(...(program ? [program] : [])),
+  ];
   return onceThere(missing, {
     kind: 'change',
     ...unlessDenied(deniedEntry(folders[0] ?? join(target, 'any')) ?? deniedOwner(ownership.wanted), {
@@ -71,7 +81,11 @@ export async function planExtraction(
         await job.origin.write(source.digest.hex);
       } catch (error) {
         if (!progress.hasBegun) throw error;
-        return { result: false, comment: `${source.path} was extracted only in part: ${describeError(error)}`, changes };
+        return {
+          result: false,
+          comment: `${source.path} was extracted only in part: ${describeError(error)}`,
+          changes,
+        };
       } finally {
         if (!(args.keep_source ?? args.keep)) source.discard?.();
       }

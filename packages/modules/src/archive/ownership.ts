@@ -6,7 +6,7 @@ import { descendantsOf, visitEach, type Descendant } from '../file/walk';
 import { absolutePath, entryAt } from '../host/paths';
 import type { Permissions } from '../host/replace-file';
 import type { ExtractedArguments } from './parameters';
-import { isWithin, topLevel, type Listed } from './survey';
+import { encloses, topLevel, type Listed } from './survey';
 
 /** The `user` and `group` of an extracted archive. As in Salt, they hold for all that is under its top level. */
 export class Ownership {
@@ -19,12 +19,13 @@ export class Ownership {
 
   static async of(target: string, args: ExtractedArguments, context: PlanContext): Promise<Ownership> {
     const only = args.enforce_ownership_on ? await absolutePath(args.enforce_ownership_on) : undefined;
-    if (only !== undefined && !isWithin(target, only)) throw new BrineError(`enforce_ownership_on must be within ${target}`);
+    if (only !== undefined && !encloses(target, only))
+      throw new BrineError(`enforce_ownership_on must be within ${target}`);
     return new Ownership(await findOwner(args, context), target, only, context.signal);
   }
 
   at(path: string): Permissions {
-    return this.only === undefined || isWithin(this.only, join(this.target, path)) ? this.wanted : {};
+    return this.only === undefined || encloses(this.only, join(this.target, path)) ? this.wanted : {};
   }
 
   async findWrong(items: readonly Listed[]): Promise<Omit<Descendant, 'depth'>[]> {

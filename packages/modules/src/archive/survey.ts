@@ -30,10 +30,11 @@ export function survey(target: string, items: readonly Listed[]): Survey {
 /** The real place of the folder at `path`, unless a link takes that out of the target. */
 export function folderWithin(realTarget: string, path: string): string | undefined {
   const real = targetAt(path)?.isDirectory() ? realpathSync.native(path) : undefined;
-  return real !== undefined && isWithin(realTarget, real) ? real : undefined;
+  return real !== undefined && encloses(realTarget, real) ? real : undefined;
 }
 
-export function isWithin(folder: string, path: string): boolean {
+/** By the text of the paths alone. */
+export function encloses(folder: string, path: string): boolean {
   return join(path, '/').startsWith(join(folder, '/'));
 }
 

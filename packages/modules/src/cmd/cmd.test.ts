@@ -139,3 +139,10 @@ describe('states', () => {
     expect(results.flatMap(({ warnings = [] }) => warnings)).toEqual([expect.stringContaining('onchanges')]);
   });
 });
+
+test('code runs in its interpreter, and a script or a command gives only what was asked for', async () => {
+  host.write({ 'salt/job.sh': '#!/bin/sh\nexit {{ 1 + 2 }}\n' });
+  expect(await host.call('cmd.exec_code', 'sh', 'echo "$1"', 'args=a b;c')).toEqual({ value: 'a b;c', retcode: 0 });
+  expect(await host.call('cmd.script_retcode', 'salt://job.sh')).toEqual({ value: 3, retcode: 3 });
+  expect((await host.call('cmd.run_bg', 'exit 1')).value).toEqual({ pid: expect.any(Number) });
+});

@@ -1,7 +1,18 @@
-import { BrineError, type Value } from '@brine/core';
-import { defineHost, defineQuery, either, flag, listOf, optional, required, Returned, text } from '@brine/functions';
+import { BrineError, dict, type Value } from '@brine/core';
+import {
+  defineHost,
+  defineQuery,
+  either,
+  flag,
+  listOf,
+  oneOrMore,
+  optional,
+  required,
+  Returned,
+  text,
+} from '@brine/functions';
 import type { HostContext, HostFunction } from '@brine/functions';
-import { which } from '../host/query';
+import { readSystemFile, which } from '../host/query';
 import { commandParameters, REFUSED_BY_COMMANDS, type CommandOptions } from './parameters';
 import { resultFields, runTemplated, type CommandResult, type RunSettings } from './run';
 import { loadScript, runScript, scriptParameters } from './script';
@@ -10,7 +21,7 @@ interface Variant {
   readonly name: string;
   readonly summary: string;
   /** What holds where the caller says nothing. */
-  readonly usually?: Partial<Pick<RunSettings, 'python_shell' | 'redirect_stderr' | 'statusOnly'>>;
+  readonly usually?: Partial<Pick<RunSettings, 'python_shell' | 'redirect_stderr' | 'statusOnly' | 'bg' | 'template'>>;
   readonly answer: (result: CommandResult) => Value;
 }
 
@@ -36,9 +47,47 @@ function defineCommand({ name, summary, usually = {}, answer }: Variant): HostFu
     async run(args, context) {
       const python_shell = usesShell(args, context, usually.python_shell);
       const redirect_stderr = args.redirect_stderr ?? usually.redirect_stderr;
-      const result = await runTemplated(args.cmd, { ...usually, ...args, python_shell, redirect_stderr }, context);
+      const settings = { ...usually, ...args, python_shell, redirect_stderr, bg: usually.bg ?? args.bg };
+      const result = await runTemplated(args.cmd, settings, context);
       if (args.raise_err && !args.ignore_retcode && result.retcode)
         throw new BrineError(`the command exited with ${result.retcode}\n${result.stdout}`.trimEnd());
+      return returned(answer(result), result, args);
+    },
+  });
+}
+
+function defineScript({ name, summary, usually, answer }: Variant): HostFunction {
+  return defineHost({
+    name,
+    summary,
+    parameters: { source: required(text, 'The address of the script.'), ...scriptParameters },
+    refuses: REFUSED_BY_COMMANDS,
+    async run(args, context) {
+      const options = { ...args, template: args.template ?? usually?.template, python_shell: usesShell(args, context) };
+      const script = { address: args.source, content: await loadScript(args.source, options, context) };
+      const result = await runScript(script, options, context);
+      return returned(answer(result), result, args);
+    },
+  });
+}
+
+function defineCode({ name, summary, answer }: Variant): HostFunction {
+  const { cwd, ...others } = commandParameters;
+  return defineHost({
+    name,
+    summary,
+    parameters: {
+      lang: required(text, 'The interpreter, such as python3.'),
+      code: required(text, 'The code.'),
+      cwd,
+      args: optional(oneOrMore(text), 'Arguments for the code.', []),
+      ...others,
+    },
+    refuses: REFUSED_BY_COMMANDS,
+    async run(args, context) {
+      const script = { address: '', content: Buffer.from(args.code), interpreter: args.lang };
+      const options = { ...args, python_shell: false, defaults: undefined, context: undefined };
+      const result = await runScript(script, options, context);
       return returned(answer(result), result, args);
     },
   });
@@ -78,16 +127,41 @@ export const cmdFunctions: readonly HostFunction[] = [
     usually: { redirect_stderr: true, statusOnly: true },
     answer: ({ retcode }) => retcode,
   }),
-  defineHost({
+  defineCommand({
+    name: 'cmd.run_bg',
+    summary: 'Starts a command, and returns its pid without waiting for it.',
+    usually: { bg: true },
+    answer: ({ pid }) => dict({ pid }),
+  }),
+  defineScript({
     name: 'cmd.script',
     summary: 'Fetches a script, runs it, and returns its pid, retcode, stdout and stderr.',
-    parameters: { source: required(text, 'The address of the script.'), ...scriptParameters },
-    refuses: REFUSED_BY_COMMANDS,
-    async run(args, context) {
-      const script = { address: args.source, content: await loadScript(args.source, args, context) };
-      const result = await runScript(script, { ...args, python_shell: usesShell(args, context) }, context);
-      return returned(resultFields(result), result, args);
-    },
+    answer: resultFields,
+  }),
+  defineScript({
+    name: 'cmd.script_retcode',
+    summary: 'Fetches a script, renders it with Jinja, runs it, and returns its exit status.',
+    usually: { template: 'jinja' },
+    answer: ({ retcode }) => retcode,
+  }),
+  defineCode({
+    name: 'cmd.exec_code',
+    summary: 'Runs some code in an interpreter, and returns its standard output.',
+    answer: ({ stdout }) => stdout,
+  }),
+  defineCode({
+    name: 'cmd.exec_code_all',
+    summary: 'Runs some code in an interpreter, and returns its pid, retcode, stdout and stderr.',
+    answer: resultFields,
+  }),
+  defineQuery({
+    name: 'cmd.shells',
+    summary: 'Lists the shells that /etc/shells allows.',
+    parameters: {},
+    run: () =>
+      readSystemFile('/etc/shells')
+        ?.match(/^\/\S+/gm)
+        ?.slice() ?? [],
   }),
   defineQuery({
     name: 'cmd.which',

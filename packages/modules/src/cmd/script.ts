@@ -36,7 +36,7 @@ export async function loadScript(address: string, options: ScriptOptions, contex
 
 /** Runs a private copy of a script, which is gone afterwards. */
 export async function runScript(
-  { address, content }: { address: string; content: Content },
+  { address, content, interpreter }: { address: string; content: Content; interpreter?: string },
   options: ScriptOptions,
   context: HostContext,
 ): Promise<CommandResult> {
@@ -45,11 +45,11 @@ export async function runScript(
   const folder = options.cwd === undefined || options.cwd === '' ? tmpdir() : options.cwd;
   const path = temporaryPath(folder, extname(parseSaltUrl(address)?.path ?? address).replace(/\?.*/s, ''));
   await createFile(path, await dataOf(content), { uid: identity?.user.uid, mode: 0o500 });
-  const line = `${quoteWord(path)} ${lineOf(options.args ?? '')}`;
+  const line = `${lineOf(interpreter === undefined ? [path] : [interpreter, path])} ${lineOf(options.args ?? '')}`;
   let isStillNeeded = false;
   try {
     if (!options.bg) return await runCommand(line, options, context);
-    const tidying = ['/bin/sh', '-c', '"$0" "$@"; rm -f -- "$0"'].map(quoteWord).join(' ');
+    const tidying = ['/bin/sh', '-c', '"$@"; rm -f -- "$0"', path].map(quoteWord).join(' ');
     const started = await runCommand(`${tidying} ${line}`, options, context);
     isStillNeeded = true;
     return started;

@@ -1,16 +1,15 @@
-import { lchownSync, readlinkSync } from 'node:fs';
-import { rename, rm, symlink } from 'node:fs/promises';
+import { rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { BrineError, dict, type Dict, type FileListing, type FunctionCaller, type Value } from '@brine/core';
-import { alreadyRight, cannot, type Outcome, type Plan, type PlanContext } from '@brine/functions';
+import { cannot, type Outcome, type Plan, type PlanContext } from '@brine/functions';
 import { entryAt, targetAt } from '../host/paths';
 import { temporaryPath } from '../host/replace-file';
 import { directory } from './directory';
 import { managed } from './managed';
 import { modeText } from './mode';
-import { correctPermissions, permissionChanges, type Wanted } from './permissions';
 import { forEachFile, type RecurseArguments } from './recurse-parameters';
 import { addressIn, type ServedFolder } from './served-folder';
+import { symlink } from './symlink';
 
 /** One folder, file or link of the copy. */
 export interface Step {
@@ -22,15 +21,14 @@ export interface Copy {
   readonly root: string;
   readonly folder: ServedFolder;
   readonly chosen: FileListing;
-  readonly owner: Wanted;
 }
 
 /** Each folder comes before what is in it. */
 export function stepsOf(copy: Copy, args: RecurseArguments, context: PlanContext): Step[] {
-  const { root, folder, chosen, owner } = copy;
-  const stepAt = (relative: string, plan: (path: string) => Promise<Plan> | Plan): Step => {
+  const { root, folder, chosen } = copy;
+  const stepAt = (relative: string, plan: (path: string) => Promise<Plan>): Step => {
     const path = join(root, relative);
-    return { path, plan: async () => plan(path) };
+    return { path, plan: () => plan(path) };
   };
   // As in Salt, a folder that only leads to others keeps its permissions, so a copy into / leaves /etc as it is.
   const holders = new Set([...chosen.files.map(dirname), ...(args.include_empty ? chosen.directories : [])]);
@@ -41,7 +39,7 @@ export function stepsOf(copy: Copy, args: RecurseArguments, context: PlanContext
     ...chosen.files.map((each) =>
       stepAt(each, (name) => planFile(name, new Map(shared).set('source', addressIn(folder, each)), args, context)),
     ),
-    ...[...chosen.symlinks].map(([each, target]) => stepAt(each, (path) => planLink(path, target, owner, args))),
+    ...[...chosen.symlinks].map(([each, target]) => stepAt(each, (path) => planLink(path, target, args, context))),
   ];
 }
 
@@ -58,10 +56,18 @@ const modeArgument = (mode: number | 'keep' | undefined) => (typeof mode === 'nu
 function sharedArguments(args: RecurseArguments): Dict {
   const { name, source, file_mode, dir_mode, others, ...rest } = args;
   const handedOn = Object.entries<Value | undefined>(rest).filter(([key]) => key in forEachFile);
-  return new Map([...others, ...dict({ ...Object.fromEntries(handedOn), mode: modeArgument(file_mode), makedirs: true })]);
+  return new Map([
+    ...others,
+    ...dict({ ...Object.fromEntries(handedOn), mode: modeArgument(file_mode), makedirs: true }),
+  ]);
 }
 
-async function planFolder(name: string, mayReplace: boolean, args: RecurseArguments, context: PlanContext): Promise<Plan> {
+async function planFolder(
+  name: string,
+  mayReplace: boolean,
+  args: RecurseArguments,
+  context: PlanContext,
+): Promise<Plan> {
   const isInTheWay = !isFolder(name) && entryAt(name) !== undefined;
   if (isInTheWay && !mayReplace) return cannot(`The path ${name} exists and is not a folder`);
   const { user, owner, group, dir_mode } = args;
@@ -95,34 +101,9 @@ async function planFile(name: string, given: Dict, args: RecurseArguments, conte
   };
 }
 
-function planLink(path: string, target: string, owner: Wanted, { force_symlinks }: RecurseArguments): Plan {
-  const present = entryAt(path);
-  if (present && !present.isSymbolicLink() && !force_symlinks)
-    return cannot(`${path} is in the way of a link; force_symlinks replaces it`);
-  const isRight = present?.isSymbolicLink() && readlinkSync(path) === target;
-  const changes = isRight ? permissionChanges(present, owner) : dict({ new: path });
-  if (changes.size === 0) return alreadyRight(`The link ${path} is in the correct state`);
-  return {
-    kind: 'change',
-    comment: `The link ${path} would lead to ${target}`,
-    changes,
-    creates: [{ kind: 'file', name: path }],
-    async apply() {
-      if (present && isRight) correctPermissions(path, present, owner);
-      else await placeLink(path, target, owner);
-      return { result: true, comment: `The link ${path} leads to ${target}`, changes };
-    },
-  };
-}
-
-async function placeLink(path: string, target: string, { uid = -1, gid = -1 }: Wanted): Promise<void> {
-  const draft = temporaryPath(dirname(path));
-  await symlink(target, draft);
-  try {
-    lchownSync(draft, uid, gid);
-    if (entryAt(path)?.isDirectory()) await rm(path, { recursive: true });
-    await rename(draft, path);
-  } finally {
-    await rm(draft, { force: true });
-  }
+async function planLink(name: string, target: string, args: RecurseArguments, context: PlanContext): Promise<Plan> {
+  const { user, owner, group, force_symlinks: force } = args;
+  if (!force && entryAt(name)?.isSymbolicLink() === false)
+    return cannot(`${name} is in the way of a link; force_symlinks replaces it`);
+  return symlink.plan(dict({ name, target, user, owner, group, force, makedirs: true }), context);
 }

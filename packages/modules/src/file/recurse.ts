@@ -34,16 +34,19 @@ export const recurse = defineState({
     if (!args.template) for (const key of others.keys()) context.passOver(key);
     const root = await absolutePath(name);
     const folder = await firstFolder(args.source, context);
-    const copy = { root, folder, chosen: select(folder, args), owner: await findOwner(args, context) };
+    const copy = { root, folder, chosen: select(folder, args) };
     const due = await planSteps(stepsOf(copy, args, context), context);
     const strays = args.clean ? await straysOf(copy, args, context) : [];
     if (due.length + strays.length === 0) return alreadyRight(`The directory ${name} is in the correct state`);
 
     const changes: Dict = new Map(due.map(({ step, prediction }) => [step.path, ownChanges(step, prediction.changes)]));
-    const doubted = due.find(({ prediction }) => prediction.expected === false) ?? due.find(({ prediction }) => prediction.expected === null);
-    return onceThere([...missingAccounts(copy.owner), ...missingFolders(due)], {
+    const doubted =
+      due.find(({ prediction }) => prediction.expected === false) ??
+      due.find(({ prediction }) => prediction.expected === null);
+    return onceThere([...missingAccounts(await findOwner(args, context)), ...missingFolders(due)], {
       kind: 'change',
-      comment: doubted?.prediction.expected === false ? doubted.prediction.comment : `The directory ${name} would be updated`,
+      comment:
+        doubted?.prediction.expected === false ? doubted.prediction.comment : `The directory ${name} would be updated`,
       changes: withRemoved(changes, strays),
       expected: doubted?.prediction.expected,
       creates: due.flatMap(({ prediction }) => prediction.creates ?? []),
