@@ -96,7 +96,7 @@ it('gives each line to its innermost block alone, under its own number', () => {
       blocks.map(({ name, parent = 'file', line }) => ({ name, parent, line })).sort((a, b) => a.line - b.line),
     ).toEqual(lines.flatMap(({ opens }) => opens ?? []));
   };
-  fc.assert(fc.property(nestedItems, fc.constantFrom('\n', '\r\n'), holds), SEEDED);
+  fc.assert(fc.property(nestedItems, fc.constantFrom('\n', '\r\n', '\r'), holds), SEEDED);
 });
 
 it('leaves no tag behind, or else names a line, whatever it is given', () => {

@@ -65,7 +65,10 @@ export function cutBlocks(text: string, path: string): CutFile {
   const blocks = new Map<string, Block>();
   let options = NO_OPTIONS;
   let startsWithTag = false;
-  for (const [index, line] of text.split(/(?<=\n)/).entries()) {
+  for (const [index, line] of text
+    .replace(/\r(?!\n)/g, '\n')
+    .split(/(?<=\n)/)
+    .entries()) {
     const tag = readTag(line, index + 1, path);
     if (!tag) (open.at(-1)?.lines ?? outside).push(line);
     else if (tag.name === 'delayed_block') open.push(openBlock(tag, open, blocks));

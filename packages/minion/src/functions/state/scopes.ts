@@ -34,9 +34,11 @@ export class Scopes {
   }
 
   async #reload(what: 'grains' | 'pillar', context: MinionContext): Promise<void> {
-    if (what === 'pillar') return replaceEntries(context.pillar, await freshPillar(this.request, context));
-    await context.minion.refresh(context.signal);
-    replaceEntries(context.grains, context.minion.facts.grains);
+    if (what === 'pillar') replaceEntries(context.pillar, await freshPillar(this.request, context));
+    else {
+      await context.minion.refresh(context.signal);
+      replaceEntries(context.grains, context.minion.facts.grains);
+    }
   }
 
   async #render(
