@@ -1,11 +1,12 @@
 import type { TreeSettings } from '@brine/config';
 import { BrineError, decodeAs, deepCopy, describeError, isList, PILLAR_ERRORS_KEY, str } from '@brine/core';
-import type { CompileRequest, Dict, FunctionCaller, Logger, MinionFacts, PillarRequest } from '@brine/core';
+import type { CompileRequest, Dict, FunctionCaller, Logger, PillarRequest } from '@brine/core';
 import { pureFunctions, Registry } from '@brine/functions';
 import { Renderer } from '@brine/render';
 import { CatalogCache } from './cache/catalog-cache';
 import { compileDelayed, type DelayedOrder } from './delayed/compile-delayed';
 import { recordSchema } from './delayed/record';
+import { withSlowGrains, type CompileFacts, type GrainGuard } from './grain-guard';
 import { PillarCompile, type PillarHost } from './pillar/compile-pillar';
 import { overridden } from './pillar/merge';
 import { FileRoots, stateFileRoots } from './roots/file-roots';
@@ -54,19 +55,22 @@ export class Compiler {
    * A fault is listed under `_errors`, beside all that did render. `log` is as for `compile`, but pillar templates
    * may print other minions' secrets, so a master passes over it unless `pillar_safe_render_error` is off.
    */
-  async compilePillar(facts: MinionFacts, request: PillarRequest, host: PillarHost, log?: Logger): Promise<Dict> {
+  async compilePillar(facts: CompileFacts, request: PillarRequest, host: PillarHost, log?: Logger): Promise<Dict> {
     try {
-      return await new PillarCompile({
-        toolkit: this.#toolkit,
-        settings: pillarSettings(this.#settings, facts.opts, request),
-        stateRoots: this.#stateRoots,
-        pillarRoots: this.#pillarRoots,
-        facts,
-        masterOpts: this.#masterOpts,
-        host,
-        override: request.pillarOverride,
-        log,
-      }).run();
+      return await withSlowGrains(facts, (guard) =>
+        new PillarCompile({
+          toolkit: this.#toolkit,
+          settings: pillarSettings(this.#settings, facts.opts, request),
+          stateRoots: this.#stateRoots,
+          pillarRoots: this.#pillarRoots,
+          facts: guard.facts,
+          guard,
+          masterOpts: this.#masterOpts,
+          host: (context) => guard.host(host(context)),
+          override: request.pillarOverride,
+          log,
+        }).run(),
+      );
     } catch (error) {
       if (!(error instanceof BrineError)) throw error;
       return new Map([[PILLAR_ERRORS_KEY, [describeError(error)]]]);
@@ -79,7 +83,7 @@ export class Compiler {
    * `log` takes what this compile logs, in place of the compiler's own. At debug level it gets each rendered text.
    */
   async compile(
-    facts: MinionFacts,
+    facts: CompileFacts,
     request: CompileRequest,
     pillar: Dict,
     host: CompileHost,
@@ -89,30 +93,27 @@ export class Compiler {
     if (isList(pillarErrors) && pillarErrors.length > 0) {
       return { kind: 'failed', stage: 'pillar', errors: pillarErrors.map(str) };
     }
-    return failingSoftly(() => compileStates(this.#jobFor(facts, request, pillar, host, log)));
+    return failingSoftly(facts, (guard) => compileStates(this.#jobFor(guard, request, pillar, host, log)));
   }
 
   /** Renders one delayed block or file into a catalog of its own. */
-  compileDelayed(facts: MinionFacts, order: DelayedOrder, host: CompileHost, log?: Logger): Promise<Compiled> {
-    return failingSoftly(() => {
+  compileDelayed(facts: CompileFacts, order: DelayedOrder, host: CompileHost, log?: Logger): Promise<Compiled> {
+    return failingSoftly({ ...facts, grains: order.grains }, (guard) => {
       const record = decodeAs(recordSchema, order.record);
       const request: CompileRequest = { ...record.request, source: { kind: 'sls', names: [] }, goal: 'catalog' };
-      return compileDelayed(
-        this.#jobFor({ ...facts, grains: order.grains }, request, order.pillar, host, log, order.prevRet),
-        record,
-        order,
-      );
+      return compileDelayed(this.#jobFor(guard, request, order.pillar, host, log, order.prevRet), record, order);
     });
   }
 
   #jobFor(
-    facts: MinionFacts,
+    guard: GrainGuard,
     request: CompileRequest,
     pillar: Dict,
     host: CompileHost,
     log: Logger | undefined,
     prevRet?: Dict,
   ): StateJob {
+    const { facts } = guard;
     const { id } = facts;
     const settings = stateSettings(this.#settings, facts.opts, request);
     const saltenv = settings.saltenv ?? (request.source.kind === 'sls' ? 'base' : null);
@@ -122,6 +123,7 @@ export class Compiler {
       prevRet: prevRet && deepCopy(prevRet),
     });
     const opts = optsWithin(settings, facts.opts, { id, saltenv, test: request.test });
+    const data = originalData();
     return {
       toolkit: log ? { ...this.#toolkit, log } : this.#toolkit,
       roots: this.#stateRoots,
@@ -129,16 +131,20 @@ export class Compiler {
       mustRender: log?.isLevelEnabled('debug') ?? false,
       settings,
       request,
-      subject: { id, ...originalData(), opts, host: host.functions },
+      subject: { id, ...data, grains: guard.watch(data.grains), opts, host: guard.host(host.functions) },
+      guard,
       transformRunner: host.transforms,
       originalData,
     };
   }
 }
 
-async function failingSoftly(compile: () => Promise<Compiled>): Promise<Compiled> {
+async function failingSoftly(
+  facts: CompileFacts,
+  compile: (guard: GrainGuard) => Promise<Compiled>,
+): Promise<Compiled> {
   try {
-    return await compile();
+    return await withSlowGrains(facts, compile);
   } catch (error) {
     if (!(error instanceof BrineError)) throw error;
     return { kind: 'failed', stage: 'states', errors: [describeError(error)] };

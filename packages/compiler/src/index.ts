@@ -13,3 +13,4 @@ export { resultOf } from './transforms/master-stage';
 export { placeTransforms, type StageOutcome, type TransformRunner } from './transforms/runner';
 export type { ScriptHost } from './transforms/script';
 export { describeTransforms, runStage } from './transforms/stage';
+export type { CompileFacts } from './grain-guard';

@@ -51,3 +51,5 @@ export { placeSiteFolder, type SiteFolder } from './site-folder';
 export { loadSiteScript, siteCallOf } from './site-script';
 export { overrideOf, SITE_FOLDERS, siteDigestSchema, siteListingSchema, wildcardOf } from './site-listing';
 export type { SiteEnvironment, SiteListing } from './site-listing';
+export { SLOW_GRAINS, slowGrainsOf, watchingSlow, type GrainLookUp } from './slow-grains';
+export { unwatched, WatchedDict } from './values/watched-dict';

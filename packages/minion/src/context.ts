@@ -39,9 +39,9 @@ type ContextFields = Omit<MinionContext, 'functions' | 'templates'>;
 
 /** A job works on its own copies of grains and pillar, since templates change them in place. */
 export function contextForJob(minion: Minion, toolbox: Toolbox, job: Job): MinionContext {
-  const { id, grains, opts } = minion.facts;
+  const { id, opts } = minion.facts;
   return completeContext({
-    ...{ id, grains: deepCopy(grains), pillar: deepCopy(minion.pillar), opts: deepCopy(opts) },
+    ...{ id, grains: minion.grainsForJob(), pillar: deepCopy(minion.pillar), opts: deepCopy(opts) },
     ...{ minion, toolbox, job, signal: job.signal, log: minion.log },
     saltenv: minion.settings.saltenv ?? 'base',
     files: minion.upstream.files(job.signal),

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { LoadedConfig, MinionSettings } from '@brine/config';
-import { dict, equals, type Dict, type Logger, type MinionFacts } from '@brine/core';
+import { dict, equals, SLOW_GRAINS, type Dict, type GrainLookUp, type Logger, type MinionFacts } from '@brine/core';
 import { readHostGrains } from '@brine/modules';
 import { SiteGrainSource } from './site/grain-source';
+import { grainsForJob, HostGrainSource } from './slow-grains';
 import type { SiteSource, Upstream } from './upstream/upstream';
 
 export interface MinionSetup {
@@ -22,7 +23,9 @@ export class Minion {
   pillar: Dict = dict();
   readonly #setup: MinionSetup;
   readonly #siteGrains: SiteGrainSource;
-  #hostGrains: Dict = dict();
+  readonly #hostGrains: HostGrainSource;
+  /** Whether a slow grain has been looked up since the grains were last announced. */
+  hasLookedUpGrains = false;
   #configuredGrains: Dict = dict();
   #grains: Dict = dict();
   #grainsFileStamp = '';
@@ -34,6 +37,7 @@ export class Minion {
     this.#setup = setup;
     this.settings = setup.config.settings;
     this.log = setup.log;
+    this.#hostGrains = new HostGrainSource(this.log);
     this.#siteGrains = new SiteGrainSource(this.settings, this.log);
   }
 
@@ -41,8 +45,9 @@ export class Minion {
     return this.#setup.transformProgram;
   }
 
-  get facts(): MinionFacts {
-    return { id: this.settings.id, grains: this.#grains, opts: this.#setup.config.opts };
+  get facts(): MinionFacts & { readonly lookUp: GrainLookUp } {
+    const opts = new Map(this.#setup.config.opts).set(SLOW_GRAINS, this.#slowGrains);
+    return { id: this.settings.id, grains: this.#grains, opts, lookUp: (names) => this.lookUp(names) };
   }
 
   get hasGrainsFileChanged(): boolean {
@@ -55,11 +60,11 @@ export class Minion {
   }
 
   /** Reads the host's grains and the configured ones. */
-  async readGrains(): Promise<void> {
+  async readGrains({ looksUpAgain = false } = {}): Promise<void> {
     const stamp = this.#stampOfGrainsFile();
     const configured = (this.#grains.size === 0 ? this.#setup.config : this.#setup.reloadConfig()).settings.grains;
     const { id, opts } = this.facts;
-    this.#hostGrains = await readHostGrains({ id, opts });
+    this.#hostGrains.renew(await readHostGrains({ id, opts }), looksUpAgain);
     this.#configuredGrains = configured;
     this.#grainsFileStamp = stamp;
     this.#grains = this.#grainsWith(this.#siteGrains.grains);
@@ -67,7 +72,11 @@ export class Minion {
 
   /** Runs the site's `_grains/`, unless they have run since they were last edited. Says whether the grains changed. */
   async adoptSiteGrains(site: SiteSource, signal: AbortSignal): Promise<boolean> {
-    const reading = this.#siteGrains.read(site, () => ({ ...this.facts, grains: this.#grainsWith(dict()) }), signal);
+    const reading = this.#siteGrains.read(
+      site,
+      () => ({ ...this.facts, grains: this.#copyForJob(this.#grainsWith(dict())) }),
+      signal,
+    );
     if (!reading) return false;
     await reading;
     const before = this.#grains;
@@ -75,20 +84,49 @@ export class Minion {
     return !equals(before, this.#grains);
   }
 
+  /** Looks up those of `names` that are slow grains, and gives all the grains that are no longer in doubt. */
+  lookUp(names: readonly string[]): Dict {
+    const due = this.#slowGrains.filter((name) => names.includes(name));
+    if (due.length > 0) {
+      this.#hostGrains.lookUp(due);
+      this.#grains = this.#grainsWith(this.#siteGrains.grains);
+      this.hasLookedUpGrains = true;
+    }
+    const settled = new Map(this.#grains);
+    for (const name of this.#slowGrains) settled.delete(name);
+    return settled;
+  }
+
+  /** A job works on its own copy, since templates change it in place. */
+  grainsForJob(): Dict {
+    return this.#copyForJob(this.#grains);
+  }
+
   /** Makes the grains known upstream, and takes the pillar that follows from them. */
   async announce(signal: AbortSignal): Promise<void> {
+    this.hasLookedUpGrains = false;
     this.pillar = await this.upstream.announce(this.facts, signal);
   }
 
-  async refresh(signal: AbortSignal): Promise<void> {
-    await this.readGrains();
+  async refresh(signal: AbortSignal, options?: { looksUpAgain: boolean }): Promise<void> {
+    await this.readGrains(options);
     this.#siteGrains.expire();
     await this.adoptSiteGrains(await this.upstream.site(signal), signal);
     await this.announce(signal);
   }
 
+  /** A grain that the site or the config sets is never looked up. */
+  get #slowGrains(): string[] {
+    const ofSite = this.#siteGrains.grains;
+    return this.#hostGrains.pending.filter((name) => !ofSite.has(name) && !this.#configuredGrains.has(name));
+  }
+
+  #copyForJob(grains: Dict): Dict {
+    return grainsForJob(grains, this.#slowGrains, (names) => this.lookUp(names));
+  }
+
   #grainsWith(ofSite: Dict): Dict {
-    return new Map([...this.#hostGrains, ...ofSite, ...this.#configuredGrains, ['id', this.settings.id]]);
+    return new Map([...this.#hostGrains.grains, ...ofSite, ...this.#configuredGrains, ['id', this.settings.id]]);
   }
 
   #stampOfGrainsFile(): string {

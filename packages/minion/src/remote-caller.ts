@@ -1,5 +1,5 @@
 import { describeError, unlessAborted, type StateResult } from '@brine/core';
-import { fromMinion, routes, type MasterLink } from '@brine/transport';
+import { answer, fromMaster, fromMinion, routes, type MasterLink } from '@brine/transport';
 import type { CallerJob, CallerReturn } from './caller';
 import { Minion, type MinionSetup } from './minion';
 import { Performer } from './performer';
@@ -13,7 +13,13 @@ const REPORT_PATIENCE_MS = 10_000;
 export async function callThroughMaster(setup: MinionSetup, job: CallerJob): Promise<CallerReturn> {
   const { settings } = setup.config;
   const link = linkToMaster(settings, 'caller', setup.log, async (channel) => {
-    channel.serve(routes(upstream.hostCalls), null);
+    channel.serve(
+      routes(
+        upstream.hostCalls,
+        answer(fromMaster.slowGrains, (names) => minion.lookUp(names)),
+      ),
+      null,
+    );
     await minion.adoptSiteGrains(await upstream.siteFeed.over(channel), job.signal);
     const { grains, opts } = minion.facts;
     minion.pillar = await channel.request(fromMinion.announce, { grains, opts });

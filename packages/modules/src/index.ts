@@ -1,4 +1,5 @@
-export { readHostGrains } from './grains/read';
+export { readHostGrains, type HostGrains } from './grains/read';
+export { lookUpGrain, type SlowGrain } from './grains/slow';
 export { hostFunctions, stateFunctions } from './registry';
 export { act, describeFailure } from './host/act';
 export { runProcess } from './host/process';

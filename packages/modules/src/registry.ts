@@ -8,6 +8,7 @@ import { cpCacheFunctions } from './cp/cache';
 import { cpGetFunctions } from './cp/get';
 import { cpReceiveFunctions } from './cp/receive';
 import { digFunctions } from './dig';
+import { diskFunctions } from './disk';
 import { dnsutilFunctions } from './dnsutil';
 import { cacheStates } from './file/cached';
 import { fileFunctions, fileStates } from './file/declarations';
@@ -23,10 +24,13 @@ import { hostKeyFunctions } from './host-keys';
 import { httpFunctions } from './http';
 import { minionKeyFunctions } from './minion-keys';
 import { moduleStates } from './module';
-import { networkFunctions } from './network';
+import { addressFunctions } from './network/addresses';
+import { reachFunctions } from './network/reach';
+import { routeFunctions } from './network/routes';
 import { pkgFunctions } from './pkg';
 import { serviceFunctions } from './service/functions';
 import { serviceStates } from './service/states';
+import { statusFunctions } from './status/functions';
 import { testFunctions, testStates } from './test';
 import { userFunctions } from './user/functions';
 import { shadowFunctions } from './user/shadow-functions';
@@ -41,6 +45,7 @@ export const hostFunctions: readonly HostFunction[] = [
   ...cpGetFunctions,
   ...cpReceiveFunctions,
   ...digFunctions,
+  ...diskFunctions,
   ...dnsutilFunctions,
   ...environFunctions,
   ...fileFunctions,
@@ -50,10 +55,13 @@ export const hostFunctions: readonly HostFunction[] = [
   ...hostKeyFunctions,
   ...httpFunctions,
   ...minionKeyFunctions,
-  ...networkFunctions,
+  ...addressFunctions,
+  ...reachFunctions,
+  ...routeFunctions,
   ...pkgFunctions,
   ...serviceFunctions,
   ...shadowFunctions,
+  ...statusFunctions,
   ...testFunctions,
   ...userFunctions,
   ...zoneSerialFunctions,

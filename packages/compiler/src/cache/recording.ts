@@ -1,9 +1,16 @@
-import { andThen, deepCopy, type Awaitable, type Dict, type FileSource, type FunctionCaller } from '@brine/core';
+import {
+  andThen,
+  deepCopy,
+  WatchedDict,
+  type Awaitable,
+  type Dict,
+  type FileSource,
+  type FunctionCaller,
+} from '@brine/core';
 import { sha256 } from '../roots/hashes';
 import type { HostData, Inputs } from '../scope';
 import { ABSENT, askMinion, describeEntry, describeListing } from './questions';
 import type { Answers, DataName, FileQuestion, MinionQuestion, Subject } from './questions';
-import { WatchedDict } from './watched-dict';
 
 /** All that a compile learnt. Any compile that would get the same answers gives the same result. */
 export interface Evidence {

@@ -1,5 +1,5 @@
 import type { TreeSettings } from '@brine/config';
-import { andThen, BrineError, deepCopy, type Dict, type FileSource } from '@brine/core';
+import { andThen, BrineError, deepCopy, unwatched, type Dict, type FileSource } from '@brine/core';
 import { decodeText } from '@brine/formats';
 import type { RenderOptions, Templates, TopLevel } from '@brine/render';
 import type { FileRoots } from '../roots/file-roots';
@@ -73,7 +73,7 @@ export class DelayedScope {
 
   /** Runs earlier templates again, on the answers that they got then, and gives what the last of them left. */
   async replay({ snapshot, stages }: Ancestry): Promise<TopLevel | undefined> {
-    const current = { grains: new Map(this.#data.grains), pillar: new Map(this.#data.pillar) };
+    const current = { grains: new Map(unwatched(this.#data.grains)), pillar: new Map(this.#data.pillar) };
     let topLevel: TopLevel | undefined = { variables: variablesIn(snapshot) };
     for (const stage of stages) {
       this.#useData({ grains: deepCopy(stage.grains), pillar: deepCopy(stage.pillar) });

@@ -3,6 +3,7 @@ import { BrineError, deepCopy, describeError, describePlace, isDict, isTruthy, P
 import { SALT_RELEASE, typeName, type Dict, type FunctionCaller, type MinionFacts, type Value } from '@brine/core';
 import type { Logger } from '@brine/core';
 import type { PureContext } from '@brine/functions';
+import type { GrainGuard } from '../grain-guard';
 import type { FileRoots } from '../roots/file-roots';
 import { openScope, type Toolkit } from '../scope';
 import { SlsTree } from '../sls/sls-tree';
@@ -23,6 +24,7 @@ export interface PillarJob {
   readonly stateRoots: FileRoots;
   readonly pillarRoots: FileRoots;
   readonly facts: MinionFacts;
+  readonly guard: GrainGuard;
   /** Undefined on a minion that compiles for itself. */
   readonly masterOpts: Dict | undefined;
   readonly host: PillarHost;
@@ -98,9 +100,9 @@ export class PillarCompile {
   }
 
   #scope(pillar: Dict): PureContext {
-    const { settings, facts, stateRoots, pillarRoots, host, log } = this.#job;
+    const { settings, facts, guard, stateRoots, pillarRoots, host, log } = this.#job;
     const toolkit = log && !this.#isWithheld ? { ...this.#job.toolkit, log } : this.#job.toolkit;
-    const data = { grains: deepCopy(facts.grains).set('id', facts.id), pillar, opts: this.#opts() };
+    const data = { grains: guard.watch(deepCopy(facts.grains).set('id', facts.id)), pillar, opts: this.#opts() };
     return openScope(toolkit, settings, { ...data, id: () => facts.id, files: stateRoots, imports: pillarRoots, host });
   }
 
@@ -111,6 +113,7 @@ export class PillarCompile {
   }
 
   readonly #report: ReportFault = (heading, error) => {
+    this.#job.guard.throwIfStopped();
     if (!(error instanceof BrineError)) throw error;
     const { toolkit, facts } = this.#job;
     const whole = `${heading}:\n${describeError(error)}`;

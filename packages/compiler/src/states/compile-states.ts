@@ -1,11 +1,20 @@
 import type { TreeSettings } from '@brine/config';
-import { BrineError, encode, equals, type CompileRequest, type CompileResult, type Value } from '@brine/core';
+import {
+  BrineError,
+  encode,
+  equals,
+  unwatched,
+  type CompileRequest,
+  type CompileResult,
+  type Value,
+} from '@brine/core';
 import type { CatalogCache } from '../cache/catalog-cache';
 import { fingerprint, type Subject } from '../cache/questions';
 import { Recording } from '../cache/recording';
 import type { Scope } from '../delayed/job-scopes';
 import { NO_ANCESTRY, recordOf } from '../delayed/record';
 import { DelayedScope } from '../delayed/scope';
+import type { GrainGuard } from '../grain-guard';
 import type { FileRoots } from '../roots/file-roots';
 import { openScope, renderOpts, type HostData, type Inputs, type Toolkit } from '../scope';
 import { Faults } from '../sls/faults';
@@ -30,6 +39,7 @@ export interface StateJob {
   readonly transformRunner: TransformRunner;
   /** With mappings that are the compile's own. */
   readonly subject: Subject;
+  readonly guard: GrainGuard;
   /** The subject's grains and pillar as they were before any template ran. */
   readonly originalData: () => HostData;
 }
@@ -144,13 +154,16 @@ export async function compiledFrom(
   const result: CompileResult =
     product.kind === 'catalog'
       ? { kind: 'catalog', catalog: product.catalog, pillar: left.pillar }
-      : await transformed(product, left, job);
+      : await transformed(product, { ...left, grains: job.guard.watch(left.grains) }, job);
   if (!delayed) return result;
 
   const { calls, targets, files, runs } = delayed;
   const { saltenv, pillarenv, test } = job.request;
   const { grains, pillar, prevRet } = job.originalData();
-  const changedData = !equals([grains, pillar, prevRet ?? null], [left.grains, left.pillar, left.prevRet ?? null]);
+  const changedData = !equals(
+    [grains, pillar, prevRet ?? null],
+    [unwatched(left.grains), left.pillar, left.prevRet ?? null],
+  );
   const stage = { grains, pillar, prevRet, files, runs };
   const record = encode(recordOf({ request: { saltenv, pillarenv, test }, calls, stage, changedData, ancestry }));
   return { ...result, scope: { targets, record } };

@@ -1,12 +1,12 @@
 import { answerCallback, isOwnPillar, openScopeIn, type RenderLedger } from '@brine/compiler';
 import type { TreeSettings } from '@brine/config';
-import { BrineError, describeError, dict, PILLAR_ERRORS_KEY } from '@brine/core';
+import { BrineError, describeError, dict, PILLAR_ERRORS_KEY, SLOW_GRAINS, str } from '@brine/core';
 import type { Call, Dict, LogLine, PillarRequest } from '@brine/core';
 import type { Store } from '@brine/store';
 import { fromMaster, type BodyOf, type fromMinion } from '@brine/transport';
 import type { RenderPool } from '../render/pool';
 import { storedLedger } from '../render/stored-ledger';
-import { compileTask, delayedTask, pillarTask } from '../render/tasks';
+import { compileTask, delayedTask, pillarTask, type RenderTask } from '../render/tasks';
 import type { Roster } from './roster';
 import type { Session } from './session';
 
@@ -28,7 +28,7 @@ export class Compiles {
     const { id, facts, role, channel } = session;
     // A pillar that runs away is a pillar with a fault: its minion still joins, and answers all but state runs.
     const pillar = await renderers
-      .run(pillarTask(facts, { ...request, pillarOverride: undefined }), channel)
+      .run(askingForGrains(session, pillarTask(facts, { ...request, pillarOverride: undefined })), channel)
       .catch((error: unknown) => dict({ [PILLAR_ERRORS_KEY]: [describeError(error)] }));
     const isCurrent = channel.isOpen && facts === session.facts;
     if (!isCurrent || !isOwnPillar(request, facts.opts, settings)) return pillar;
@@ -45,7 +45,7 @@ export class Compiles {
     const { facts, channel } = session;
     const pillar = await this.pillar(session, order.request);
     const task = compileTask({ ...order, facts, pillar }, hostOf(session, ticket, pillar));
-    const { log, ...compiled } = await renderers.run(task, channel);
+    const { log, ...compiled } = await renderers.run(askingForGrains(session, task), channel);
     const answer = await openScopeIn(this.#ledger(session, jid), compiled);
     return { ...answer, log, pillar: isOwnPillar(order.request, facts.opts, settings) ? pillar : undefined };
   }
@@ -55,7 +55,7 @@ export class Compiles {
     let log: LogLine[] = [];
     const answer = await answerCallback(this.#ledger(session, jid), request, async (order) => {
       const compiled = await this.parts.renderers.run(
-        delayedTask({ ...rest, facts, order }, hostOf(session, ticket)),
+        askingForGrains(session, delayedTask({ ...rest, facts, order }, hostOf(session, ticket))),
         channel,
       );
       // Its host calls may have failed only for want of a connection, so it must not become the answer to a repeat.
@@ -78,5 +78,16 @@ function hostOf({ channel }: Session, ticket: number, pillar?: Dict) {
     const asked = channel.request(fromMaster.hostCall, { ticket, call, pillar: unsent });
     unsent = undefined;
     return asked;
+  };
+}
+
+/** Any render may need a slow grain of its minion, even a pillar, whose other host calls stay on the master. */
+function askingForGrains<Result>({ channel }: Session, task: RenderTask<Result>): RenderTask<Result> {
+  return {
+    ...task,
+    makeHostCall: (call, ...rest) =>
+      call.fun === SLOW_GRAINS
+        ? channel.request(fromMaster.slowGrains, call.args.map(str))
+        : task.makeHostCall(call, ...rest),
   };
 }

@@ -1,9 +1,10 @@
 import type { Duplex } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { Compiler, stateFileRoots, type Compiled, type CompileHost } from '@brine/compiler';
+import { Compiler, stateFileRoots, type CompileFacts, type Compiled, type CompileHost } from '@brine/compiler';
 import { treeSettingsFrom } from '@brine/config';
 import { BrineError, encode, silentLogger, str, wildcardOf } from '@brine/core';
 import type { Dict, FunctionCaller, Logger, LogLine, Value } from '@brine/core';
+import { dictSchema, SLOW_GRAINS, type GrainLookUp, type MinionFacts } from '@brine/core';
 import { callerOf, Registry, type HostContext } from '@brine/functions';
 import { hostFunctions } from '@brine/modules';
 import { answer, channelOver, hear, routes, type BodyOf, type Channel } from '@brine/transport';
@@ -62,7 +63,7 @@ class RenderService {
   async pillar({ attempt, facts, request }: BodyOf<typeof toRenderer.pillar>): Promise<Dict> {
     await this.#takeTurn(attempt);
     try {
-      return await this.#compiler.compilePillar(facts, request, (context) => {
+      return await this.#compiler.compilePillar(this.#asking(attempt, facts), request, (context) => {
         const host = callerOf(this.#hostFunctions, () => ({ ...context, ...this.#masterHost }));
         this.#pillarHosts.set(attempt, host);
         return this.#hostVia(attempt, new Set(host.names()));
@@ -72,11 +73,13 @@ class RenderService {
     }
   }
 
-  compile({ facts, request, pillar, ...common }: BodyOf<typeof toRenderer.compile>): Promise<EncodedCompile> {
+  compile({ facts: known, request, pillar, ...common }: BodyOf<typeof toRenderer.compile>): Promise<EncodedCompile> {
+    const facts = this.#asking(common.attempt, known);
     return this.#compileWith(common, (host, log) => this.#compiler.compile(facts, request, pillar, host, log));
   }
 
-  delayed({ facts, order, ...common }: BodyOf<typeof toRenderer.delayed>): Promise<EncodedCompile> {
+  delayed({ facts: known, order, ...common }: BodyOf<typeof toRenderer.delayed>): Promise<EncodedCompile> {
+    const facts = this.#asking(common.attempt, known);
     return this.#compileWith(common, (host, log) => this.#compiler.compileDelayed(facts, order, host, log));
   }
 
@@ -107,6 +110,14 @@ class RenderService {
       wantsLog ? loggerTo(keep, true) : undefined,
     );
     return { result: encode(result), scope: scope && { ...scope, targets: [...scope.targets] }, log };
+  }
+
+  /** Slow grains are asked for as a host call is made, and the master sends that call to the minion. */
+  #asking(attempt: number, facts: MinionFacts): CompileFacts {
+    const host = this.#hostVia(attempt, new Set());
+    const lookUp: GrainLookUp = async (names) =>
+      dictSchema.parse(await host.call({ fun: SLOW_GRAINS, args: names, kwargs: new Map() }));
+    return { ...facts, lookUp };
   }
 
   #hostVia(attempt: number, names: ReadonlySet<string>): FunctionCaller {

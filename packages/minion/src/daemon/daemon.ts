@@ -87,6 +87,7 @@ export class MinionDaemon {
       answer(fromMaster.probe, () => null),
       hear(fromMaster.refresh, () => this.#minion.refresh(this.#interruption.signal)),
       this.#remote.hostCalls,
+      answer(fromMaster.slowGrains, (names) => this.#minion.lookUp(names)),
     );
     channel.serve(served, null);
     const { upstream } = this.#minion;
@@ -155,6 +156,7 @@ export class MinionDaemon {
   async #noticeNewGrains(): Promise<void> {
     try {
       if (this.#minion.hasGrainsFileChanged) await this.#minion.refresh(this.#interruption.signal);
+      else if (this.#minion.hasLookedUpGrains) await this.#minion.announce(this.#interruption.signal);
     } catch (error) {
       this.#minion.log.error(`cannot refresh the grains and pillar, so the old ones stay: ${describeError(error)}`);
     }

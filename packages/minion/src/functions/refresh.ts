@@ -12,7 +12,7 @@ export async function freshPillar(request: PillarRequest, { minion, signal }: Mi
 }
 
 async function refresh(_: unknown, { minion, signal }: MinionContext): Promise<boolean> {
-  await minion.refresh(signal);
+  await minion.refresh(signal, { looksUpAgain: true });
   return true;
 }
 

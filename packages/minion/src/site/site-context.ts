@@ -1,4 +1,4 @@
-import { BrineError, siteCallOf, str, toPlain, type Dict, type FunctionCaller } from '@brine/core';
+import { BrineError, siteCallOf, str, toPlain, unwatched, type Dict, type FunctionCaller } from '@brine/core';
 import type { DirectCaller, HostContext } from '@brine/functions';
 import { act, query } from '@brine/modules';
 import type { Mapping, SiteContext } from './interface';
@@ -44,7 +44,7 @@ export function licensedCall(functions: Looker, licence: Licence): SiteContext['
 export function plainMapping(mapping: Dict): Mapping {
   const plain: Mapping = {};
   const field = { enumerable: true, configurable: true };
-  for (const key of mapping.keys()) {
+  for (const key of unwatched(mapping).keys()) {
     const keep = (value: unknown): unknown => {
       Object.defineProperty(plain, str(key), { ...field, value, writable: true });
       return value;

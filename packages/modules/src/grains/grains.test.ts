@@ -7,7 +7,7 @@ import { readHostGrains } from './read';
 
 describe('reading', () => {
   test("this host's grains, with Salt's server_id", async () => {
-    const grains = plain(await readHostGrains({ id: 'web1', opts: dict({ master: 'boss' }) }));
+    const grains = plain((await readHostGrains({ id: 'web1', opts: dict({ master: 'boss' }) })).grains);
     expect(grains).toMatchObject({ id: 'web1', master: 'boss', server_id: 1826842219, saltversioninfo: [3007, 1] });
     expect(grains).toMatchObject({ kernel: os.type(), nodename: os.hostname(), username: os.userInfo().username });
     expect(grains.ipv4).toContain('127.0.0.1');

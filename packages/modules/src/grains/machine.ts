@@ -2,9 +2,11 @@ import { existsSync, readdirSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
 import { basename } from 'node:path';
 import { dict, tuple, type Dict } from '@brine/core';
-import { query, readSystemFile, which } from '../host/query';
+import { readSystemFile, which } from '../host/query';
+import { systemdGrain } from './slow';
 
 const MEBIBYTE = 1024 * 1024;
+const SECURE_BOOT_VARIABLE = '/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c';
 
 /** The `virtual` grain by what the firmware says of its maker and product. */
 const HYPERVISORS: readonly (readonly [RegExp, string])[] = [
@@ -37,6 +39,7 @@ export function hardwareGrains(): Dict {
     disks: devices.filter(rotates),
     ssds: devices.filter((device) => !rotates(device)),
     efi: existsSync('/sys/firmware/efi'),
+    'efi-secure-boot': readSystemFile(SECURE_BOOT_VARIABLE)?.endsWith('\x01') ?? false,
     manufacturer: firmware('sys_vendor'),
     productname: firmware('product_name'),
     serialnumber: firmware('product_serial'),
@@ -57,13 +60,13 @@ export function virtualGrains(): Dict {
   return dict({ virtual: HYPERVISORS.find(([pattern]) => pattern.test(product))?.[1] ?? 'physical' });
 }
 
-export async function bootGrains(): Promise<Dict> {
+export function bootGrains(): Dict {
   const isSystemd = existsSync('/run/systemd/system');
   const parameters = readSystemFile('/proc/cmdline')?.match(/(?:[^\s"]|"[^"]*")+/g) ?? [];
   const enforce = readSystemFile('/sys/fs/selinux/enforce');
   return dict({
     init: isSystemd ? 'systemd' : otherInit(),
-    systemd: isSystemd ? await systemdGrain() : undefined,
+    systemd: isSystemd ? systemdGrain() : which('systemctl') && which('localectl') ? dict() : undefined,
     selinux: selinuxGrain(enforce),
     machine_id: readSystemFile('/etc/machine-id') ?? readSystemFile('/var/lib/dbus/machine-id'),
     kernelparams: parameters.map((word) => {
@@ -77,12 +80,6 @@ function otherInit(): string {
   const program = basename(readSystemFile('/proc/1/cmdline')?.split('\0')[0] ?? '');
   if (['runit', 'tini', 'dumb-init', 'supervisord'].includes(program)) return program;
   return program.startsWith('init') && existsSync('/run/initctl') ? 'sysvinit' : 'unknown';
-}
-
-async function systemdGrain(): Promise<Dict | undefined> {
-  if (which('systemctl') === undefined) return undefined;
-  const [, version, features] = /^\S+ (\d+).*\n(.*)/.exec((await query('systemctl', ['--version'])).stdout) ?? [];
-  return dict({ version, features });
 }
 
 function selinuxGrain(enforce: string | undefined): Dict | undefined {

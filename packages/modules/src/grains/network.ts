@@ -46,7 +46,11 @@ export function addressGrains(interfaces: readonly Interface[]): Dict {
   });
 }
 
-/** The host's names, from its own name and the text of /etc/hosts. Asking DNS could hold up the start for minutes. */
+export function isListedIn(hosts: string, hostname: string): boolean {
+  return wordsByLine(hosts).some((words) => words.includes(hostname));
+}
+
+/** The host's names, as far as its own name and the text of /etc/hosts tell them. */
 export function nameGrains(hostname: string, hosts: string, ownAddresses: readonly string[]): Dict {
   const entries = wordsByLine(hosts).map(([address = '', ...names]) => ({ address, names }));
   const canonical = entries.find(({ names }) => names.includes(hostname))?.names[0];

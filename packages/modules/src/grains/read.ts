@@ -4,13 +4,20 @@ import { BRINE_VERSION, dict, SALT_RELEASE, type Dict } from '@brine/core';
 import { Accounts } from '../host/accounts';
 import { readSystemFile } from '../host/query';
 import { bootGrains, hardwareGrains, virtualGrains } from './machine';
-import { addressGrains, gatewayGrains, listInterfaces, nameGrains, resolverGrain } from './network';
+import { addressGrains, gatewayGrains, isListedIn, listInterfaces, nameGrains, resolverGrain } from './network';
 import { distributionGrains } from './os';
+import { localeGrain, NAME_GRAINS, type SlowGrain } from './slow';
 
 const read = (path: string): string => readSystemFile(path) ?? '';
 
+export interface HostGrains {
+  readonly grains: Dict;
+  /** Those whose values only stand in, until `lookUpGrain` is asked. */
+  readonly slow: readonly SlowGrain[];
+}
+
 /** What the host says about itself. The caller lays the configured grains over these. */
-export async function readHostGrains({ id, opts }: { id: string; opts: Dict }): Promise<Dict> {
+export async function readHostGrains({ id, opts }: { id: string; opts: Dict }): Promise<HostGrains> {
   const parts = [
     dict({ id, server_id: serverId(id), master: opts.get('master') }),
     versionGrains(),
@@ -18,10 +25,19 @@ export async function readHostGrains({ id, opts }: { id: string; opts: Dict }): 
     hardwareGrains(),
     virtualGrains(),
     networkGrains(),
-    await bootGrains(),
+    bootGrains(),
     await processGrains(),
   ];
-  return new Map(parts.flatMap((part) => [...part]));
+  const grains = new Map(parts.flatMap((part) => [...part]));
+  return { grains, slow: slowAmong(grains, opts) };
+}
+
+function slowAmong(grains: Dict, opts: Dict): SlowGrain[] {
+  const slow: SlowGrain[] = ['locale_info'];
+  if (!isListedIn(read('/etc/hosts'), os.hostname())) slow.push(...NAME_GRAINS);
+  if (opts.get('enable_fqdns_grains') !== false) slow.push('fqdns');
+  if (grains.has('systemd') && grains.get('init') !== 'systemd') slow.push('systemd');
+  return slow;
 }
 
 /** The same number as Salt's, because trees derive ports and passwords from it. */
@@ -71,5 +87,6 @@ async function processGrains(): Promise<Dict> {
   const accounts = new Accounts();
   const username = uid === 0 ? 'root' : (await accounts.user(uid))?.name;
   const groupname = gid === 0 && process.platform === 'linux' ? 'root' : (await accounts.group(gid))?.name;
-  return dict({ uid, gid, username, groupname, pid: process.pid, shell, path, systempath: path.split(':') });
+  const surroundings = { shell, path, systempath: path.split(':'), locale_info: localeGrain() };
+  return dict({ uid, gid, username, groupname, pid: process.pid, ...surroundings });
 }

@@ -127,6 +127,8 @@ export const fromMaster = {
     [struct({ ticket: count, call: callSchema, pillar: z.optional(dictSchema) }), MAX_MESSAGE_BYTES],
     [valueSchema, MAX_MESSAGE_BYTES],
   ),
+  /** A template has read a grain that the minion has not yet looked up. */
+  slowGrains: request('slow-grains', [z.array(z.string())], [dictSchema, 4 * MIB]),
   probe: request('probe', [nothing], [nothing]),
   /** A caller on the same host has seen other grains or pillar than the daemon announced. */
   refresh: notice('refresh', nothing),

@@ -1,4 +1,4 @@
-import { BrineError, decode, deepCopy, encode, FINISHED_SLS, str } from '@brine/core';
+import { BrineError, decode, deepCopy, encode, FINISHED_SLS, str, unwatched } from '@brine/core';
 import type { CompileRequest, Dict, FunctionCaller } from '@brine/core';
 import type { DelayedCallback, DelayedScope, RunScope } from '@brine/engine';
 import type { MinionContext } from '../../context';
@@ -54,7 +54,7 @@ export class Scopes {
     const { result: compiled, scope } = await minion.upstream.compileDelayed({
       job,
       facts: minion.facts,
-      request: { ...callback, scope: name, grains, pillar },
+      request: { ...callback, scope: name, grains: unwatched(grains), pillar },
       hostFunctions: toolbox.functions.names(),
       hostFor: () => hostFor(pillar),
       transforms: this.transforms.runner,

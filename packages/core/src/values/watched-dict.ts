@@ -1,4 +1,4 @@
-import type { Dict, Value } from '@brine/core';
+import type { Dict, Value } from './value';
 
 export interface Watcher {
   onKey(key: string): void;
@@ -11,10 +11,11 @@ export interface Watcher {
 export class WatchedDict extends Map<Value, Value> {
   readonly #watcher: Watcher;
 
+  /** Whoever watches `entries` also watches this copy. */
   constructor(entries: Dict, watcher: Watcher) {
     super();
-    for (const [key, value] of entries) super.set(key, value);
-    this.#watcher = watcher;
+    for (const [key, value] of unwatched(entries)) super.set(key, value);
+    this.#watcher = entries instanceof WatchedDict ? both(entries.#watcher, watcher) : watcher;
   }
 
   override get(key: Value): Value | undefined {
@@ -79,4 +80,17 @@ export class WatchedDict extends Map<Value, Value> {
     if (typeof key === 'string') this.#watcher.onKey(key);
     else this.#watcher.onWhole();
   }
+}
+
+/** What a mapping holds, for a reader that is not to count as a use of it. */
+export function unwatched(mapping: Dict): Dict {
+  return mapping instanceof WatchedDict ? mapping.unwatched() : mapping;
+}
+
+function both(first: Watcher, second: Watcher): Watcher {
+  return {
+    onKey: (key) => [first, second].forEach((each) => each.onKey(key)),
+    onWhole: () => [first, second].forEach((each) => each.onWhole()),
+    onChange: () => [first, second].forEach((each) => each.onChange()),
+  };
 }
