@@ -29,7 +29,10 @@ test.each([
     ['file.readdir', '@OUT@'],
     ['.', '..', 'conf', 'link'],
   ],
-  [['file.find', '@OUT@', 'type=f'], [expect.stringMatching(/out\/conf$/)]],
+  [
+    ['file.find', '@OUT@', 'type=f'],
+    [expect.stringMatching(/out\/conf$/), expect.stringMatching(/out\/link$/)],
+  ],
   [['file.get_mode', '@OUT@/link'], '0640'],
   [['file.get_user', '@OUT@/conf'], username],
   [['file.get_hash', '@OUT@/conf', 'md5'], hashOf(TEXT, 'md5')],

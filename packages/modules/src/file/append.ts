@@ -30,7 +30,7 @@ export const append = defineState({
     planAddition(args, context, (pieces, file) => {
       const holds = (piece: string): boolean =>
         args.ignore_whitespace ? holdsLines(file, piece) : file.text.includes(splitLines(piece).join('\n'));
-      const lines = pieces.filter((piece) => !holds(piece)).flatMap(splitLines);
+      const lines = pieces.filter((piece) => !holds(piece)).flatMap((piece) => splitLines(piece));
       const text = lines.length > 0 ? ended(file.text) + joinLines(lines) : file.text;
       return { text, comments: { done: `Appended ${lines.length} lines` } };
     }),
@@ -42,7 +42,9 @@ export const prepend = defineState({
   parameters: { ...parameters, header: optional(flag, 'Whether all the text must be at the very start.', false) },
   plan: (args, context) =>
     planAddition(args, context, (pieces, file) => {
-      const lines = pieces.filter((piece) => args.header || !holdsLines(file, piece)).flatMap(splitLines);
+      const lines = pieces
+        .filter((piece) => args.header || !holdsLines(file, piece))
+        .flatMap((piece) => splitLines(piece));
       const isThere = args.header && ended(file.text).startsWith(joinLines(lines));
       const text = isThere ? file.text : joinLines(lines) + file.text;
       return { text, comments: { done: `Prepended ${lines.length} lines` } };

@@ -47,7 +47,7 @@ export async function planEdit(edited: EditedFile, context: HostContext, revise:
   const present = entryAt(path);
   const comment = `File ${edited.path} would be ${present ? 'updated' : 'created'}`;
   if (!present && edited.ifMissing === 'needs')
-    return needs([{ kind: 'file', name: edited.path }], { comment, changes: edited.foreseen ?? dict({ diff: null }) });
+    return needs([{ kind: 'file', name: path }], { comment, changes: edited.foreseen ?? dict({ diff: null }) });
 
   const file = new TextFile(await readContents(path, present));
   const revision = await revise(file);
@@ -64,11 +64,11 @@ export async function planEdit(edited: EditedFile, context: HostContext, revise:
     ...unlessDenied(denial, { comment: comments?.pending ?? comment, changes }),
     creates: [...toMake.map(folderResource), { kind: 'file', name: path }],
     async apply() {
-      if (!(await readContents(path, entryAt(path))).equals(file.bytes))
-        throw new BrineError(`${path} was changed by something else just now, and is left as that has it`);
       if (present && edited.backup) await replaceFile(path + edited.backup, file.bytes, wanted);
       const mode = wanted.mode === undefined ? undefined : searchable(wanted.mode);
-      await withFolders(toMake, { ...wanted, mode }, () => replaceFile(path, bytes, wanted));
+      await withFolders(toMake, { ...wanted, mode }, () =>
+        replaceFile(path, bytes, wanted, () => checkUnchanged(path, file)),
+      );
       return { result: true, comment: comments?.done ?? `File ${edited.path} updated`, changes };
     },
   });
@@ -93,6 +93,12 @@ function readContents(path: string, present: Stats | undefined): Awaitable<Buffe
   if (!present.isFile())
     throw new BrineError(`${path} is ${present.isDirectory() ? 'a folder' : 'not a regular file'}`);
   return present.size <= SMALL_FILE ? readFileSync(path) : readBounded(path);
+}
+
+/** Another program, or a parallel state, may have made an edit of its own, which must not be lost. */
+function checkUnchanged(path: string, { bytes }: TextFile): void {
+  if (entryAt(path) ? readFileSync(path).equals(bytes) : bytes.length === 0) return;
+  throw new BrineError(`${path} was changed by something else just now, and is left as that has it`);
 }
 
 function bytesOf(contents: Contents, file: TextFile): Buffer {

@@ -2,17 +2,27 @@ import { constants, type Stats } from 'node:fs';
 import { basename } from 'node:path';
 import { compileGlob, Pattern, str, type Awaitable } from '@brine/core';
 import type { ValueType } from '@brine/functions';
+import { entryAt } from '../host/paths';
 import { readBounded } from '../host/read';
 
 export interface Found {
   readonly path: string;
+  /** Of what it leads to, if it is a link to something. */
   readonly stats: Stats;
 }
 
 export type Test = (found: Found) => Awaitable<boolean>;
 
 const { S_IFMT, S_IFBLK, S_IFCHR, S_IFDIR, S_IFREG, S_IFLNK, S_IFIFO, S_IFSOCK } = constants;
-const LETTERS = { [S_IFBLK]: 'b', [S_IFCHR]: 'c', [S_IFDIR]: 'd', [S_IFREG]: 'f', [S_IFLNK]: 'l', [S_IFIFO]: 'p', [S_IFSOCK]: 's' };
+const LETTERS = {
+  [S_IFBLK]: 'b',
+  [S_IFCHR]: 'c',
+  [S_IFDIR]: 'd',
+  [S_IFREG]: 'f',
+  [S_IFLNK]: 'l',
+  [S_IFIFO]: 'p',
+  [S_IFSOCK]: 's',
+};
 const SECONDS: Readonly<Record<string, number>> = { w: 604_800, d: 86_400, h: 3600, m: 60, s: 1 };
 
 export const letterOf = ({ mode }: Stats): string => LETTERS[mode & S_IFMT] ?? '?';
@@ -42,7 +52,10 @@ export const regex = (ignoreCase: boolean) =>
   });
 
 export const types = criterion('letters out of bcdflps', (written) =>
-  /^[bcdflps, ]+$/.test(written) ? ({ stats }) => written.includes(letterOf(stats)) : undefined,
+  /^[bcdflps, ]+$/.test(written)
+    ? ({ path, stats }) =>
+        written.includes(letterOf(stats)) || (written.includes('l') && entryAt(path)?.isSymbolicLink() === true)
+    : undefined,
 );
 
 export const size = criterion('a size such as +10m, -2k or 512b', (written) => {
@@ -63,6 +76,6 @@ export const age = criterion('an age such as 30d or -1h30m', (written) => {
 
 export const contents = criterion('a regex', (written) => {
   const pattern = new Pattern(written);
-  return async ({ path, stats }) => stats.isFile() && pattern.search((await readBounded(path)).toString()) !== undefined;
+  return async ({ path, stats }) =>
+    stats.isFile() && pattern.search((await readBounded(path)).toString()) !== undefined;
 });
-

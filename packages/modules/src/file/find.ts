@@ -23,11 +23,20 @@ const FIELDS = new Map<string, (found: Found, accounts: Accounts) => Awaitable<V
 
 const parameters = {
   path: required(text, 'Where to start. It may be a glob.'),
-  name: optional(glob((name) => name), 'What the last part of the path matches.'),
-  iname: optional(glob((name) => name.toLowerCase()), 'The same, in any case.'),
+  name: optional(
+    glob((name) => name),
+    'What the last part of the path matches.',
+  ),
+  iname: optional(
+    glob((name) => name.toLowerCase()),
+    'The same, in any case.',
+  ),
   regex: optional(regex(false), 'What the last part of the path starts with.'),
   iregex: optional(regex(true), 'The same, in any case.'),
-  type: optional(types, 'The kinds of entry, such as f for files, d for folders and l for links.'),
+  type: optional(
+    types,
+    'The kinds of entry, such as f for files, d for folders and l for links. A link is also what it leads to.',
+  ),
   owner: optional(text, 'Users, by name or number, with commas between them.'),
   group: optional(text, 'Groups, in the same way.'),
   size: optional(size, 'The size: with + at least, and with - at most.'),
@@ -63,7 +72,11 @@ async function walk({ path, mindepth, maxdepth }: Arguments<typeof parameters>, 
     const stats = targetAt(root);
     if (stats && mindepth < 1) found.push({ path: root, stats });
     const below = stats?.isDirectory() && maxdepth > 0 ? await descendantsOf(root, signal, maxdepth - 1) : [];
-    for (const entry of below) if (entry.depth + 1 >= mindepth) found.push(entry);
+    for (const entry of below.filter(({ depth }) => depth + 1 >= mindepth))
+      found.push({
+        path: entry.path,
+        stats: (entry.stats.isSymbolicLink() ? targetAt(entry.location) : undefined) ?? entry.stats,
+      });
   }
   return found.sort((one, other) => (one.path < other.path ? -1 : 1));
 }
@@ -72,10 +85,13 @@ function testsOf(args: Arguments<typeof parameters>, accounts: Accounts): Test[]
   const among = (listed: string | undefined, id: 'uid' | 'gid', nameOf: typeof userOf): Test | undefined =>
     listed === undefined
       ? undefined
-      : async (found) => [found.stats[id], await nameOf(found, accounts)].some((key) => wordsOf(listed).includes(String(key)));
+      : async (found) =>
+          [found.stats[id], await nameOf(found, accounts)].some((key) => wordsOf(listed).includes(String(key)));
   const owners = [among(args.owner, 'uid', userOf), among(args.group, 'gid', groupOf)];
   const { name, iname, iregex, type, mtime, grep } = args;
-  return [name, iname, args.regex, iregex, type, args.size, mtime, ...owners, grep].filter((test) => test !== undefined);
+  return [name, iname, args.regex, iregex, type, args.size, mtime, ...owners, grep].filter(
+    (test) => test !== undefined,
+  );
 }
 
 async function meetsAll(found: Found, tests: readonly Test[]): Promise<boolean> {

@@ -93,6 +93,7 @@ describe('safety', () => {
   });
 
   test.each([
+    ['contents: é, encoding: ascii', 'has no character'],
     ['mode: 888', 'octal mode'],
     ['selinux: {setype: etc_t}', "does not support Salt's argument 'selinux'"],
     ['contents: "", allow_empty: false', 'empty'],
@@ -111,6 +112,15 @@ test('a template sees its state, and context merged over defaults', async () => 
   host.write({ 'salt/f': '{{ source }} {{ mode }} {{ a.x }}{{ a.y }}\n' });
   await manage('source: salt://f, template: jinja, mode: 600, defaults: {a: {x: 1, y: 1}}, context: {a: {y: 2}}');
   expect(host.read('out/f')).toBe('salt://f 0600 12\n');
+});
+
+test.each([
+  ['encoding: latin-1', 'e90a'],
+  ['encoding: UTF-16', 'fffee9000a00'],
+  ['encoding: ascii, encoding_errors: replace', '3f0a'],
+])('with %s, é is %s', async (args, hex) => {
+  await manage(`contents: é, ${args}`);
+  expect(fs.readFileSync(`${host.out}/f`, 'hex')).toBe(hex);
 });
 
 describe('web sources', () => {

@@ -19,7 +19,7 @@ export class TextFile {
   constructor(readonly bytes: Buffer = Buffer.alloc(0)) {
     this.raw = decodeKeepingBytes(bytes);
     this.text = this.raw.slice(this.#mark.length).replaceAll('\r\n', '\n');
-    this.lines = splitLines(this.text);
+    this.lines = splitLines(this.text, '\n');
   }
 
   get #mark(): string {
@@ -28,7 +28,8 @@ export class TextFile {
 
   /** The bytes with these lines. A last line that has no newline gets none while it stays last. */
   withLines(lines: readonly string[]): Buffer {
-    const broken = lines.find((line) => line.includes('\n') || (line.includes('\r') && !this.text.includes(line)));
+    const old = new Set(this.lines);
+    const broken = lines.find((line) => /[\r\n]/.test(line) && !old.has(line));
     if (broken !== undefined) throw new BrineError(`${repr(broken)} cannot be one line, since it holds a line break`);
     const staysOpen = this.text !== '' && !this.text.endsWith('\n') && lines.at(-1) === this.lines.at(-1);
     return this.withText(lines.join('\n') + (staysOpen || lines.length === 0 ? '' : '\n'));
@@ -42,8 +43,8 @@ export class TextFile {
   }
 }
 
-export function splitLines(text: string): string[] {
-  const lines = text.split(/\r?\n/);
+export function splitLines(text: string, end: string | RegExp = /\r?\n/): string[] {
+  const lines = text.split(end);
   return lines.at(-1) === '' ? lines.slice(0, -1) : lines;
 }
 

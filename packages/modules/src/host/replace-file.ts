@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, type Stats } from 'node:fs';
-import { open, rename, rm, writeFile, type FileHandle } from 'node:fs/promises';
+import { chmodSync, chownSync, existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import type { Stats } from 'node:fs';
+import { open, rm, writeFile, type FileHandle } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { BrineError, describeError, piecesOf } from '@brine/core';
+import { BrineError, describeError, errorCode, piecesOf } from '@brine/core';
 import { fileAt } from './paths';
 import { query } from './query';
 
@@ -53,22 +54,43 @@ export async function createFile(path: string, data: FileData, permissions: Perm
 
 /**
  * Puts a file in place in one step that survives a crash. What `permissions` leaves open stays as the old file had it.
- * Any failure leaves the old file untouched.
+ * Any failure leaves the old file untouched. Nothing else of this process runs between `lastCheck` and that step.
  */
-export async function replaceFile(path: string, data: FileData, permissions: Permissions = {}): Promise<void> {
+export async function replaceFile(
+  path: string,
+  data: FileData,
+  permissions: Permissions = {},
+  lastCheck?: () => void,
+): Promise<void> {
   const old = fileAt(path);
   const { uid = old?.uid, gid = old?.gid, mode = old && modeOf(old) } = permissions;
   const draft = temporaryPath(dirname(path));
   try {
     await createFile(draft, data, { ...permissions, uid, gid, mode });
     if (old) await copySecurityLabel(path, draft);
-    await rename(draft, path);
+    lastCheck?.();
+    takePlace(draft, path);
   } catch (error) {
     await rm(draft, { force: true });
     if (error instanceof BrineError) throw error;
     throw new BrineError(`${path} cannot be written: ${describeError(error)}`, { cause: error });
   }
   await syncFolder(dirname(path));
+}
+
+function takePlace(draft: string, path: string): void {
+  try {
+    renameSync(draft, path);
+  } catch (error) {
+    // A file that is a mount point, as /etc/hosts is in a container, can only be written in place.
+    if (errorCode(error) !== 'EBUSY') throw error;
+    const [made, old] = [statSync(draft), statSync(path)];
+    chmodSync(path, modeOf(made) & modeOf(old));
+    chownSync(path, made.uid, made.gid);
+    writeFileSync(path, readFileSync(draft), { flush: true });
+    chmodSync(path, modeOf(made));
+    rmSync(draft);
+  }
 }
 
 async function setPermissions(file: FileHandle, { uid, gid, mode }: Permissions): Promise<void> {
