@@ -171,3 +171,18 @@ test('grains reach pillar and targets, run once for each edit, and outlast a fai
   fs.rmSync(fleet.path('salt/_grains'), { recursive: true });
   expect(await answer('grains.get', 'role')).toBe('');
 });
+
+test('grains that never come are given up together, and the job goes on', async () => {
+  writeProgram('salt/_grains/asleep', '#!/bin/sh\nsleep 600');
+  fleet.write({
+    'salt/_grains/waiting.js': 'export default () => new Promise(() => {});',
+    'salt/_grains/ready.js': 'export default () => ({ ready: true });',
+  });
+  expect(await answer('sys.check_site,grains.get', ',', 'ready')).toEqual({
+    'sys.check_site': [
+      '_grains/asleep was killed after 10 seconds',
+      '_grains/waiting.js: it gave no answer in 10 seconds',
+    ],
+    'grains.get': true,
+  });
+});
