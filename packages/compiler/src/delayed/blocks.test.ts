@@ -90,8 +90,9 @@ it('gives each line to its innermost block alone, under its own number', () => {
         1,
       );
 
-    expect(numbered(text.split(/\r?\n/), 1)).toEqual(linesOf('file'));
-    for (const { name, line, body } of blocks) expect(numbered(body.split(/\r?\n/), line + 1)).toEqual(linesOf(name));
+    expect(numbered(text.split(/\r\n?|\n/), 1)).toEqual(linesOf('file'));
+    for (const { name, line, body } of blocks)
+      expect(numbered(body.split(/\r\n?|\n/), line + 1)).toEqual(linesOf(name));
     expect(
       blocks.map(({ name, parent = 'file', line }) => ({ name, parent, line })).sort((a, b) => a.line - b.line),
     ).toEqual(lines.flatMap(({ opens }) => opens ?? []));

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import net from 'node:net';
+import { addAbortSignal } from 'node:stream';
 import { BrineError, describeError } from '@brine/core';
 import { keyTextSchema } from '../keys/key-pair';
 import { bindError, describeAddress, type Address } from './address';
@@ -23,7 +24,8 @@ export async function serveMasterKey(address: Address, publicKey: string): Promi
 }
 
 export async function fetchMasterKey(address: Address, signal: AbortSignal): Promise<string> {
-  const socket = net.connect({ ...address, signal }).setEncoding('latin1');
+  // The `signal` option of `connect` would leave a listener behind at every attempt.
+  const socket = addAbortSignal(signal, net.connect({ ...address })).setEncoding('latin1');
   socket.setTimeout(PATIENCE_MS, () => socket.destroy(new Error('it did not answer')));
   let line = '';
   try {

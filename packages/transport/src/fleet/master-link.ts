@@ -92,14 +92,15 @@ export class MasterLink {
   /** The connection, as soon as there is one. A job waits once for each absence, however much it has to ask. */
   async connected(signal: AbortSignal): Promise<Channel> {
     if (this.channel) return this.channel;
-    let resume: (channel: Channel) => void = () => undefined;
-    const arrival = new Promise<Channel>((resolve) => this.#waiting.add((resume = resolve)));
     const late = () => {
       this.#outwaited.add(signal);
       return new BrineError(`the master at ${this.#address} has been away for ${MASTER_PATIENCE_MS / 1000} s`);
     };
+    if (this.#outwaited.has(signal)) throw late();
+    let resume: (channel: Channel) => void = () => undefined;
+    const arrival = new Promise<Channel>((resolve) => this.#waiting.add((resume = resolve)));
     try {
-      return await within(this.#outwaited.has(signal) ? 0 : MASTER_PATIENCE_MS, unlessAborted(signal, arrival), late);
+      return await within(MASTER_PATIENCE_MS, unlessAborted(signal, arrival), late);
     } finally {
       this.#waiting.delete(resume);
     }
