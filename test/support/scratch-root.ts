@@ -39,7 +39,7 @@ while :; do sleep 3600 & wait; done`;
 /** Why tests on a scratch root, with these programs, cannot run here. In CI that is a failure. */
 export function reasonAgainstScratchRoot(...programs: string[]): string | undefined {
   const isMissing = (program: string) =>
-    !SEARCH_PATH.split(':').some((folder) => fs.existsSync(path.join(folder, program)));
+    !SEARCH_PATH.split(':').some((folder) => fs.existsSync(path.resolve(folder, program)));
   const missing = ['unshare', 'nsenter', 'setpriv', 'ip', ...programs].filter(isMissing);
   const reason = process.getuid?.() === 0 ? missing.length > 0 && `needs ${missing.join(', ')}` : 'needs root';
   if (reason && process.env.CI === 'true') throw new Error(`in CI no test may be skipped, and this one ${reason}`);

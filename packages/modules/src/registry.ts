@@ -1,5 +1,6 @@
 import type { DeclaredStateFunction, HostFunction } from '@brine/functions';
 import { alternativesFunctions } from './alternatives';
+import { apacheFunctions, apacheStates } from './apache';
 import { extracted } from './archive/extracted';
 import { archiveFunctions } from './archive/functions';
 import { cmdFunctions } from './cmd/functions';
@@ -14,6 +15,8 @@ import { cacheStates } from './file/cached';
 import { fileFunctions, fileStates } from './file/declarations';
 import { environFunctions, environStates } from './environ';
 import { recurse } from './file/recurse';
+import { firewalldFunctions } from './firewalld/functions';
+import { firewalldStates } from './firewalld/states';
 import { gitFunctions } from './git/functions';
 import { gitStates } from './git/states';
 import { grainsFunctions } from './grains/functions';
@@ -22,8 +25,14 @@ import { groupFunctions } from './group/functions';
 import { groupStates } from './group/states';
 import { hostKeyFunctions } from './host-keys';
 import { httpFunctions } from './http';
+import { iptablesFunctions } from './iptables/functions';
+import { iptablesStates } from './iptables/states';
+import { kmodFunctions, kmodStates } from './kmod';
+import { localeFunctions, localeStates } from './locale';
 import { minionKeyFunctions } from './minion-keys';
 import { moduleStates } from './module';
+import { mountFunctions } from './mount/functions';
+import { mountStates } from './mount/states';
 import { addressFunctions } from './network/addresses';
 import { reachFunctions } from './network/reach';
 import { routeFunctions } from './network/routes';
@@ -31,7 +40,9 @@ import { pkgFunctions } from './pkg';
 import { serviceFunctions } from './service/functions';
 import { serviceStates } from './service/states';
 import { statusFunctions } from './status/functions';
+import { sysctlFunctions, sysctlStates } from './sysctl';
 import { testFunctions, testStates } from './test';
+import { timezoneFunctions, timezoneStates } from './timezone';
 import { userFunctions } from './user/functions';
 import { shadowFunctions } from './user/shadow-functions';
 import { userStates } from './user/states';
@@ -39,6 +50,7 @@ import { zoneSerialFunctions } from './zone-serial';
 
 export const hostFunctions: readonly HostFunction[] = [
   ...alternativesFunctions,
+  ...apacheFunctions,
   ...archiveFunctions,
   ...cmdFunctions,
   ...cpCacheFunctions,
@@ -49,20 +61,27 @@ export const hostFunctions: readonly HostFunction[] = [
   ...dnsutilFunctions,
   ...environFunctions,
   ...fileFunctions,
+  ...firewalldFunctions,
   ...gitFunctions,
   ...grainsFunctions,
   ...groupFunctions,
   ...hostKeyFunctions,
   ...httpFunctions,
+  ...iptablesFunctions,
+  ...kmodFunctions,
+  ...localeFunctions,
   ...minionKeyFunctions,
   ...addressFunctions,
+  ...mountFunctions,
   ...reachFunctions,
   ...routeFunctions,
   ...pkgFunctions,
   ...serviceFunctions,
   ...shadowFunctions,
   ...statusFunctions,
+  ...sysctlFunctions,
   ...testFunctions,
+  ...timezoneFunctions,
   ...userFunctions,
   ...zoneSerialFunctions,
 ];
@@ -70,15 +89,23 @@ export const hostFunctions: readonly HostFunction[] = [
 export const stateFunctions: readonly DeclaredStateFunction[] = [
   extracted,
   recurse,
+  ...apacheStates,
   ...cacheStates,
   ...cmdStates,
   ...fileStates,
   ...environStates,
+  ...firewalldStates,
   ...grainsStates,
   ...groupStates,
   ...gitStates,
+  ...iptablesStates,
+  ...kmodStates,
+  ...localeStates,
   ...moduleStates,
+  ...mountStates,
   ...serviceStates,
+  ...sysctlStates,
   ...testStates,
+  ...timezoneStates,
   ...userStates,
 ];
