@@ -67,3 +67,10 @@ test('nesting past the limit is refused', () => {
   expect(() => decode(nested(MAX_DATA_DEPTH + 1))).toThrow('nested more than');
   expect(() => decode(nested(1_000_000))).toThrow('not valid msgpack');
 });
+
+test('data that would fill the memory is refused before it is decoded, and large text is not mistaken for it', () => {
+  const emptyMappings = Buffer.concat([Buffer.of(0xdd, 0, 0x20, 0, 0), Buffer.alloc(0x200000, 0x80)]);
+  expect(() => decode(emptyMappings)).toThrow('over 1000000 lists and mappings');
+  const lookalikes = [Buffer.alloc(0x200000, 0x80), 'é'.repeat(0x200000), 0.5, -200, 70_000, 2n ** 80n];
+  expect(decode(encode(lookalikes))).toHaveLength(lookalikes.length);
+});

@@ -1,5 +1,6 @@
 import { addExtension, Packr, Unpackr } from 'msgpackr';
 import { BrineError, describeError } from '../errors';
+import { assertFewEnoughValues } from './census';
 import { isBytes, isDict, isList, Opaque, WholeFloat, type Value } from './value';
 
 /** How deeply lists and mappings may nest in what is sent or stored. */
@@ -8,6 +9,7 @@ export const MAX_DATA_DEPTH = 256;
 const WHOLE_FLOAT_EXTENSION = 1;
 const SPARE_BUFFER_BYTES = 8192;
 const LARGE_ENCODING_BYTES = 256 * 1024;
+const HARMLESS_BYTES = 1_000_000;
 
 addExtension({
   Class: WholeFloat,
@@ -49,6 +51,7 @@ export function encode(data: unknown): Buffer {
 
 /** The reverse of `encode`, with objects as mappings. Bytes in the result share memory with `bytes`. */
 export function decode(bytes: Uint8Array): Value {
+  if (bytes.length > HARMLESS_BYTES) assertFewEnoughValues(bytes);
   let data: unknown;
   try {
     data = unpacker.unpack(bytes);
