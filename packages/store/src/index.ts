@@ -1,2 +1,3 @@
+export { backUpStore, restoreStore } from './sqlite/backup';
 export { SqliteStore } from './sqlite/sqlite-store';
-export type { Job, KeyEdit, MinionData, OpenPart, Part, PartId, Store } from './store';
+export type { Job, JobPage, KeyEdit, MinionData, OpenPart, Part, PartId, Store, StoredOffer } from './store';

@@ -7,6 +7,8 @@ const key = (id, state, publicKey = `key of ${id}`) => ({ id, publicKey, state }
 const calls = [{ fun: 'test.ping', args: [], kwargs: new Map() }];
 const job = (serial) => ({ jid: jid(serial), calls, target: '*', targetType: 'glob', user: 'ops', origin: 'master' });
 const returned = (value) => ({ outcome: 'returned', result: { value, retcode: 0 } });
+const web = (serial) => ({ jid: jid(serial), minion: 'web' });
+const AWAY = { outcome: 'not connected' };
 const LOST = { outcome: 'lost', reason: 'it vanished' };
 const data = (id) => ({ id, grains: Uint8Array.of(1, 0, 2), pillar: Uint8Array.of(0, 3) });
 
@@ -47,14 +49,15 @@ describe.each([['SQLite', (folder) => new SqliteStore(folder)]])('the store in %
     await store.close();
     store = open(folder);
     expect(await store.job(jid(1))).toEqual(oddJob);
-    expect(await store.parts(jid(1))).toEqual([{ minion: 'web', ending: returned(odd) }]);
-    expect([await store.job(jid(2)), await store.parts(jid(2))]).toEqual([undefined, []]);
+    expect(await store.part(web(1))).toEqual({ minion: 'web', ending: returned(odd) });
+    expect([await store.job(jid(2)), await store.part(web(2))]).toEqual([undefined, undefined]);
   });
 
   test('pages through jobs, newest first', async () => {
     await Promise.all([2, 4, 1, 3].map((serial) => store.addJob(job(serial), [])));
     expect(await store.jobs({ limit: 2 })).toEqual([job(4), job(3)]);
     expect(await store.jobs({ before: jid(3), limit: 5 })).toEqual([job(2), job(1)]);
+    expect(await store.jobs({ after: jid(1), oldestFirst: true, limit: 2 })).toEqual([job(2), job(3)]);
   });
 
   test('a part ends once, except that one that was lost may run again or return late', async () => {
@@ -67,17 +70,44 @@ describe.each([['SQLite', (folder) => new SqliteStore(folder)]])('the store in %
     const refused = [update('web', returned('again')), update('web', undefined), update('stranger', returned(1))];
     expect(await Promise.all(refused)).toEqual([false, false, false]);
 
-    expect(await store.parts(jid(1), 'web')).toEqual([{ minion: 'web', ending: returned('late') }]);
+    expect(await store.part(web(1))).toEqual({ minion: 'web', ending: returned('late') });
     expect([...(await store.outcomes(jid(1)))].flat()).toEqual(['db', undefined, 'web', 'returned']);
     expect(await store.openParts()).toEqual([{ jid: jid(1), minion: 'db', origin: 'master', isLost: false }]);
   });
 
-  test('prunes old jobs with their parts, a few at a time, and spares one that still runs', async () => {
-    const endings = [returned(1), LOST, undefined, returned(1), returned(1)];
-    await Promise.all(endings.map((ending, serial) => store.addJob(job(serial), [{ minion: 'web', ending }])));
-    expect([await store.pruneJobs(jid(4), 2), await store.pruneJobs(jid(4), 2)]).toEqual([2, 1]);
-    expect(await store.jobs({ limit: 9 })).toEqual([job(4), job(2)]);
-    expect(await store.parts(jid(1))).toEqual([]);
+  test('prunes old jobs with their parts, and spares one that still runs or waits', async () => {
+    const endings = [returned(1), LOST, undefined, AWAY, AWAY, returned(1)];
+    const offer = (serial) => ({ until: serial * 10, sealed: Uint8Array.of(1) });
+    await Promise.all(endings.map((ending, at) => store.addJob(job(at), [{ minion: 'web', ending }], offer(at))));
+    expect(await store.pruneJobs({ before: jid(5), now: 35 })).toBe(3);
+    expect(await store.jobs({ limit: 9 })).toEqual([job(5), job(4), job(2)]);
+    expect(await store.part(web(1))).toBeUndefined();
+  });
+
+  test('prunes the oldest first and a little at a time, which frees their room', async () => {
+    const parts = Array.from({ length: 300 }, (_, at) => ({ minion: `m${at}`, ending: returned('x'.repeat(1000)) }));
+    await Promise.all([1, 2, 3, 4].map((serial) => store.addJob(job(serial), parts)));
+    const full = await store.usedBytes();
+    expect(await store.pruneJobs({ now: 0 })).toBe(2);
+    expect(await store.jobs({ limit: 9 })).toEqual([job(4), job(3)]);
+    expect(full - (await store.usedBytes())).toBeGreaterThan(600_000);
+  });
+
+  test('an offer can be claimed once by each minion that was away, until its time is up or it is withdrawn', async () => {
+    const parts = ['web', 'db', 'mail'].map((minion) => ({ minion, ending: AWAY }));
+    await Promise.all(
+      [2, 1].map((serial) => store.addJob(job(serial), parts, { until: 10, sealed: Uint8Array.of(7) })),
+    );
+    await store.addJob(job(3), parts);
+    const offered = async (minion, now) => (await store.offersFor(minion, now)).map(({ jid }) => Number(jid));
+    expect([await offered('web', 9), await offered('web', 10), await offered('other', 9)]).toEqual([[1, 2], [], []]);
+    const claims = [store.claimOffer(web(1), 9), store.claimOffer(web(1), 9)];
+    claims.push(store.claimOffer(web(2), 10), store.claimOffer(web(3), 9));
+    expect(await Promise.all(claims)).toEqual([true, false, false, false]);
+
+    expect(await store.withdrawOffer(jid(1), 9, { ...AWAY, reason: 'cancelled' })).toEqual(['db', 'mail']);
+    expect(await offered('db', 9)).toEqual([2]);
+    expect(await store.openParts()).toEqual([{ ...web(1), origin: 'master', isLost: false }]);
   });
 
   test('a write that fails leaves nothing behind, and fails no other', async () => {

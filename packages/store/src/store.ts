@@ -16,6 +16,22 @@ export interface Job {
   readonly user: string;
   /** The master sends most jobs. A caller is a `salt-call` that started its own. */
   readonly origin: 'master' | 'caller';
+  /** Set by `--when-online`: until when, in milliseconds since 1970, the job waits for minions that are away. */
+  readonly waitsUntil?: number | undefined;
+}
+
+/** What a job that waits will be offered as. It stands for each part that is not connected. */
+export interface StoredOffer {
+  readonly until: number;
+  readonly sealed: Uint8Array;
+}
+
+export interface JobPage {
+  /** Job ids that bound the page, and are not in it. */
+  readonly after?: string | undefined;
+  readonly before?: string | undefined;
+  readonly oldestFirst?: boolean;
+  readonly limit: number;
 }
 
 /** One minion's part in a job. It has no ending while the job runs there. */
@@ -63,18 +79,27 @@ export interface Store {
   /** Does nothing for a minion whose key is not accepted. */
   saveMinionData(data: MinionData): Promise<void>;
 
-  addJob(job: Job, parts: readonly Part[]): Promise<void>;
+  addJob(job: Job, parts: readonly Part[], offer?: StoredOffer): Promise<void>;
   job(jid: string): Promise<Job | undefined>;
-  /** Up to `limit` jobs, newest first, from those older than `before`. */
-  jobs(page: { before?: string | undefined; limit: number }): Promise<Job[]>;
-  /** Every part of a job, sorted by minion, or that of one minion. */
-  parts(jid: string, minion?: string): Promise<Part[]>;
+  /** Newest first, unless the page says otherwise. */
+  jobs(page: JobPage): Promise<Job[]>;
+  part(part: PartId): Promise<Part | undefined>;
+  /** Those of every part of a job, sorted by minion. */
   outcomes(jid: string): Promise<Map<string, JobOutcome | undefined>>;
   openParts(minion?: string): Promise<OpenPart[]>;
   /** Ends an open part, or with no ending marks it as running again. False if the job has no such open part. */
   updatePart(jid: string, part: Part): Promise<boolean>;
-  /** Removes up to `limit` jobs older than `before` that run nowhere, and says how many. */
-  pruneJobs(before: string, limit: number): Promise<number>;
+  /** Removes a few of the oldest jobs that neither run nor wait, and says how many. */
+  pruneJobs(bounds: { before?: string | undefined; now: number }): Promise<number>;
+  /** How much room all that is kept takes. */
+  usedBytes(): Promise<number>;
+
+  /** The offers that still stand for a minion, oldest first. */
+  offersFor(minion: string, now: number): Promise<{ jid: string; sealed: Uint8Array }[]>;
+  /** Opens a part that an offer stands for. False if none does, so it is true at most once. */
+  claimOffer(part: PartId, now: number): Promise<boolean>;
+  /** Ends an offer early. Gives the minions that it stood for, whose parts now have `ending`. */
+  withdrawOffer(jid: string, now: number, ending: Ending): Promise<string[]>;
 
   /** False if the part is not open, or has a render of that name. A part's renders go when it ceases to be open. */
   addRender(part: PartId, render: StoredRender): Promise<boolean>;

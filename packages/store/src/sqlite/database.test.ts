@@ -44,6 +44,20 @@ test('a newer format is refused and left as it is', () => {
   raw.close();
 });
 
+test('an older format is migrated with all that it holds, or left as it was if a step fails', async () => {
+  const old = new Database(file);
+  await addKey(old, 'web');
+  old.close();
+  const next = [...MIGRATIONS, "ALTER TABLE keys ADD note TEXT NOT NULL DEFAULT 'new'"];
+  expect(() => new Database(file, [...next, 'no such statement'])).toThrow('cannot open the store');
+  new Database(file).close();
+  const migrated = new Database(file, next);
+  expect(migrated.rows(z.object({ id: z.string(), note: z.string() }), 'SELECT * FROM keys')).toEqual([
+    { id: 'web', note: 'new' },
+  ]);
+  migrated.close();
+});
+
 test('a file that is no database is named', () => {
   fs.mkdirSync(path.dirname(file));
   fs.writeFileSync(file, 'not a database '.repeat(100));

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { BrineError, describeError, makePrivateFolder } from '@brine/core';
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
 import * as z from 'zod/mini';
-import { MIGRATIONS } from './migrations';
+import { assertReadable, MIGRATIONS } from './migrations';
 
 type Parameter = string | number | Uint8Array | null;
 
@@ -20,7 +20,7 @@ export class Database {
   readonly #statements = new Map<string, StatementSyncInstance>();
   #queued: Write[] = [];
 
-  constructor(file: string) {
+  constructor(file: string, migrations = MIGRATIONS) {
     this.#file = file;
     makePrivateFolder(path.dirname(file));
     try {
@@ -28,7 +28,8 @@ export class Database {
       fs.closeSync(fs.openSync(file, 'a', 0o600));
       this.#connection = new DatabaseSync(file);
       this.#connection.exec('PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
-      this.#inTransaction(() => this.#migrate());
+      assertReadable(this.#format(), migrations.length);
+      if (this.#format() < migrations.length) this.#migrate(migrations);
     } catch (error) {
       throw new BrineError(`cannot open the store ${file}: ${describeError(error)}`);
     }
@@ -58,6 +59,12 @@ export class Database {
 
   close(): void {
     this.#commitQueued();
+    try {
+      // A stopped master's store is then one file, which can be moved or copied.
+      this.#connection.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+    } catch {
+      // On a full disk the log stays, and loses nothing.
+    }
     this.#connection.close();
   }
 
@@ -89,15 +96,17 @@ export class Database {
     }
   }
 
-  #migrate(): void {
-    const format = this.rows(z.object({ user_version: z.int() }), 'PRAGMA user_version')[0]?.user_version ?? 0;
-    if (format > MIGRATIONS.length) {
-      throw new BrineError(
-        `it has format ${format}, and this release of Brine reads formats up to ${MIGRATIONS.length}`,
-      );
-    }
-    for (const migration of MIGRATIONS.slice(format)) this.#connection.exec(migration);
-    if (format < MIGRATIONS.length) this.#connection.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
+  /** All steps are one transaction, so one that fails leaves the store as the last release wrote it. */
+  #migrate(migrations: readonly string[]): void {
+    this.#inTransaction(() => {
+      const format = this.#format();
+      for (const migration of migrations.slice(format)) this.#connection.exec(migration);
+      if (format < migrations.length) this.#connection.exec(`PRAGMA user_version = ${migrations.length}`);
+    });
+  }
+
+  #format(): number {
+    return this.rows(z.object({ user_version: z.int() }), 'PRAGMA user_version')[0]?.user_version ?? 0;
   }
 
   #prepared(sql: string): StatementSyncInstance {

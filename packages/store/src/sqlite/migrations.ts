@@ -1,3 +1,5 @@
+import { BrineError } from '@brine/core';
+
 /** Each entry takes a store from one format to the next, and is never changed once released. */
 export const MIGRATIONS: readonly string[] = [
   `CREATE TABLE keys (
@@ -29,6 +31,12 @@ export const MIGRATIONS: readonly string[] = [
    ) STRICT;
    CREATE INDEX open_parts ON parts (minion) WHERE outcome IS NULL OR outcome = 'lost';
 
+   CREATE TABLE offers (
+     jid TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+     until INTEGER NOT NULL,
+     sealed BLOB NOT NULL
+   ) STRICT;
+
    CREATE TABLE renders (
      jid TEXT NOT NULL REFERENCES jobs ON DELETE CASCADE,
      minion TEXT NOT NULL,
@@ -39,3 +47,8 @@ export const MIGRATIONS: readonly string[] = [
    ) STRICT;
    CREATE INDEX renders_by_target ON renders (jid, minion, target);`,
 ];
+
+export function assertReadable(format: number, newest = MIGRATIONS.length): void {
+  if (format <= newest) return;
+  throw new BrineError(`it has format ${format}, and this release of Brine reads formats up to ${newest}`);
+}

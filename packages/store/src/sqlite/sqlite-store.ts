@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { bytesSchema, decodeAs, encode, endingSchema, KEY_STATES, OUTCOMES } from '@brine/core';
-import type { JobOutcome, KeyRecord, KeyState } from '@brine/core';
+import type { Ending, JobOutcome, KeyRecord, KeyState } from '@brine/core';
 import * as z from 'zod/mini';
 import { decodeJob, encodeRequest } from '../job-encoding';
-import type { Job, KeyEdit, MinionData, OpenPart, Part, PartId, Store, StoredRender } from '../store';
+import type { Job, JobPage, KeyEdit, MinionData, OpenPart, Part, PartId } from '../store';
+import type { Store, StoredOffer, StoredRender } from '../store';
 import { Database } from './database';
 
 const origin = z.enum(['master', 'caller']);
@@ -13,18 +14,24 @@ const keyRow = z.object({ id: z.string(), publicKey: z.string(), state: z.enum(K
 const countRow = z.object({ count: z.int() });
 const minionRow = z.object({ id: z.string(), grains: bytesSchema, pillar: bytesSchema });
 const jobRow = z.object({ jid: z.string(), origin, request: bytesSchema });
-const partRow = z.object({ minion: z.string(), ending: z.nullable(bytesSchema) });
+const partRow = z.object({ ending: z.nullable(bytesSchema) });
 const renderRow = z.object({ sealed: bytesSchema });
+const offerRow = z.object({ jid: z.string(), sealed: bytesSchema });
+const jidRow = z.object({ jid: z.string() });
+const minionIdRow = z.object({ minion: z.string() });
 const outcomeRow = z.object({ minion: z.string(), outcome });
 const openPartRow = z.object({ jid: z.string(), minion: z.string(), origin, outcome });
 
 const SELECT_KEYS = 'SELECT id, public_key AS publicKey, state FROM keys';
-const SELECT_PARTS = 'SELECT minion, ending FROM parts WHERE jid = ?';
 const DELETE_KEY = 'DELETE FROM keys WHERE id = ? AND public_key = ? AND state = ?';
 const OF_PART = 'jid = ? AND minion = ?';
 const IS_OPEN = "(outcome IS NULL OR outcome = 'lost')";
 const SELECT_OPEN_PARTS = `SELECT jid, minion, origin, outcome FROM parts INDEXED BY open_parts JOIN jobs USING (jid) WHERE ${IS_OPEN}`;
+const IS_WAITED_FOR =
+  "outcome = 'not connected' AND EXISTS (SELECT 1 FROM offers WHERE offers.jid = parts.jid AND until > ?)";
 const AFTER_EVERY_JID = '~';
+/** Pruning holds the master up while it commits, so it stops after the job that passes this many rows. */
+const ROWS_PRUNED_A_COMMIT = 500;
 
 /** The store of a master that stands alone: one file under its `cachedir`. */
 export class SqliteStore implements Store {
@@ -71,10 +78,11 @@ export class SqliteStore implements Store {
     await this.#write(sql, grains, pillar, id);
   }
 
-  addJob(job: Job, parts: readonly Part[]): Promise<void> {
+  addJob(job: Job, parts: readonly Part[], offer?: StoredOffer): Promise<void> {
     const database = this.#database;
     return database.write(() => {
       database.run('INSERT INTO jobs VALUES (?, ?, ?)', job.jid, job.origin, encodeRequest(job));
+      if (offer) database.run('INSERT INTO offers VALUES (?, ?, ?)', job.jid, offer.until, offer.sealed);
       for (const part of parts) {
         database.run('INSERT INTO parts VALUES (?, ?, ?, ?)', job.jid, part.minion, ...columnsOf(part));
       }
@@ -85,16 +93,14 @@ export class SqliteStore implements Store {
     return (await this.#read(jobRow, 'SELECT * FROM jobs WHERE jid = ?', jid)).map(decodeJob)[0];
   }
 
-  async jobs({ before = AFTER_EVERY_JID, limit }: { before?: string | undefined; limit: number }): Promise<Job[]> {
-    const rows = await this.#read(jobRow, 'SELECT * FROM jobs WHERE jid < ? ORDER BY jid DESC LIMIT ?', before, limit);
-    return rows.map(decodeJob);
+  async jobs({ after = '', before = AFTER_EVERY_JID, oldestFirst, limit }: JobPage): Promise<Job[]> {
+    const sql = `SELECT * FROM jobs WHERE jid > ? AND jid < ? ORDER BY jid ${oldestFirst ? 'ASC' : 'DESC'} LIMIT ?`;
+    return (await this.#read(jobRow, sql, after, before, limit)).map(decodeJob);
   }
 
-  async parts(jid: string, minion?: string): Promise<Part[]> {
-    const rows = await (minion === undefined
-      ? this.#read(partRow, `${SELECT_PARTS} ORDER BY minion`, jid)
-      : this.#read(partRow, `${SELECT_PARTS} AND minion = ?`, jid, minion));
-    return rows.map(({ minion, ending }) => ({ minion, ending: ending ? decodeAs(endingSchema, ending) : undefined }));
+  async part({ jid, minion }: PartId): Promise<Part | undefined> {
+    const [row] = await this.#read(partRow, `SELECT ending FROM parts WHERE ${OF_PART}`, jid, minion);
+    return row && { minion, ending: row.ending ? decodeAs(endingSchema, row.ending) : undefined };
   }
 
   async outcomes(jid: string): Promise<Map<string, JobOutcome | undefined>> {
@@ -119,10 +125,48 @@ export class SqliteStore implements Store {
     });
   }
 
-  pruneJobs(before: string, limit: number): Promise<number> {
-    const running = 'SELECT 1 FROM parts WHERE parts.jid = jobs.jid AND outcome IS NULL';
-    const old = `SELECT jid FROM jobs WHERE jid < ? AND NOT EXISTS (${running}) LIMIT ?`;
-    return this.#write(`DELETE FROM jobs WHERE jid IN (${old})`, before, limit);
+  pruneJobs({ before = AFTER_EVERY_JID, now }: { before?: string | undefined; now: number }): Promise<number> {
+    const database = this.#database;
+    const needed = `SELECT 1 FROM parts WHERE parts.jid = jobs.jid AND (outcome IS NULL OR ${IS_WAITED_FOR})`;
+    const oldest = `SELECT jid FROM jobs WHERE jid > ? AND jid < ? AND NOT EXISTS (${needed}) ORDER BY jid LIMIT 1`;
+    return database.write(() => {
+      let [jobs, rows, after] = [0, 0, ''];
+      for (; rows < ROWS_PRUNED_A_COMMIT; jobs++) {
+        const [job] = database.rows(jidRow, oldest, after, before, now);
+        if (!job) break;
+        rows += database.run('DELETE FROM parts WHERE jid = ?', job.jid);
+        rows += database.run('DELETE FROM jobs WHERE jid = ?', job.jid);
+        after = job.jid;
+      }
+      return jobs;
+    });
+  }
+
+  async usedBytes(): Promise<number> {
+    const pages = 'pragma_page_count(), pragma_freelist_count(), pragma_page_size()';
+    const sql = `SELECT (page_count - freelist_count) * page_size AS count FROM ${pages}`;
+    return (await this.#read(countRow, sql))[0]?.count ?? 0;
+  }
+
+  offersFor(minion: string, now: number): Promise<{ jid: string; sealed: Uint8Array }[]> {
+    const standing = "minion = ? AND outcome = 'not connected' AND until > ?";
+    const sql = `SELECT jid, sealed FROM offers CROSS JOIN parts USING (jid) WHERE ${standing} ORDER BY jid`;
+    return this.#read(offerRow, sql, minion, now);
+  }
+
+  async claimOffer({ jid, minion }: PartId, now: number): Promise<boolean> {
+    const sql = `UPDATE parts SET outcome = NULL, ending = NULL WHERE ${OF_PART} AND ${IS_WAITED_FOR}`;
+    return (await this.#write(sql, jid, minion, now)) > 0;
+  }
+
+  withdrawOffer(jid: string, now: number, ending: Ending): Promise<string[]> {
+    const database = this.#database;
+    return database.write(() => {
+      const sql = `UPDATE parts SET ending = ? WHERE jid = ? AND ${IS_WAITED_FOR} RETURNING minion`;
+      const rows = database.rows(minionIdRow, sql, encode(ending), jid, now);
+      database.run('DELETE FROM offers WHERE jid = ?', jid);
+      return rows.map(({ minion }) => minion).sort();
+    });
   }
 
   async addRender({ jid, minion }: PartId, { name, target, sealed }: StoredRender): Promise<boolean> {
