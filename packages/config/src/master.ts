@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { dict, type Dict } from '@brine/core';
+import { parseSubnet } from '@brine/target';
 import { checkSettings } from './check-settings';
 import { clientShape } from './client';
 import { daemonOpts, daemonShape, derivedSettings, type DaemonSettings, type LoadedConfig } from './daemon-settings';
@@ -19,6 +20,12 @@ export interface MasterSettings extends DaemonSettings {
   readonly timeout: number;
   /** 0 keeps jobs for ever. */
   readonly keep_jobs_seconds: number;
+  /** The most megabytes that the store may hold before the oldest jobs go. 0 sets no limit. */
+  readonly keep_jobs_megabytes: number;
+  /** Subnets in CIDR form. When there are any, no other address can connect. */
+  readonly allowed_addresses: readonly string[];
+  /** In seconds. */
+  readonly heartbeat_interval: number;
   /** The most render processes that run at once. */
   readonly worker_threads: number;
 }
@@ -32,8 +39,16 @@ export function masterShape() {
     auto_accept: flag(false),
     keep_jobs: numeric(z.number().check(z.gte(0)), KEEP_JOBS_HOURS),
     keep_jobs_seconds: numeric(z.number().check(z.gte(0)), KEEP_JOBS_SECONDS),
+    keep_jobs_megabytes: numeric(z.number().check(z.gte(0)), 10_000),
+    allowed_addresses: z._default(z.array(subnet()), []),
+    heartbeat_interval: numeric(z.number().check(z.gte(0.1), z.lte(3600)), 10),
     worker_threads: numeric(z.int().check(z.gte(1)), 2),
   };
+}
+
+function subnet() {
+  const usualSpelling = z.transform((written: string) => parseSubnet(written)?.text);
+  return z.pipe(z.pipe(z.string(), usualSpelling), z.string('expected an address, or a subnet such as 10.0.0.0/8'));
 }
 
 /** Reads `master` and what it includes from the folder `dir`. `overrides` outrank every file. */

@@ -1,14 +1,19 @@
 import { BrineError, decodeAs, describeError, encode, repr, type Logger } from '@brine/core';
-import { packFrame, unpackFrame, type Frame } from './frame';
+import { MAX_HEADER_BYTES, packFrame, unpackFrame, type Frame } from './frame';
 import { KIB, type Notice, type Request, type Routes } from './message';
 
 const MAX_REASON_BYTES = 64 * KIB;
+const CONGESTED_BYTES = 1024 * KIB;
 const MAX_REQUESTS_IN_HAND = 8192;
 
 /** Whatever carries whole frames to one peer, in order. */
 export interface Wire {
   send(frame: Buffer): void;
   close(): void;
+  /** How much waits for the peer to read. */
+  unsentBytes?(): number;
+  /** Resolves when nothing does. */
+  drained?(): Promise<void>;
 }
 
 export class ConnectionLostError extends BrineError {}
@@ -22,6 +27,7 @@ export interface Closing {
 }
 
 interface Awaited {
+  readonly replyLimit: number;
   readonly settle: (body: Buffer) => void;
   readonly fail: (error: Error) => void;
 }
@@ -37,6 +43,7 @@ export class Channel {
   readonly #awaited = new Map<number, Awaited>();
   #announceClosing: (closing: Closing) => void = () => undefined;
   #admit: (frame: Frame) => void = refuseOutOfTurn;
+  #served: Iterable<[string, { readonly message: { readonly limit: number } }]> = [];
   #closing: Closing | undefined;
   #lastSerial = 0;
   #requestsInHand = 0;
@@ -51,8 +58,30 @@ export class Channel {
     return this.#closing === undefined;
   }
 
+  /** The size of the largest frame that the gate could let in now. */
+  get mostBytesExpected(): number {
+    let most = MAX_REASON_BYTES;
+    for (const [, { message }] of this.#served) most = Math.max(most, message.limit);
+    for (const { replyLimit } of this.#awaited.values()) most = Math.max(most, replyLimit);
+    return most + MAX_HEADER_BYTES;
+  }
+
+  get unsentBytes(): number {
+    return this.#wire.unsentBytes?.() ?? 0;
+  }
+
+  get isCongested(): boolean {
+    return this.isOpen && this.unsentBytes > CONGESTED_BYTES;
+  }
+
+  /** Resolves when the peer has taken what it was sent. Waiting for this keeps a slow reader from costing memory. */
+  async drained(): Promise<void> {
+    if (this.isCongested) await this.#wire.drained?.();
+  }
+
   /** From now on the peer may send these messages and no others. */
   serve<Session>(routes: Routes<Session>, session: Session): void {
+    this.#served = routes;
     this.#admit = (frame) => {
       const route = routes.get(frame.name);
       const replyLimit = route?.message.replyLimit;
@@ -70,6 +99,7 @@ export class Channel {
       const bytes = withinLimit(encode(body), limit, name);
       const serial = (this.#lastSerial = (this.#lastSerial + 1) >>> 0);
       this.#awaited.set(serial, {
+        replyLimit,
         settle: (answer) => resolve(decodeAs(reply, withinLimit(answer, replyLimit, name))),
         fail: reject,
       });

@@ -69,5 +69,5 @@ test('a peer that never reads is dropped', async () => {
   const { stream, channel } = listening(() => undefined);
   Object.defineProperty(stream, 'writableLength', { value: 257 * MIB });
   channel.notify(say, 'one more');
-  expect((await channel.closed).reason).toBe('the connection closed');
+  expect((await channel.closed).reason).toBe('it does not read what it is sent');
 });

@@ -13,7 +13,7 @@ export function channelOver(stream: Duplex, log: Logger): Channel {
     {
       send(frame) {
         if (stream.writableLength > MAX_UNREAD_BYTES) {
-          stream.destroy();
+          stream.destroy(new Error('it does not read what it is sent'));
           return;
         }
         const length = Buffer.allocUnsafe(LENGTH_BYTES);
@@ -23,6 +23,8 @@ export function channelOver(stream: Duplex, log: Logger): Channel {
         stream.write(frame);
         stream.uncork();
       },
+      unsentBytes: () => stream.writableLength,
+      drained: () => drainOf(stream),
       close: () => stream.end(() => stream.destroy()),
     },
     log,
@@ -31,6 +33,17 @@ export function channelOver(stream: Duplex, log: Logger): Channel {
   stream.on('error', (error) => channel.lose(describeError(error)));
   stream.on('close', () => channel.lose('the connection closed'));
   return channel;
+}
+
+function drainOf(stream: Duplex): Promise<void> {
+  return new Promise((resolve) => {
+    const done = (): void => {
+      stream.off('drain', done).off('close', done);
+      resolve();
+    };
+    if (stream.writableNeedDrain) stream.on('drain', done).on('close', done);
+    else resolve();
+  });
 }
 
 function frameSplitter(channel: Channel): (chunk: Buffer) => void {

@@ -1,13 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { BrineError, describeError, unlessAborted, within, type KeyState, type Logger } from '@brine/core';
 import { curveKeyPair, Dealer } from 'zeromq';
-import { Channel } from '../channel/channel';
+import type { Channel } from '../channel/channel';
 import type { KeyPair } from '../keys/key-pair';
 import { curveText } from '../keys/z85';
 import { describeAddress, type Address } from './address';
-import { beat, fromStranger, PROTOCOL_VERSION, type Role } from './messages';
+import { Line } from './line';
+import { fromStranger, PROTOCOL_VERSION, type Role } from './messages';
 import { prove } from './proof';
-import { assertCapableZeromq, BEAT_MS, MISSED_BEATS, SOCKET_OPTIONS } from './zeromq';
+import { assertCapableZeromq, SOCKET_OPTIONS } from './zeromq';
 
 const HELLO_PATIENCE_MS = 30_000;
 
@@ -25,12 +26,13 @@ export interface DialOptions {
 /** Makes one connection to the master and proves the minion's key on it. */
 export async function dialMaster(options: DialOptions): Promise<{ channel: Channel; keyState: KeyState }> {
   const routingId = randomBytes(16).toString('hex');
-  const channel = openChannel(routingId, options);
+  const line = openLine(routingId, options);
+  const { channel } = line;
   try {
     const hello = unlessAborted(options.signal, sayHello(channel, routingId, options));
-    const keyState = await within(HELLO_PATIENCE_MS, hello, () => new BrineError('it did not answer'));
-    const beats = setInterval(() => channel.notify(beat, null), BEAT_MS).unref();
-    void channel.closed.then(() => clearInterval(beats));
+    const { keyState, pulseMs } = await within(HELLO_PATIENCE_MS, hello, () => new BrineError('it did not answer'));
+    const pulses = setInterval(() => line.pulse(), pulseMs).unref();
+    void channel.closed.then(() => clearInterval(pulses));
     return { channel, keyState };
   } catch (error) {
     channel.lose(describeError(error));
@@ -38,15 +40,16 @@ export async function dialMaster(options: DialOptions): Promise<{ channel: Chann
   }
 }
 
-async function sayHello(channel: Channel, routingId: string, options: DialOptions): Promise<KeyState> {
+async function sayHello(channel: Channel, routingId: string, options: DialOptions) {
   const { id, role, keys, masterKey } = options;
-  const { challenge } = await channel.request(fromStranger.greet, { protocol: PROTOCOL_VERSION });
+  const { challenge, pulseMs } = await channel.request(fromStranger.greet, { protocol: PROTOCOL_VERSION });
   const proof = prove({ challenge, routingId, id, role }, keys, masterKey);
-  return channel.request(fromStranger.hello, { id, role, publicKey: keys.publicKey, proof });
+  const keyState = await channel.request(fromStranger.hello, { id, role, publicKey: keys.publicKey, proof });
+  return { keyState, pulseMs };
 }
 
-/** A channel under CURVE to the holder of `masterKey`, who does not yet know who is calling. */
-export function openChannel(routingId: string, options: Pick<DialOptions, 'address' | 'masterKey' | 'log'>): Channel {
+/** A line under CURVE to the holder of `masterKey`, who does not yet know who is calling. */
+export function openLine(routingId: string, options: Pick<DialOptions, 'address' | 'masterKey' | 'log'>): Line {
   assertCapableZeromq();
   const { address, masterKey, log } = options;
   const { publicKey, secretKey } = curveKeyPair();
@@ -59,22 +62,17 @@ export function openChannel(routingId: string, options: Pick<DialOptions, 'addre
     ipv6: address.host.includes(':'),
     // ZeroMQ's own reconnect would deliver queued messages to a restarted master ahead of any hello.
     reconnectInterval: -1,
-    heartbeatInterval: BEAT_MS,
-    heartbeatTimeout: BEAT_MS * MISSED_BEATS,
   });
-  const lose = (error: unknown): void => channel.lose(describeError(error));
-  const channel: Channel = new Channel(
-    { send: (frame) => void dealer.send(frame).catch(lose), close: () => dealer.close() },
-    log,
-  );
+  const line = new Line({ send: (fragment) => dealer.send(fragment), close: () => dealer.close() }, log);
+  const lose = (error: unknown): void => line.channel.lose(describeError(error));
   endOf(dealer.events).then(lose, lose);
   dealer.connect(`tcp://${describeAddress(address)}`);
-  receiveAll(dealer, channel).catch(lose);
-  return channel;
+  receiveAll(dealer, line).catch(lose);
+  return line;
 }
 
-async function receiveAll(dealer: Dealer, channel: Channel): Promise<void> {
-  for await (const [frame] of dealer) if (frame) channel.receive(frame);
+async function receiveAll(dealer: Dealer, line: Line): Promise<void> {
+  for await (const [fragment] of dealer) if (fragment) line.receive(fragment);
 }
 
 async function endOf(events: Dealer['events']): Promise<string> {

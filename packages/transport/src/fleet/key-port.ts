@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import net from 'node:net';
 import { addAbortSignal } from 'node:stream';
 import { BrineError, describeError } from '@brine/core';
+import { parseSubnet } from '@brine/target';
 import { keyTextSchema } from '../keys/key-pair';
 import { bindError, describeAddress, type Address } from './address';
 
@@ -10,9 +11,16 @@ const LINE_BYTES = PREFIX.length + 45;
 const PATIENCE_MS = 10_000;
 
 /** Serves `publish_port`, which writes the master's public key to whoever connects, and reads nothing. */
-export async function serveMasterKey(address: Address, publicKey: string): Promise<{ close(): void }> {
+export async function serveMasterKey(
+  address: Address,
+  publicKey: string,
+  allowed: readonly string[],
+): Promise<{ close(): void }> {
+  const subnets = allowed.flatMap((subnet) => parseSubnet(subnet) ?? []);
   const server = net.createServer({ pauseOnConnect: true }, (socket) => {
-    socket.on('error', () => socket.destroy()).end(`${PREFIX}${publicKey}\n`, () => socket.destroy());
+    const peer = socket.remoteAddress?.replace(/^::ffff:(?=.*\.)/, '') ?? '';
+    if (subnets.length > 0 && !subnets.some((subnet) => subnet.contains(peer))) socket.destroy();
+    else socket.on('error', () => socket.destroy()).end(`${PREFIX}${publicKey}\n`, () => socket.destroy());
   });
   try {
     await once(server.listen({ ...address, backlog: 4096 }), 'listening');
@@ -36,6 +44,7 @@ export async function fetchMasterKey(address: Address, signal: AbortSignal): Pro
   } catch (error) {
     throw new BrineError(`cannot reach the master at ${describeAddress(address)}: ${describeError(error)}`);
   }
+  if (line === '') throw new BrineError(`${describeAddress(address)} hung up; is this host in its allowed_addresses?`);
   const key = keyTextSchema.safeParse(line.slice(PREFIX.length).trimEnd()).data;
   if (key !== undefined && line.startsWith(PREFIX)) return key;
   throw new BrineError(`${describeAddress(address)} is not the publish_port of a Brine master; is it Salt's?`);

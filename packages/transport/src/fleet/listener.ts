@@ -1,14 +1,15 @@
 import { randomBytes } from 'node:crypto';
-import { BrineError, describeError, type KeyState, type Logger } from '@brine/core';
+import { BrineError, type KeyState, type Logger } from '@brine/core';
 import { Router } from 'zeromq';
-import { Channel } from '../channel/channel';
+import type { Channel } from '../channel/channel';
 import { answer, routes } from '../channel/message';
 import type { KeyPair } from '../keys/key-pair';
 import { curveText } from '../keys/z85';
 import { bindError, describeAddress, type Address } from './address';
+import { Line } from './line';
 import { fromStranger, PROTOCOL_VERSION, type Role } from './messages';
 import { isProved } from './proof';
-import { assertCapableZeromq, BEAT_MS, MISSED_BEATS, SOCKET_OPTIONS } from './zeromq';
+import { assertCapableZeromq, SOCKET_OPTIONS } from './zeromq';
 
 /** A connection whose other end has proved that it holds `publicKey`. Whether that key stands for `id` is open. */
 export interface Applicant {
@@ -20,6 +21,10 @@ export interface Applicant {
 
 export interface ListenerOptions {
   readonly address: Address;
+  /** The subnets, in CIDR form, from which to take connections. With none, any address may connect. */
+  readonly allowed: readonly string[];
+  /** How often each side gives a sign of life. */
+  readonly pulseMs: number;
   readonly keys: KeyPair;
   readonly log: Logger;
   /** Judges the key. Until this serves routes on the channel, the applicant can send nothing. */
@@ -29,9 +34,9 @@ export interface ListenerOptions {
 interface Peer {
   /** Chosen by the minion and hidden by CURVE. It is a bearer token for the connection, so it is never logged. */
   readonly routingId: string;
-  readonly channel: Channel;
+  readonly line: Line;
   challenge?: string;
-  silentBeats: number;
+  isProved?: boolean;
 }
 
 const ZMQ_ROUTER_NOTIFY = 97;
@@ -49,7 +54,7 @@ export class MinionListener {
   readonly #router: Router;
   readonly #options: ListenerOptions;
   readonly #peers = new Map<string, Peer>();
-  readonly #sweeper = setInterval(() => this.#dropSilentPeers(), BEAT_MS).unref();
+  readonly #pulses: NodeJS.Timeout;
 
   readonly #beforeGreeting = routes<Peer>(
     answer(fromStranger.greet, ({ protocol }, peer) => {
@@ -59,17 +64,23 @@ export class MinionListener {
         );
       }
       peer.challenge = randomBytes(16).toString('hex');
-      peer.channel.serve(this.#beforeHello, peer);
-      return { challenge: peer.challenge };
+      peer.line.channel.serve(this.#beforeHello, peer);
+      return { challenge: peer.challenge, pulseMs: this.#options.pulseMs };
     }),
   );
 
   readonly #beforeHello = routes<Peer>(
-    answer(fromStranger.hello, ({ id, role, publicKey, proof }, { channel, challenge = '', routingId }) => {
+    answer(fromStranger.hello, ({ id, role, publicKey, proof }, peer) => {
+      const {
+        line: { channel },
+        challenge = '',
+        routingId,
+      } = peer;
       channel.serve(routes(), null);
       if (!isProved({ challenge, routingId, id, role }, proof, this.#options.keys, publicKey)) {
         throw new BrineError('the proof does not fit the key');
       }
+      peer.isProved = true;
       return this.#options.admit({ id, role, publicKey, channel });
     }),
   );
@@ -85,6 +96,11 @@ export class MinionListener {
       handover: false,
       backlog: 4096,
     });
+    // Each assignment adds a filter.
+    for (const subnet of acceptFilters(options)) this.#router.tcpAcceptFilter = subnet;
+    this.#pulses = setInterval(() => {
+      for (const { line } of this.#peers.values()) line.pulse();
+    }, options.pulseMs).unref();
   }
 
   static async open(options: ListenerOptions): Promise<MinionListener> {
@@ -101,43 +117,43 @@ export class MinionListener {
   }
 
   close(): void {
-    clearInterval(this.#sweeper);
-    for (const { channel } of this.#peers.values()) channel.lose('the master is stopping');
+    clearInterval(this.#pulses);
+    for (const { line } of this.#peers.values()) line.channel.lose('the master is stopping');
     this.#router.close();
   }
 
   async #receive(): Promise<void> {
-    for await (const [routingId, frame, ...extraFrames] of this.#router) {
-      if (routingId === undefined || frame === undefined) continue;
-      const known = this.#peers.get(routingId.toString('latin1'));
+    for await (const [envelope, fragment, ...more] of this.#router) {
+      if (envelope === undefined || fragment === undefined) continue;
+      const known = this.#peers.get(envelope.toString('latin1'));
       // An empty frame is how ZeroMQ reports a disconnect.
-      if (frame.length === 0) {
-        known?.channel.lose('the connection closed');
+      if (fragment.length === 0) {
+        known?.line.channel.lose('the connection closed');
         continue;
       }
-      const peer = known ?? this.#meet(routingId);
-      peer.silentBeats = 0;
-      if (extraFrames.length > 0) peer.channel.refuse('it has more than one frame');
-      else peer.channel.receive(frame);
+      const { line, isProved } = known ?? this.#meet(envelope);
+      if (more.length > 0) line.channel.refuse('it has more than one frame');
+      else if (!isProved && Line.isPulse(fragment)) line.channel.close('the master has given this link up');
+      else line.receive(fragment);
     }
   }
 
   #meet(envelope: Buffer): Peer {
     const routingId = envelope.toString('latin1');
-    const send = (frame: Buffer): void => {
-      this.#router.send([envelope, frame]).catch((error: unknown) => channel.lose(describeError(error)));
-    };
-    const channel: Channel = new Channel({ send, close: () => this.#peers.delete(routingId) }, this.#options.log);
-    const peer = { routingId, channel, silentBeats: 0 };
+    const send = (fragment: Buffer) => this.#router.send([envelope, fragment]);
+    const peer = { routingId, line: new Line({ send, close: () => this.#peers.delete(routingId) }, this.#options.log) };
     this.#peers.set(routingId, peer);
-    channel.serve(this.#beforeGreeting, peer);
+    peer.line.channel.serve(this.#beforeGreeting, peer);
     return peer;
   }
+}
 
-  // Counting sweeps, not time, means that a master that was itself paused does not drop its whole fleet.
-  #dropSilentPeers(): void {
-    for (const peer of this.#peers.values()) {
-      if (++peer.silentBeats > MISSED_BEATS) peer.channel.close('the link went silent');
-    }
-  }
+/** ZeroMQ reads a filter in its socket's family, so on an IPv6 socket `10.0.0.0/8` would let every IPv4 address in. */
+function acceptFilters({ address, allowed }: ListenerOptions): string[] {
+  const asMapped = (subnet: string) => `::ffff:${subnet.replace(/\d+$/, (bits) => String(Number(bits) + 96))}`;
+  const filters = address.host.includes(':')
+    ? allowed.map((subnet) => (subnet.includes(':') ? subnet : asMapped(subnet)))
+    : allowed.filter((subnet) => !subnet.includes(':'));
+  if (filters.length > 0 || allowed.length === 0) return filters;
+  throw new BrineError(`allowed_addresses holds only IPv6 addresses, and the master listens on ${address.host}`);
 }

@@ -23,7 +23,11 @@ export type Role = z.output<typeof roleSchema>;
 
 /** What anyone who reaches the port may send, in this order, once each. */
 export const fromStranger = {
-  greet: request('greet', [struct({ protocol: z.int() })], [struct({ challenge: z.string() })]),
+  greet: request(
+    'greet',
+    [struct({ protocol: z.int() })],
+    [struct({ challenge: z.string(), pulseMs: z.int().check(z.gte(1)) })],
+  ),
   hello: request(
     'hello',
     [struct({ id: minionIdSchema, role: roleSchema, publicKey: keyTextSchema, proof: bytesSchema }), 2 * KIB],
@@ -31,10 +35,7 @@ export const fromStranger = {
   ),
 };
 
-/** A sign of life, from a minion in any state. */
-export const beat = notice('beat', nothing);
-
-/** All else that a minion may send while its key is pending. It is answered when the operator decides. */
+/** All that a minion may send while its key is pending. It is answered when the operator decides. */
 export const awaitDecision = request('await-decision', [nothing], [z.enum(['accepted', 'rejected', 'deleted'])]);
 
 export const manifestSchema = struct({
@@ -97,6 +98,10 @@ export const fromMinion = {
     [struct({ saltenv: z.string(), path: z.string(), offset: count }), 8 * KIB],
     [bytesSchema, FILE_CHUNK_BYTES + KIB],
   ),
+  /** Asks to begin an offered job. The answer is false once the operator has been told that it will not run. */
+  take: request('take', [struct({ jid: jidSchema, pid: count })], [z.boolean()]),
+  /** `isForNow` is set when the minion would take the job at another time. */
+  decline: notice('decline', struct({ jid: jidSchema, reason: z.string(), isForNow: z.boolean() }), 4 * KIB),
   /** A caller starts a job of its own. */
   register: request('register', [struct({ calls, user: z.string().check(z.maxLength(256)) }), 16 * MIB], [jidSchema]),
   progress: notice(
@@ -111,16 +116,8 @@ export const fromMinion = {
 };
 
 export const fromMaster = {
-  job: request(
-    'job',
-    [struct({ jid: jidSchema, target: targetSchema, calls, siteDigest: siteDigestSchema }), 16 * MIB],
-    [
-      tagged([
-        z.object({ kind: z.literal('taken'), pid: count }),
-        z.object({ kind: z.literal('declined'), reason: z.string() }),
-      ]),
-    ],
-  ),
+  /** Offers a job. The minion answers with `take` or `decline`. */
+  job: notice('job', struct({ jid: jidSchema, target: targetSchema, calls, siteDigest: siteDigestSchema }), 16 * MIB),
   /** A template's call in mid-render. The first of a compile brings the pillar that the compile sees. */
   hostCall: request(
     'host-call',
@@ -135,4 +132,3 @@ export const fromMaster = {
 };
 
 export type JobOffer = z.output<typeof fromMaster.job.body>;
-export type JobAnswer = z.output<typeof fromMaster.job.reply>;

@@ -1,20 +1,18 @@
 import { BrineError } from '@brine/core';
 import { capability } from 'zeromq';
-import { MAX_HEADER_BYTES } from '../channel/frame';
-import { MAX_MESSAGE_BYTES } from '../channel/message';
+import { FRAGMENT_BYTES } from './line';
 
 const CURVE_OVERHEAD_BYTES = 33;
+const FRAGMENTS_QUEUED = 64;
 
 /** A send never waits, so one full peer holds up no other, and nothing unsent keeps a process alive. */
 export const SOCKET_OPTIONS = {
   sendTimeout: 0,
   linger: 0,
-  maxMessageSize: MAX_MESSAGE_BYTES + MAX_HEADER_BYTES + CURVE_OVERHEAD_BYTES,
+  maxMessageSize: FRAGMENT_BYTES + CURVE_OVERHEAD_BYTES,
+  sendHighWaterMark: FRAGMENTS_QUEUED,
+  receiveHighWaterMark: FRAGMENTS_QUEUED,
 };
-
-/** How often a minion gives a sign of life, and how many it may miss before either side gives the link up. */
-export const BEAT_MS = 10_000;
-export const MISSED_BEATS = 3;
 
 export function assertCapableZeromq(): void {
   if (!capability.curve || !capability.draft) {

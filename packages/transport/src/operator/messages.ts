@@ -35,6 +35,8 @@ const publicationSchema = struct({
   user: z.string(),
   /** How long a minion may take to accept the job, or to come back after losing its connection. */
   timeoutSeconds: z.number().check(z.gte(0)),
+  /** How long the job waits for a minion that is away. */
+  whenOnlineSeconds: z.optional(z.number().check(z.gt(0))),
   /** What the client wants to hear after `started`. The request is answered when there is no more to tell. */
   follow: z.enum(['nothing', 'endings', 'progress']),
 });
@@ -70,5 +72,7 @@ export const toOperator = {
   started: notice('started', jidSchema),
   progress: notice('progress', progressSchema, 4 * KIB),
   event: notice('event', struct({ tag: z.string(), data: dictSchema }), MAX_MESSAGE_BYTES),
+  /** A part of a runner's answer, sent ahead of it. */
+  piece: notice('piece', dictSchema, MAX_MESSAGE_BYTES),
   ended: notice('ended', struct({ minion: z.string(), ending: endingSchema }), MAX_MESSAGE_BYTES),
 };

@@ -46,7 +46,7 @@ export async function listenForOperators(
 ): Promise<{ close(): void }> {
   const file = socketPath(sockDir);
   fs.chmodSync(makePrivateFolder(path.dirname(file)), 0o700);
-  await assertNoMaster(sockDir);
+  if (await isMasterRunning(sockDir)) throw new BrineError(`another master is already running: it listens on ${file}`);
   fs.rmSync(file, { force: true });
 
   const channels = new Set<Channel>();
@@ -70,9 +70,8 @@ export async function listenForOperators(
   };
 }
 
-async function assertNoMaster(sockDir: string): Promise<void> {
-  const other = await connectToMaster(sockDir).catch(() => undefined);
-  if (!other) return;
-  other.lose('it was only a probe');
-  throw new BrineError(`another master is already running: it listens on ${socketPath(sockDir)}`);
+export async function isMasterRunning(sockDir: string): Promise<boolean> {
+  const master = await connectToMaster(sockDir).catch(() => undefined);
+  master?.lose('it was only a probe');
+  return master !== undefined;
 }
