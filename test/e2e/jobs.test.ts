@@ -59,6 +59,19 @@ describe("the runners answer in Salt's shapes", () => {
     });
   });
 
+  test('for a page of jobs, or a span of time', async () => {
+    const jids = [];
+    for (const word of ['a', 'b', 'c']) jids.push(jidIn(await fleet.salt('--show-jid', 'web1', 'test.echo', word)));
+    const page = async (...args) => (await runner('jobs.list_jobs_filter', ...args)).map(({ JID }) => JID);
+    expect([await page('2'), await page('1', `before='${jids[1]}'`)]).toEqual([jids.slice(1), [jids[0]]]);
+    const { StartTime } = await runner('jobs.list_job', jids[1]);
+    const within = async (...bounds) => Object.keys(await runner('jobs.list_jobs', ...bounds));
+    expect(await within(`start_time=${StartTime}`)).toEqual(jids.slice(1));
+    expect(await within(`start_time=${StartTime}`, `end_time=${StartTime}`)).toEqual([jids[1]]);
+    expect(await within('end_time=2020-01-01')).toEqual([]);
+    expectRefusal(await fleet.run('salt-run', 'jobs.list_jobs', 'start_time=yesterday'), 1, 'must be a time such as');
+  });
+
   test('for a job that is unknown', async () => {
     const jid = '20200101000000000000';
     expect(await runner('jobs.lookup_jid', jid)).toEqual({});
@@ -79,14 +92,16 @@ describe("the runners answer in Salt's shapes", () => {
   });
 });
 
-test('a minion that is silent for -t is lost, and its late return replaces that', async () => {
+test('a minion that does not take a job within -t is not connected, and does not run it when it wakes', async () => {
   const db1 = fleet.daemon('db1');
   db1.signal('SIGSTOP');
-  const asked = [fleet.salt('--show-jid', '-t', '1', 'db1', 'test.echo', 'late'), runner('-t', '1', 'manage.down')];
+  const touch = ['db1', 'cmd.run', `touch ${fleet.path('late')}`];
+  const asked = [fleet.salt('--show-jid', '-t', '1', ...touch), runner('-t', '1', 'manage.down')];
   const [silent, down] = await Promise.all(asked).finally(() => db1.signal('SIGCONT'));
-  expectRefusal(silent, 1, 'Minion did not return. [Lost] It did not answer.');
+  expectRefusal(silent, 1, '[Not connected] It did not answer the job in time, so it will not run.');
   expect(down).toContain('db1');
-  expect((await jobOnce(jidIn(silent), 'db1', 'returned')).Result.db1.return).toBe('late');
+  await fleet.waitForLog('db1', `the job ${jidIn(silent)} came too late`);
+  expect(fleet.read('late')).toBeUndefined();
 });
 
 test('a job whose link is lost before the minion has taken it does not run after all', async () => {

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import { dict, silentLogger } from '@brine/core';
-import { answer, dialMaster, fromMaster, fromMinion, fromStranger, KeyFiles, KeyPair } from '@brine/transport';
-import { MAX_MESSAGE_BYTES, openChannel, routes } from '@brine/transport';
+import { dialMaster, fromMaster, fromMinion, fromStranger, KeyFiles, KeyPair } from '@brine/transport';
+import { fetchMasterKey, hear, MAX_MESSAGE_BYTES, openLine, routes } from '@brine/transport';
 import { Fleet } from '../support/fleet';
 import { Hold } from './hold';
 
@@ -41,16 +41,16 @@ async function dial(id, keys = new KeyPair()) {
 }
 
 function stranger() {
-  channels.push(openChannel(randomUUID(), link));
+  channels.push(openLine(randomUUID(), link).channel);
   return channels.at(-1);
 }
 
 const announce = (channel, claims = {}) =>
   channel.request(fromMinion.announce, { grains: dict(claims), opts: dict(claims) });
 
-async function join(id, onJob = () => ({ kind: 'declined', reason: 'it is only pretending' })) {
+async function join(id, onJob = () => undefined) {
   const { channel } = await dial(id);
-  channel.serve(routes(answer(fromMaster.job, onJob)), null);
+  channel.serve(routes(hear(fromMaster.job, onJob)), null);
   await announce(channel);
   await channel.request(fromMinion.report, { jids: [] });
   return channel;
@@ -150,7 +150,7 @@ describe('a bad message costs only its own connection', () => {
 
   test.each([
     ['its own limit', 2000, 'over its limit of 1024'],
-    ['the limit of all messages', MAX_MESSAGE_BYTES + 2000, 'the connection closed'],
+    ['the limit of all messages', MAX_MESSAGE_BYTES + 2000, 'larger than any that this connection may send now'],
   ])('one that is over %s', async (_, size, reason) => {
     const unchecked = { ...fromStranger.greet, limit: Infinity };
     await expect(stranger().request(unchecked, Buffer.alloc(size))).rejects.toThrow(reason);
@@ -169,6 +169,32 @@ describe('a bad message costs only its own connection', () => {
     expect(fleet.daemon('master').isRunning).toBe(true);
   });
 });
+
+test.each([
+  ['127.0.0.1', ['192.0.2.0/24', '::1', '127.0.0.1'], true],
+  ['127.0.0.1', ['192.0.2.0/24', '127.0.0.2'], false],
+  ['::ffff:127.0.0.1', ['127.0.0.0/8'], true],
+  ['::ffff:127.0.0.1', ['10.0.0.0/8', '::1'], false],
+])(
+  'a master on %s with the allowed_addresses %j takes a connection from 127.0.0.1: %s',
+  async (host, allowed, takes) => {
+    const guarded = await Fleet.create({ master: { interface: host, allowed_addresses: allowed } });
+    try {
+      await guarded.startMaster();
+      const { publicKey } = new KeyFiles(guarded.path('master/etc/salt/pki/master')).existing('master');
+      const [signal, at] = [new AbortController().signal, (port) => ({ host: '127.0.0.1', port })];
+      const { channel } = openLine(randomUUID(), { ...link, address: at(guarded.returnPort), masterKey: publicKey });
+      channels.push(channel);
+      const tries = [
+        channel.request(fromStranger.greet, { protocol: 1 }),
+        fetchMasterKey(at(guarded.publishPort), signal),
+      ];
+      expect((await Promise.allSettled(tries)).map(({ status }) => status === 'fulfilled')).toEqual([takes, takes]);
+    } finally {
+      await guarded.remove();
+    }
+  },
+);
 
 test('keys, store, journal and socket are private', () => {
   const modes = {

@@ -59,6 +59,17 @@ export function seconds(written: string): number {
   throw new InvalidArgumentError('It must be a number of seconds.');
 }
 
+const SECONDS_IN = new Map(Object.entries({ '': 1, s: 1, m: 60, h: 3600, d: 86_400 }));
+const LONGEST_DURATION = 366 * 86_400;
+
+/** In seconds. */
+export function duration(written: string): number {
+  const parts = /^(\d+(\.\d+)?([smhd]|$))+$/.test(written) ? [...written.matchAll(/([\d.]+)(\D?)/g)] : [];
+  const total = parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (SECONDS_IN.get(unit) ?? 0), 0);
+  if (total > 0 && total <= LONGEST_DURATION) return total;
+  throw new InvalidArgumentError('It must be a time of up to a year, such as 90s, 30m, 1h30m or 7d.');
+}
+
 /** Who a job is recorded as started by. */
 export function operatorName(): string {
   if (process.env.SUDO_USER) return `sudo_${process.env.SUDO_USER}`;

@@ -1,5 +1,5 @@
 import { loadClientConfig } from '@brine/config';
-import { BrineError, str, type Call } from '@brine/core';
+import { BrineError, dict, isDict, mergeInto, str, type Call } from '@brine/core';
 import { dumpJson, parseArguments } from '@brine/formats';
 import { bindArguments, flag, integer, optional, text } from '@brine/functions';
 import { printableLine } from '@brine/output';
@@ -49,6 +49,11 @@ export async function saltRun(): Promise<number> {
   if (flags.timeout !== undefined && fun.startsWith('manage.')) call.kwargs.set('timeout', flags.timeout);
   const settings = loadClientConfig(flags.configDir);
   const printer = new Printer(flags, settings);
+  if (fun === 'store.backup' || fun === 'store.restore') {
+    const { runStoreCommand } = await import('./store-commands');
+    printer.print(await runStoreCommand(call, flags.configDir));
+    return EXIT.ok;
+  }
   const master = await connectToMaster(settings.sock_dir);
   try {
     return await (fun === stateEvent.name ? printEvents(master, call, printer) : run(master, call, printer));
@@ -60,9 +65,11 @@ export async function saltRun(): Promise<number> {
 }
 
 async function run(master: Channel, call: Call, printer: Printer): Promise<number> {
+  const pieces = dict();
+  master.serve(routes(hear(toOperator.piece, (piece) => mergeInto(pieces, piece))), null);
   const { value, retcode, outputter, isError } = await master.request(fromOperator.runner, call);
   if (isError) complain(str(value));
-  else printer.print(value, outputter);
+  else printer.print(isDict(value) ? mergeInto(pieces, value) : value, outputter);
   return retcode === 0 ? EXIT.ok : EXIT.failed;
 }
 

@@ -53,3 +53,4 @@ export { overrideOf, SITE_FOLDERS, siteDigestSchema, siteListingSchema, wildcard
 export type { SiteEnvironment, SiteListing } from './site-listing';
 export { SLOW_GRAINS, slowGrainsOf, watchingSlow, type GrainLookUp } from './slow-grains';
 export { unwatched, WatchedDict } from './values/watched-dict';
+export { StopRequest, type Treatment } from './stopping';

@@ -53,12 +53,13 @@ async function openParts(
   const store = own(new SqliteStore(settings.cachedir));
   const events = new EventBus();
   const roster = await Roster.load(store, storageKey(keys, 'pillar'), log);
-  const jobs = new JobBoard(store, roster, events, log);
+  const files = new FileServer(stateFileRoots(settings));
+  const siteDigest = async () => (await files.site()).digest;
+  const jobs = new JobBoard({ store, roster, events, siteDigest, sealingKey: storageKey(keys, 'offers'), log });
   await jobs.resume();
 
   const processOptions = { program: renderProgram, masterOpts: opts, limits: RENDER_LIMITS, log };
   const renderers = own(new RenderPool(processOptions, settings.worker_threads));
-  const files = new FileServer(stateFileRoots(settings));
   const compiles = new Compiles({ settings, roster, renderers, store, sealingKey: storageKey(keys, 'renders') });
   const acceptedRoutes = minionRoutes({ roster, jobs, compiles, files, events, log });
   const admission = new Admission({
@@ -70,11 +71,13 @@ async function openParts(
     log,
   });
 
-  const host = settings.interface;
-  own(await serveMasterKey({ host, port: settings.publish_port }, keys.publicKey));
+  const { interface: host, allowed_addresses: allowed } = settings;
+  own(await serveMasterKey({ host, port: settings.publish_port }, keys.publicKey, allowed));
   own(
     await MinionListener.open({
       address: { host, port: settings.ret_port },
+      allowed,
+      pulseMs: Math.round(settings.heartbeat_interval * 1000),
       keys,
       log,
       admit: (applicant) => admission.admit(applicant),
@@ -82,6 +85,6 @@ async function openParts(
   );
   const forOperators = operatorRoutes({ settings, store, roster, jobs, admission, events, files, renderers });
   own(await listenForOperators(settings.sock_dir, log, (client) => client.serve(forOperators, client)));
-  own({ close: startPruning(store, settings.keep_jobs_seconds, log) });
+  own({ close: startPruning(store, settings, log) });
   log.info(`listening for minions on ${host}, ports ${settings.publish_port} and ${settings.ret_port}`);
 }

@@ -1,15 +1,18 @@
-import { compileGlob, describeError, dict } from '@brine/core';
+import { compileGlob, describeError, dict, type Dict } from '@brine/core';
 import { Registry, returnOf } from '@brine/functions';
 import { parseTarget, type Target } from '@brine/target';
 import { answer, fromOperator, routes, toOperator } from '@brine/transport';
 import type { Channel, Publication, Routes, Selection, TargetText } from '@brine/transport';
 import type { EventBus } from './events';
 import type { FileServer } from './fleet/file-server';
+import { JobFeed } from './jobs/job-feed';
 import type { Admission } from './keys/admission';
 import { runnerFunctions } from './runners';
 import type { RunnerContext } from './runners/context';
 
-export interface OperatorServices extends RunnerContext {
+const MOST_UNREAD_EVENT_BYTES = 8 * 1024 * 1024;
+
+export interface OperatorServices extends Omit<RunnerContext, 'gather'> {
   readonly admission: Admission;
   readonly events: EventBus;
   readonly files: FileServer;
@@ -25,7 +28,10 @@ export function operatorRoutes(services: OperatorServices): Routes<Channel> {
       const chunk = (path: string, offset: number) => client.request(toOperator.lentChunk, { path, offset });
       return services.files.lend({ manifest, chunk, ended: client.closed });
     }),
-    answer(fromOperator.runner, (call) => returnOf(() => runners.get(call.fun).invoke(call, services))),
+    answer(fromOperator.runner, (call, client) => {
+      const context: RunnerContext = { ...services, gather: (pieces) => sendPieces(pieces, client) };
+      return returnOf(() => runners.get(call.fun).invoke(call, context));
+    }),
     answer(fromOperator.listKeys, () => services.store.keys()),
     answer(fromOperator.changeKeys, (change) => services.admission.change(change)),
     answer(fromOperator.listen, (tagGlob, client) => relayEvents(services.events, tagGlob, client)),
@@ -36,6 +42,7 @@ async function relayEvents(events: EventBus, tagGlob: string, client: Channel): 
   const isWanted = compileGlob(tagGlob);
   const stop = events.listen((tag, data) => {
     if (!isWanted(tag)) return;
+    if (client.unsentBytes > MOST_UNREAD_EVENT_BYTES) client.close('events came faster than they were read');
     try {
       client.notify(toOperator.event, { tag, data });
     } catch (error) {
@@ -58,30 +65,29 @@ function select({ roster, settings }: OperatorServices, text: TargetText): { sel
 }
 
 async function publish(services: OperatorServices, publication: Publication, client: Channel): Promise<Selection> {
-  const { target: text, calls, user, timeoutSeconds, follow } = publication;
+  const { target: text, calls, user, timeoutSeconds, whenOnlineSeconds, follow } = publication;
   const { selection, target } = select(services, text);
   if (selection.kind !== 'selected' || !target || selection.minions.length === 0) return selection;
 
-  let awaited = selection.minions.length;
-  let finish = (): void => undefined;
-  const allEnded = new Promise<void>((resolve) => (finish = resolve));
+  const feed = new JobFeed(client, services.store, follow, selection.minions.length);
+  const waitsUntil = whenOnlineSeconds === undefined ? undefined : Math.round(Date.now() + whenOnlineSeconds * 1000);
   await services.jobs.dispatch({
     ...selection,
-    job: { calls, user, target: text.expression, targetType: text.type },
+    job: { calls, user, target: text.expression, targetType: text.type, waitsUntil },
     target,
-    siteDigest: (await services.files.site()).digest,
     patienceMs: timeoutSeconds * 1000,
-    watcher: {
-      started: (jid) => client.notify(toOperator.started, jid),
-      progress(progress) {
-        if (follow === 'progress') client.notify(toOperator.progress, progress);
-      },
-      ended(minion, ending) {
-        if (follow !== 'nothing') client.notify(toOperator.ended, { minion, ending });
-        if (--awaited === 0) finish();
-      },
-    },
+    watcher: feed,
   });
-  if (follow !== 'nothing') await allEnded;
+  await Promise.race([feed.finished, client.closed]);
   return selection;
+}
+
+/** `salt-run` puts the pieces together, so the master never holds a large answer whole. */
+async function sendPieces(pieces: AsyncIterable<Dict>, client: Channel): Promise<Dict> {
+  for await (const piece of pieces) {
+    client.notify(toOperator.piece, piece);
+    await client.drained();
+    if (!client.isOpen) break;
+  }
+  return dict();
 }

@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { removeFolder, scratchFolder } from '../../../test/support/scratch';
-import { descendsFrom, HostLock } from './host-lock';
+import { descendsFrom } from './claims';
+import { HostLock } from './host-lock';
 
 const owner = (jid) => ({ jid, fun: 'state.apply' });
 const [never, always] = [() => false, () => true];

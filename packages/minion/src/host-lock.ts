@@ -11,7 +11,13 @@ const holderSchema = z.object({ jid: z.string(), fun: z.string(), pid: z.int() }
 
 export type Holder = z.output<typeof holderSchema>;
 
-export type LockAttempt = { readonly release: () => void } | { readonly heldBy: Holder };
+export interface HeldLock {
+  readonly release: () => void;
+  /** Changes what contenders are told that the holder does, if the disk allows. */
+  readonly relabel: (fun: string) => void;
+}
+
+export type LockAttempt = HeldLock | { readonly heldBy: Holder };
 
 /**
  * A lock between the processes of one host, which `kill -9` cannot leave held. Node has no flock, so each contender
@@ -38,8 +44,9 @@ export class HostLock {
       if (!heldBy) {
         fs.writeFileSync(claim, '');
         if (liveClaims(this.#folder).length === 1) {
-          describeHolder(claim, { ...owner, pid: process.pid }, release);
-          return { release };
+          const holder = { ...owner, pid: process.pid };
+          describeHolder(claim, holder, release);
+          return { release, relabel: (fun) => describeAnew(claim, { ...holder, fun }) };
         }
         release();
       }
@@ -60,6 +67,14 @@ function describeHolder(claim: string, holder: Holder, release: () => void): voi
   } catch (error) {
     release();
     throw error;
+  }
+}
+
+function describeAnew(claim: string, holder: Holder): void {
+  try {
+    fs.writeFileSync(claim, JSON.stringify(holder));
+  } catch {
+    // An empty claim still holds the lock.
   }
 }
 

@@ -15,7 +15,7 @@ export class RecordFile {
   readonly #file: string;
   #descriptor: number;
   #size: number;
-  #syncsUnderWay = 0;
+  readonly #syncs = new Set<Promise<void>>();
 
   private constructor(file: string, size: number) {
     this.#file = file;
@@ -26,19 +26,10 @@ export class RecordFile {
 
   static open(file: string): { file: RecordFile; records: Buffer[] } {
     makePrivateFolder(path.dirname(file));
-    const bytes = readOrCreate(file);
-    if (!bytes.subarray(0, HEADER.length).equals(HEADER)) {
-      throw new BrineError(
-        `${file} is not a journal of format ${FORMAT}; a newer release of Brine may have written it`,
-      );
-    }
-    const records: Buffer[] = [];
-    let end = HEADER.length;
-    for (let record = recordAt(bytes, end); record; record = recordAt(bytes, end)) {
-      records.push(record);
-      end += PREFIX_BYTES + record.length;
-    }
-    return { file: new RecordFile(file, end), records };
+    const records = readRecords(file);
+    if (!records) writeRecords(file, []);
+    const size = (records ?? []).reduce((sum, record) => sum + PREFIX_BYTES + record.length, HEADER.length);
+    return { file: new RecordFile(file, size), records: records ?? [] };
   }
 
   get size(): number {
@@ -56,16 +47,17 @@ export class RecordFile {
   }
 
   async sync(): Promise<void> {
-    this.#syncsUnderWay++;
-    await fdatasync(this.#descriptor).finally(() => this.#syncsUnderWay--);
+    const sync = fdatasync(this.#descriptor);
+    this.#syncs.add(sync);
+    await sync.finally(() => this.#syncs.delete(sync));
   }
 
-  /** Replaces the file with one that holds only `records`, unless a sync still uses it. */
+  /** Replaces the file with one that holds only `records`. */
   rewrite(records: readonly Buffer[]): void {
-    if (this.#syncsUnderWay > 0) return;
     const bytes = Buffer.concat([HEADER, ...records.map(framed)]);
     const descriptor = replaceFile(this.#file, bytes);
-    fs.closeSync(this.#descriptor);
+    const old = this.#descriptor;
+    void Promise.allSettled(this.#syncs).then(() => fs.closeSync(old));
     [this.#descriptor, this.#size] = [descriptor, bytes.length];
     syncFolder(path.dirname(this.#file));
   }
@@ -75,15 +67,29 @@ export class RecordFile {
   }
 }
 
-function readOrCreate(file: string): Buffer {
+/** The whole records of a file, or undefined if there is no file. */
+export function readRecords(file: string): Buffer[] | undefined {
+  let bytes: Buffer;
   try {
-    return fs.readFileSync(file);
+    bytes = fs.readFileSync(file);
   } catch (error) {
-    if (errorCode(error) !== 'ENOENT') throw error;
-    fs.closeSync(replaceFile(file, HEADER));
-    syncFolder(path.dirname(file));
-    return HEADER;
+    if (errorCode(error) === 'ENOENT') return undefined;
+    throw error;
   }
+  if (!bytes.subarray(0, HEADER.length).equals(HEADER)) {
+    throw new BrineError(`${file} is not a journal of format ${FORMAT}; a newer release of Brine may have written it`);
+  }
+  const records: Buffer[] = [];
+  for (let end = HEADER.length, record; (record = recordAt(bytes, end)); end += PREFIX_BYTES + record.length) {
+    records.push(record);
+  }
+  return records;
+}
+
+/** Puts a file in place in one step that survives a loss of power. */
+export function writeRecords(file: string, records: readonly Buffer[]): void {
+  fs.closeSync(replaceFile(file, Buffer.concat([HEADER, ...records.map(framed)])));
+  syncFolder(path.dirname(file));
 }
 
 /** Gives a descriptor of the new file. */

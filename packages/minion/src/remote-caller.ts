@@ -2,6 +2,7 @@ import { describeError, unlessAborted, type StateResult } from '@brine/core';
 import { answer, fromMaster, fromMinion, routes, type MasterLink } from '@brine/transport';
 import type { CallerJob, CallerReturn } from './caller';
 import { Minion, type MinionSetup } from './minion';
+import { Outtray } from './outtray';
 import { Performer } from './performer';
 import { areSendable, sendable } from './sendable';
 import { linkToMaster } from './upstream/link';
@@ -46,12 +47,16 @@ async function runRegistered(job: CallerJob, minion: Minion, link: MasterLink): 
   const performed = await new Performer(minion).perform(calls, { jid, signal, onResults });
 
   const ending = { ...performed, result: sendable(performed.result) };
+  const outtray = new Outtray(minion.settings.cachedir, minion.log);
+  outtray.keep(jid, ending);
   const patience = AbortSignal.timeout(REPORT_PATIENCE_MS);
   try {
     await link.ask(fromMinion.end, { jid, ending }, patience);
+    outtray.discard(jid);
+    await unlessAborted(patience, outtray.deliverAll(link.channel));
     if (minion.hasGrainsFileChanged) await minion.refresh(patience);
   } catch (error) {
-    minion.log.warn(`the master may not have heard how the job ${jid} ended: ${describeError(error)}`);
+    minion.log.warn(`the return of ${jid} is kept until the master has it: ${describeError(error)}`);
   }
   return { jid, ...performed };
 }

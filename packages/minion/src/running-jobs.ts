@@ -1,17 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { BrineError, decode, describeError, dict, encode, isDict, saltCallsOf } from '@brine/core';
+import { decode, describeError, dict, encode, isDict, saltCallsOf, StopRequest } from '@brine/core';
 import type { Call, Dict, Ending, Logger } from '@brine/core';
 import { claimPath, liveClaims } from './claims';
 
-const STOP_SUFFIX = '.stop';
+const TREATMENTS = ['kill', 'terminate'] as const;
 const STOP_SIGNAL = 'SIGUSR2';
-
-class JobKilledError extends BrineError {}
 
 /** The outcome of a job whose signal was aborted. */
 export function outcomeOfAbort({ reason }: AbortSignal): Omit<Ending, 'result'> {
-  return { outcome: reason instanceof JobKilledError ? 'killed' : 'interrupted', reason: describeError(reason) };
+  const isKilled = reason instanceof StopRequest && reason.treatment !== 'leave';
+  return { outcome: isKilled ? 'killed' : 'interrupted', reason: describeError(reason) };
 }
 
 /**
@@ -28,7 +27,8 @@ export class RunningJobs {
     this.#log = log;
     process.on(STOP_SIGNAL, () => {
       for (const [claim, stopper] of this.#stoppers) {
-        if (fs.existsSync(claim + STOP_SUFFIX)) stopper.abort(new JobKilledError('an operator stopped the job'));
+        const treatment = TREATMENTS.find((each) => fs.existsSync(`${claim}.${each}`));
+        if (treatment) stopper.abort(new StopRequest('an operator stopped the job', treatment));
       }
     });
   }
@@ -56,16 +56,14 @@ export class RunningJobs {
 
   /** Each in Salt's shape: `jid`, `fun`, `arg` and `pid`. */
   list(): Dict[] {
-    return liveClaims(this.#folder).flatMap(({ file, label }) =>
-      label.endsWith(STOP_SUFFIX) ? [] : (readClaim(file) ?? []),
-    );
+    return liveClaims(this.#folder).flatMap(({ file, label }) => (label.includes('.') ? [] : (readClaim(file) ?? [])));
   }
 
   /** Gives the pid of the job's process, or undefined if the job does not run here. */
-  stop(jid: string): number | undefined {
+  stop(jid: string, treatment: (typeof TREATMENTS)[number]): number | undefined {
     const claim = liveClaims(this.#folder).find(({ label }) => label === jid);
     if (!claim) return undefined;
-    fs.writeFileSync(claim.file + STOP_SUFFIX, '');
+    fs.writeFileSync(`${claim.file}.${treatment}`, '');
     process.kill(claim.pid, STOP_SIGNAL);
     return claim.pid;
   }
@@ -86,7 +84,7 @@ export class RunningJobs {
   #withdraw(claim: string): void {
     this.#stoppers.delete(claim);
     try {
-      for (const file of [claim, claim + STOP_SUFFIX]) fs.rmSync(file, { force: true });
+      for (const file of [claim, ...TREATMENTS.map((each) => `${claim}.${each}`)]) fs.rmSync(file, { force: true });
     } catch (error) {
       this.#log.warn(`cannot take an ended job off the list of running ones: ${describeError(error)}`);
     }

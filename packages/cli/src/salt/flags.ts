@@ -1,7 +1,7 @@
 import { impliedTargetType, type TargetType } from '@brine/target';
 import type { TargetText } from '@brine/transport';
 import { Option, type Command } from 'commander';
-import { newCommand, seconds, type CommonFlags } from '../command';
+import { duration, newCommand, seconds, type CommonFlags } from '../command';
 import { logLevelOption } from '../logging';
 import { withOutputFlags, type OutputFlags } from '../printer';
 
@@ -21,6 +21,7 @@ export interface SaltFlags extends CommonFlags, OutputFlags {
   readonly delimiter?: string;
   readonly previewTarget?: boolean;
   readonly timeout?: number;
+  readonly whenOnline?: number;
   readonly static?: boolean;
   readonly async?: boolean;
   readonly verbose?: boolean;
@@ -36,7 +37,12 @@ export function saltCommand(): Command {
     .argument('[arguments...]', 'values, or name=value, read as YAML');
   withTargetFlags(command)
     .option('--preview-target', 'list the minions that match, and run nothing')
-    .option('-t, --timeout <seconds>', 'how long a minion may be silent before it counts as lost', seconds)
+    .option('-t, --timeout <seconds>', 'how long a minion has to take the job, or to come back in mid-job', seconds)
+    .option(
+      '--when-online <duration>',
+      'run it on a minion that is away, if that connects within, say, 30m or 2h',
+      duration,
+    )
     .option('-s, --static', 'print all returns together, at the end')
     .option('--async', 'print the job id, and do not wait')
     .option('-v, --verbose', 'announce the job')

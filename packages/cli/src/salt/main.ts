@@ -25,7 +25,8 @@ export async function salt(): Promise<number> {
     if (flags.previewTarget) return preview(await master.request(fromOperator.preview, target), printer);
     const follow = flags.async ? 'nothing' : printer.progress ? 'progress' : 'endings';
     const timeoutSeconds = flags.timeout ?? settings.timeout;
-    return await publish(master, { target, calls, user: operatorName(), timeoutSeconds, follow }, printer, flags);
+    const times = { timeoutSeconds, whenOnlineSeconds: flags.whenOnline };
+    return await publish(master, { target, calls, user: operatorName(), ...times, follow }, printer, flags);
   } finally {
     master.lose('the command has ended');
   }

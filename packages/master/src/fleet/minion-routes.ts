@@ -1,5 +1,5 @@
 import { BrineError, dict, type Logger } from '@brine/core';
-import { answer, beat, fromMinion, hear, routes, type Routes } from '@brine/transport';
+import { answer, fromMinion, hear, routes, type Routes } from '@brine/transport';
 import type { EventBus } from '../events';
 import type { JobBoard } from '../jobs/job-board';
 import type { Compiles } from './compiles';
@@ -20,22 +20,29 @@ export interface MinionServices {
 export function minionRoutes(services: MinionServices): Routes<Session> {
   const { jobs, compiles, files, events } = services;
   return routes<Session>(
-    hear(beat, () => undefined),
     answer(fromMinion.announce, (facts, session) => {
       session.learn(facts);
-      return session.rendering(() => compiles.pillar(session, {}));
+      return session.allowance.rendering(() => compiles.pillar(session, {}));
     }),
     answer(fromMinion.report, ({ jids }, session) => join(services, session, jids)),
-    answer(fromMinion.pillar, (request, session) => session.rendering(() => compiles.pillar(session, request))),
-    answer(fromMinion.compile, (body, session) => session.rendering(() => compiles.states(session, body))),
-    answer(fromMinion.compileDelayed, (body, session) => session.rendering(() => compiles.delayed(session, body))),
+    answer(fromMinion.pillar, (request, session) =>
+      session.allowance.rendering(() => compiles.pillar(session, request)),
+    ),
+    answer(fromMinion.compile, (body, session) => session.allowance.rendering(() => compiles.states(session, body))),
+    answer(fromMinion.compileDelayed, (body, session) =>
+      session.allowance.rendering(() => compiles.delayed(session, body)),
+    ),
     answer(fromMinion.environments, () => files.environments()),
-    answer(fromMinion.manifest, async ({ saltenv, knownDigest }) => {
-      const survey = await files.survey(saltenv);
+    answer(fromMinion.manifest, async ({ saltenv, knownDigest }, { allowance, channel }) => {
+      const survey = await allowance.reading(channel, () => files.survey(saltenv));
       return survey.digest === knownDigest ? { digest: knownDigest } : survey;
     }),
-    answer(fromMinion.site, () => files.site()),
-    answer(fromMinion.fileChunk, ({ saltenv, path, offset }) => files.chunk(saltenv, path, offset)),
+    answer(fromMinion.site, (_, { allowance, channel }) => allowance.reading(channel, () => files.site())),
+    answer(fromMinion.fileChunk, ({ saltenv, path, offset }, { allowance, channel }) =>
+      allowance.reading(channel, () => files.chunk(saltenv, path, offset)),
+    ),
+    answer(fromMinion.take, ({ jid, pid }, session) => jobs.grant(session, jid, pid)),
+    hear(fromMinion.decline, (refusal, session) => jobs.takeRefusal(session, refusal)),
     answer(fromMinion.register, ({ calls, user }, session) => jobs.register(session, calls, user)),
     hear(fromMinion.progress, (progress, { id }) => jobs.takeProgress(id, progress)),
     hear(fromMinion.stateEvent, ({ jid, name, data }, { id }) => {
@@ -68,6 +75,7 @@ async function join(
   void channel.closed.then(({ reason }) => log.info(`${id} has disconnected: ${reason}`));
   const tag = `salt/minion/${id}/start`;
   events.fire(tag, () => dict({ id, tag, data: `Minion ${id} started`, pretag: null, cmd: '_minion_event' }));
+  await jobs.offerWaiting(id);
   return null;
 }
 

@@ -1,7 +1,6 @@
 import { BrineError, type MinionFacts } from '@brine/core';
 import type { Channel, Role } from '@brine/transport';
-
-const MAX_RENDERS_AT_ONCE = 64;
+import type { Allowance } from './allowance';
 
 /** One connection under an accepted key. Its `id` is the only identity that the master believes. */
 export class Session {
@@ -9,12 +8,12 @@ export class Session {
   readonly settled: Promise<unknown>;
   markJoined: () => void = () => undefined;
   #facts: MinionFacts | undefined;
-  #renders = 0;
 
   constructor(
     readonly id: string,
     readonly role: Role,
     readonly channel: Channel,
+    readonly allowance: Allowance,
   ) {
     this.settled = Promise.race([channel.closed, new Promise<void>((resolve) => (this.markJoined = resolve))]);
   }
@@ -27,14 +26,5 @@ export class Session {
   learn({ grains, opts }: Omit<MinionFacts, 'id'>): void {
     const { id } = this;
     this.#facts = { id, grains: grains.set('id', id), opts: opts.set('id', id) };
-  }
-
-  /** Bounds the renders of one connection, so that it cannot fill the queue that all minions share. */
-  async rendering<T>(render: () => Promise<T>): Promise<T> {
-    if (this.#renders >= MAX_RENDERS_AT_ONCE) {
-      throw new BrineError(`this minion already has ${MAX_RENDERS_AT_ONCE} compiles under way`);
-    }
-    this.#renders++;
-    return render().finally(() => this.#renders--);
   }
 }

@@ -1,7 +1,7 @@
 import { dict, silentLogger } from '@brine/core';
 import { SqliteStore } from '@brine/store';
 import { parseTarget } from '@brine/target';
-import { answer, Channel, fromMaster, routes } from '@brine/transport';
+import { Channel, fromMaster, hear, routes } from '@brine/transport';
 import { removeFolder, scratchFolder } from '../../../../test/support/scratch';
 import { waitFor } from '../../../../test/support/wait';
 import { EventBus } from '../events';
@@ -9,13 +9,21 @@ import { Session } from '../fleet/session';
 import { JobBoard } from './job-board';
 
 const RETURNED = { outcome: 'returned', result: { value: true, retcode: 0 } };
-const TAKEN = { kind: 'taken', pid: 7 };
 
-let folder, store, board, daemon;
+let folder, store, board, daemon, offers;
 beforeEach(() => {
   folder = scratchFolder();
   store = new SqliteStore(folder);
-  board = new JobBoard(store, { daemonOf: () => daemon }, new EventBus(), silentLogger);
+  [daemon, offers] = [undefined, []];
+  const roster = { daemonOf: () => (daemon?.channel.isOpen ? daemon : undefined) };
+  board = new JobBoard({
+    store,
+    roster,
+    events: new EventBus(),
+    siteDigest() {},
+    sealingKey: new Uint8Array(32),
+    log: silentLogger,
+  });
 });
 afterEach(async () => {
   for (const part of board.runningParts()) part.stopWaiting();
@@ -23,19 +31,20 @@ afterEach(async () => {
   removeFolder(folder);
 });
 
-/** Connects the minion `web`, which answers each job with `onJob`. */
-function connect(onJob = () => TAKEN) {
+/** Connects the minion `web`, which only notes what it is offered. */
+function connect(onJob = ({ jid }) => offers.push(jid)) {
   const masterEnd = new Channel({ send: (bytes) => minionEnd.receive(bytes), close() {} }, silentLogger);
   const minionEnd = new Channel({ send: (bytes) => masterEnd.receive(bytes), close() {} }, silentLogger);
-  minionEnd.serve(routes(answer(fromMaster.job, onJob)), null);
+  minionEnd.serve(routes(hear(fromMaster.job, onJob)), null);
   daemon = new Session('web', 'daemon', masterEnd);
   return daemon;
 }
 
-async function dispatch() {
+async function dispatch(waitsUntil) {
   const watched = { jid: undefined, outcomes: [] };
+  const calls = [{ fun: 'test.ping', args: [], kwargs: dict() }];
   await board.dispatch({
-    job: { calls: [{ fun: 'test.ping', args: [], kwargs: dict() }], target: 'web', targetType: 'glob', user: 'ops' },
+    job: { calls, target: 'web', targetType: 'glob', user: 'ops', waitsUntil },
     target: parseTarget('web', { type: 'glob' }),
     minions: ['web'],
     missing: [],
@@ -49,31 +58,43 @@ async function dispatch() {
   return watched;
 }
 
-const endingOf = async (jid) => (await store.parts(jid))[0].ending;
-const silence = () => new Promise(() => undefined);
+const endingOf = async (jid) => (await store.part({ jid, minion: 'web' })).ending;
+const take = (jid) => board.grant(daemon, jid, 7);
+const inAnHour = () => Date.now() + 3_600_000;
 
 async function lostJob(results = []) {
-  connect(silence);
+  connect();
   const watched = await dispatch();
+  await take(watched.jid);
   board.takeProgress('web', { jid: watched.jid, total: 2, results });
   daemon.channel.lose('the cable was cut');
   await waitFor('the job to be lost', () => watched.outcomes.includes('lost'));
   return watched;
 }
 
-test('a job is stored before it is sent, and its ending is heard once', async () => {
+test('a job is stored before it is offered, is granted once, and its ending is heard once', async () => {
   let stored;
-  connect(({ jid }) => {
-    stored = store.job(jid);
-    return TAKEN;
-  });
+  connect(({ jid }) => (stored = store.job(jid)));
   const { jid, outcomes } = await dispatch();
   expect(await stored).toMatchObject({ jid });
+  expect(await Promise.all([take(jid), take(jid)])).toEqual([true, false]);
   await Promise.all([board.takeEnding('web', jid, RETURNED), board.takeEnding('web', jid, { outcome: 'killed' })]);
   expect([outcomes, await endingOf(jid), board.runningParts()]).toEqual([['returned'], RETURNED, []]);
+  expect(await take(jid)).toBe(false);
 });
 
-test('a lost job runs again when its minion comes back with it, and its return replaces the loss', async () => {
+test('an offer ends with its connection, and cannot be taken on the next', async () => {
+  connect();
+  const { jid, outcomes } = await dispatch();
+  daemon.channel.lose('the cable was cut');
+  await daemon.channel.closed;
+  connect();
+  expect(await take(jid)).toBe(false);
+  await waitFor('the outcome', () => outcomes.length > 0);
+  expect([outcomes, (await endingOf(jid)).outcome]).toEqual([['not connected'], 'not connected']);
+});
+
+test('a lost job runs on when its minion comes back with it, and its return replaces the loss', async () => {
   const { jid, outcomes } = await lostJob();
   await board.reconcile(connect(), new Set([jid]));
   expect([await endingOf(jid), board.runningParts().length]).toEqual([undefined, 1]);
@@ -81,29 +102,53 @@ test('a lost job runs again when its minion comes back with it, and its return r
   expect([await endingOf(jid), outcomes]).toEqual([RETURNED, ['lost']]);
 });
 
-test('a return that comes hard on the heels of a late acceptance leaves nothing running', async () => {
-  let accept;
-  connect(() => new Promise((resolve) => (accept = resolve)));
-  const { jid, outcomes } = await dispatch();
-  await waitFor('the job to be lost', () => outcomes.includes('lost'));
-  const updates = jest.spyOn(store, 'updatePart');
-  accept(TAKEN);
-  while (updates.mock.calls.length === 0) await Promise.resolve();
-  await board.takeEnding('web', jid, RETURNED);
-  expect([await endingOf(jid), board.runningParts()]).toEqual([RETURNED, []]);
-});
-
-test('a lost job that its minion never got ends as not connected, and is not sent again', async () => {
-  const { jid } = await lostJob();
-  const onJob = jest.fn();
-  await board.reconcile(connect(onJob), new Set());
-  expect(await endingOf(jid)).toMatchObject({ outcome: 'not connected' });
-  expect(onJob).not.toHaveBeenCalled();
-});
-
-test('a lost job that had begun, and that its minion has forgotten, is interrupted and keeps its states', async () => {
+test('a lost job that its minion has forgotten is interrupted, keeps its states, and is not offered again', async () => {
   const fields = dict({ result: true });
   const { jid } = await lostJob([{ key: 'first', fields }]);
   await board.reconcile(connect(), new Set());
+  await board.offerWaiting('web');
   expect(await endingOf(jid)).toMatchObject({ outcome: 'interrupted', result: { value: dict({ first: fields }) } });
+  expect(offers).toEqual([jid]);
+});
+
+test('a return that the store cannot take is shown all the same, and not confirmed', async () => {
+  connect();
+  const { jid, outcomes } = await dispatch();
+  await take(jid);
+  jest.spyOn(store, 'updatePart').mockRejectedValueOnce(new Error('the disk is full'));
+  await expect(board.takeEnding('web', jid, RETURNED)).rejects.toThrow('the disk is full');
+  await board.takeEnding('web', jid, RETURNED);
+  expect([outcomes, await endingOf(jid)]).toEqual([['returned'], RETURNED]);
+});
+
+describe('a job that waits', () => {
+  test('is offered after the one before it has ended, and granted once', async () => {
+    const [first, second] = [await dispatch(inAnHour()), await dispatch(inAnHour())];
+    connect();
+    await board.offerWaiting('web');
+    expect(await Promise.all([take(first.jid), take(first.jid)])).toEqual([true, false]);
+    expect(offers).toEqual([first.jid]);
+    await board.takeEnding('web', first.jid, RETURNED);
+    expect([offers, first.outcomes]).toEqual([[first.jid, second.jid], ['not connected']]);
+  });
+
+  test('goes on waiting for a minion that is slow or stopping, but not for one that does not match', async () => {
+    connect();
+    const [slow, stopping] = [await dispatch(inAnHour()), await dispatch(inAnHour())];
+    await board.takeRefusal(daemon, { jid: stopping.jid, reason: 'it is stopping', isForNow: true });
+    await waitFor('the offer to lapse', () => slow.outcomes.length > 0);
+    expect(await take(slow.jid)).toBe(true);
+    await board.takeRefusal(daemon, { jid: stopping.jid, reason: 'no match', isForNow: false });
+    expect([await endingOf(stopping.jid), await take(stopping.jid)]).toEqual([
+      { outcome: 'declined', reason: 'no match' },
+      false,
+    ]);
+  });
+
+  test('is neither offered nor granted when its time is up', async () => {
+    const { jid } = await dispatch(Date.now() - 1);
+    connect();
+    await board.offerWaiting('web');
+    expect([offers, await take(jid)]).toEqual([[], false]);
+  });
 });

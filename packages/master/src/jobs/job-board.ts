@@ -1,49 +1,66 @@
 import { BrineError, describeError, nextJid, type Call, type Ending, type Logger } from '@brine/core';
 import type { Job, OpenPart, Store } from '@brine/store';
 import type { Target } from '@brine/target';
-import { ConnectionLostError, fromMaster, type BodyOf, type Channel, type fromMinion } from '@brine/transport';
+import { fromMaster, type BodyOf, type Channel, type fromMinion, type JobOffer } from '@brine/transport';
 import type { EventBus } from '../events';
 import type { Roster } from '../fleet/roster';
 import type { Session } from '../fleet/session';
-import { describeEnding, describeStart } from './job-events';
+import { Endings } from './endings';
+import { describeStart } from './job-events';
 import { RunningPart, type JobWatcher } from './running-part';
 import { RunningParts } from './running-parts';
+import { waitingEnding, WaitingJobs } from './waiting-jobs';
 
 /** How long a job that nobody waits for outlasts its minion's connection before it counts as lost. */
 const UNWATCHED_PATIENCE_MS = 60_000;
 const MAX_RUNNING_A_MINION = 4096;
 
-const NOT_CONNECTED: Ending = { outcome: 'not connected', reason: 'the job was not sent, and will not run' };
+export interface BoardParts {
+  readonly store: Store;
+  readonly roster: Pick<Roster, 'daemonOf'>;
+  readonly events: EventBus;
+  /** Goes with each offer, and tells the minion whether the site's own modules have changed. */
+  readonly siteDigest: () => Promise<string | undefined>;
+  /** For the offers of jobs that wait. */
+  readonly sealingKey: Uint8Array;
+  readonly log: Logger;
+}
 
 export interface Dispatch {
   readonly job: Omit<Job, 'jid' | 'origin'>;
   readonly target: Target;
-  /** Tells the minions whether the site's own modules have changed. */
-  readonly siteDigest: string | undefined;
   readonly minions: readonly string[];
   readonly missing: readonly string[];
   readonly patienceMs: number;
   readonly watcher: JobWatcher & { started(jid: string): void };
 }
 
-/** Stores and sends jobs, and sees to it that every minion's part in each ends in one named outcome. */
+/**
+ * Stores and offers jobs, and sees to it that every minion's part in each ends in one named outcome. A minion begins a
+ * job only on the answer to its `take`, so one that has been reported as not connected never runs it after all.
+ */
 export class JobBoard {
+  readonly #parts: BoardParts;
   readonly #running = new RunningParts();
+  readonly #endings: Endings;
+  readonly #waiting: WaitingJobs;
   readonly #watchedChannels = new WeakSet<Channel>();
   #latestJid: string | undefined;
 
-  constructor(
-    private readonly store: Store,
-    private readonly roster: Pick<Roster, 'daemonOf'>,
-    private readonly events: EventBus,
-    private readonly log: Logger,
-  ) {}
+  constructor(parts: BoardParts) {
+    this.#parts = parts;
+    this.#endings = new Endings(parts.store, this.#running, parts.events, parts.log);
+    this.#waiting = new WaitingJobs(parts.store, parts.sealingKey);
+  }
 
   /** Takes over the parts that were running when the master last stopped. */
   async resume(): Promise<void> {
-    this.#latestJid = (await this.store.jobs({ limit: 1 }))[0]?.jid;
-    for (const { jid, minion, isLost } of await this.store.openParts()) {
-      const job = isLost ? undefined : await this.store.job(jid);
+    const { store } = this.#parts;
+    this.#latestJid = (await store.jobs({ limit: 1 }))[0]?.jid;
+    const jobs = new Map<string, Job | undefined>();
+    for (const { jid, minion } of (await store.openParts()).filter(({ isLost }) => !isLost)) {
+      if (!jobs.has(jid)) jobs.set(jid, await store.job(jid));
+      const job = jobs.get(jid);
       if (job) this.#awaitMinion(this.#trackUnwatched(job, minion), 'it has not connected since the master restarted');
     }
   }
@@ -52,20 +69,24 @@ export class JobBoard {
     return this.#running.all();
   }
 
-  /** Resolves once the job is stored and sent. The watcher then hears one ending for each minion. */
-  async dispatch({ target, siteDigest, minions, missing, patienceMs, watcher, ...request }: Dispatch): Promise<void> {
+  /** Resolves once the job is stored and offered. The watcher then hears one ending for each minion. */
+  async dispatch({ target, minions, missing, patienceMs, watcher, ...request }: Dispatch): Promise<void> {
+    const { store, roster, events } = this.#parts;
+    const siteDigest = await this.#parts.siteDigest();
     const job: Job = { ...request.job, jid: this.#newJid(), origin: 'master' };
-    const recipients = minions.map((minion) => ({ minion, daemon: this.roster.daemonOf(minion) }));
-    await this.store.addJob(
-      job,
-      recipients.map(({ minion, daemon }) => ({ minion, ending: daemon ? undefined : NOT_CONNECTED })),
-    );
+    const offer = { jid: job.jid, target, calls: [...job.calls], siteDigest };
+    const absent = missedEnding(job, 'the job was not sent');
+    const recipients = minions.map((minion) => ({ minion, daemon: roster.daemonOf(minion) }));
+    // The part of a job that waits is open only once it is taken, so no restart leaves that in doubt.
+    const waits = job.waitsUntil !== undefined;
+    const parts = recipients.map(({ minion, daemon }) => ({ minion, ending: daemon && !waits ? undefined : absent }));
+    await store.addJob(job, parts, waits ? this.#waiting.pack(offer, job.waitsUntil) : undefined).catch(refuseJob);
     watcher.started(job.jid);
-    this.events.fire(`salt/job/${job.jid}/new`, () => describeStart(job, minions, missing));
+    events.fire(`salt/job/${job.jid}/new`, () => describeStart(job, minions, missing));
     for (const { minion, daemon } of recipients) {
-      if (daemon)
-        void this.#offer(new RunningPart(job, minion, patienceMs, watcher), daemon.channel, { target, siteDigest });
-      else watcher.ended(minion, NOT_CONNECTED);
+      const channel = (daemon ?? (waits ? roster.daemonOf(minion) : undefined))?.channel;
+      if (channel) this.#offer(new RunningPart(job, minion, patienceMs, watcher), channel, offer);
+      else watcher.ended(minion, absent, true);
     }
   }
 
@@ -75,9 +96,29 @@ export class JobBoard {
       throw new BrineError(`this minion already runs ${MAX_RUNNING_A_MINION} jobs`);
     }
     const job: Job = { jid: this.#newJid(), calls, target: id, targetType: 'glob', user, origin: 'caller' };
-    await this.store.addJob(job, [{ minion: id, ending: undefined }]);
+    await this.#parts.store.addJob(job, [{ minion: id, ending: undefined }]).catch(refuseJob);
     this.#expectOver(channel, this.#trackUnwatched(job, id));
     return job.jid;
+  }
+
+  /** Whether the minion may begin a job that it was offered. For one part, the answer is yes at most once. */
+  async grant(session: Session, jid: string, pid: number): Promise<boolean> {
+    const part = await this.#settleOffer(session, jid);
+    if (part) part.pid = pid;
+    return part !== undefined;
+  }
+
+  async takeRefusal(session: Session, { jid, reason, isForNow }: BodyOf<typeof fromMinion.decline>): Promise<void> {
+    const offered = this.#running.of(session.id).get(jid);
+    // A job that waits goes on waiting for a minion that is only stopping or full.
+    if (isForNow && (!offered || offered.job.waitsUntil !== undefined)) {
+      if (offered?.isOffered) this.#withdraw(offered, reason);
+      return;
+    }
+    const part = await this.#settleOffer(session, jid);
+    if (!part) return;
+    await this.#endings.declare(part, { outcome: 'declined', reason });
+    if (part.job.waitsUntil !== undefined) await this.offerWaiting(session.id);
   }
 
   takeProgress(minion: string, { jid, total, results }: BodyOf<typeof fromMinion.progress>): void {
@@ -86,59 +127,90 @@ export class JobBoard {
 
   /** Resolves once the ending is stored. One for a part that has ended, or was never this minion's, changes nothing. */
   async takeEnding(minion: string, jid: string, ending: Ending): Promise<void> {
-    if (await this.store.updatePart(jid, { minion, ending })) await this.#announce(minion, jid, ending);
+    const job = await this.#endings.record(minion, jid, ending);
+    if (job?.waitsUntil !== undefined) await this.offerWaiting(minion);
   }
 
-  /** Squares the store with the jobs that a daemon says it holds, before that daemon is sent any more. */
+  /** Squares the store with the jobs that a daemon says it holds, before that daemon is offered any more. */
   async reconcile({ id, channel }: Session, held: ReadonlySet<string>): Promise<void> {
-    const open = (await this.store.openParts(id)).filter(({ origin }) => origin === 'master');
-    await Promise.all(
-      open.map((part) => (held.has(part.jid) ? this.#markRunning(part.jid, id, channel) : this.#endForgotten(part))),
+    const open = (await this.#parts.store.openParts(id)).filter(({ origin }) => origin === 'master');
+    const settled = open.map((part) =>
+      held.has(part.jid) ? this.#markRunning(part, channel) : this.#endForgotten(part),
     );
-  }
-
-  async #offer(part: RunningPart, channel: Channel, terms: Pick<Dispatch, 'target' | 'siteDigest'>): Promise<void> {
-    const { job, minion } = this.#running.add(part);
-    if (!channel.isOpen) return this.#end(part, NOT_CONNECTED);
-    this.#expectOver(channel, part);
-    this.#awaitMinion(part, 'it did not answer');
-    let answer;
-    try {
-      answer = await channel.request(fromMaster.job, { ...terms, jid: job.jid, calls: [...job.calls] });
-    } catch (error) {
-      // Whether the job arrived is settled when the minion comes back.
-      if (error instanceof ConnectionLostError) return;
-      return this.#end(part, { outcome: 'declined', reason: describeError(error) });
-    }
-    if (answer.kind === 'declined') return this.#end(part, { outcome: 'declined', reason: answer.reason });
-    await this.#markRunning(job.jid, minion, channel, answer.pid).catch((error: unknown) => {
-      this.#complain(part, 'running', error);
+    // With a full disk the minion still joins, and what could not be stored is settled when it next does.
+    await Promise.all(settled).catch((error: unknown) => {
+      this.#parts.log.error(`cannot store which jobs ${id} holds: ${describeError(error)}`);
     });
   }
 
+  /** Offers the oldest job that waits for the minion. The next follows when that one ends, so they keep their order. */
+  async offerWaiting(minion: string): Promise<void> {
+    const offer = await this.#waiting.nextFor(minion);
+    if (!offer) return;
+    const siteDigest = await this.#parts.siteDigest();
+    this.#parts.roster.daemonOf(minion)?.channel.notify(fromMaster.job, { ...offer, siteDigest });
+  }
+
+  #offer(part: RunningPart, channel: Channel, offer: JobOffer): void {
+    this.#running.add(part).isOffered = true;
+    this.#expectOver(channel, part);
+    part.waitOrGiveUp(() => this.#withdraw(part, 'it did not answer the job in time'));
+    channel.notify(fromMaster.job, offer);
+  }
+
+  #withdraw(part: RunningPart, why: string): void {
+    part.isOffered = false;
+    const ending = missedEnding(part.job, why);
+    part.stopWaiting();
+    if (part.job.waitsUntil === undefined) void this.#endings.declare(part, ending);
+    else this.#endings.release(part.minion, part.job.jid, ending);
+  }
+
+  /** The part, if its offer still stands. It then stands no longer. */
+  async #settleOffer({ id, role, channel }: Session, jid: string): Promise<RunningPart | undefined> {
+    const { store } = this.#parts;
+    const known = this.#running.of(id).get(jid);
+    if (role !== 'daemon' || (known && !known.isOffered)) return undefined;
+    const job = known?.job ?? (await store.job(jid));
+    if (!job || (!known && job.waitsUntil === undefined)) return undefined;
+    if (known) known.isOffered = false;
+    known?.stopWaiting();
+    const isOpen =
+      job.waitsUntil === undefined || (await store.claimOffer({ jid, minion: id }, Date.now()).catch(() => false));
+    if (!isOpen) {
+      if (known) this.#withdraw(known, 'the offer was over');
+      return undefined;
+    }
+    const part = known ?? this.#trackUnwatched(job, id);
+    this.#expectOver(channel, part);
+    return part;
+  }
+
   /** The minion has shown that it holds the job, perhaps after the job was given up for lost. */
-  async #markRunning(jid: string, minion: string, channel: Channel, pid?: number): Promise<void> {
+  async #markRunning({ jid, minion }: OpenPart, channel: Channel): Promise<void> {
+    const { store } = this.#parts;
     let part = this.#running.of(minion).get(jid);
     if (!part) {
-      const job = await this.store.job(jid);
+      const job = await store.job(jid);
       // Nothing is awaited between this write and the tracking, or an ending could slip in and leave the part behind.
-      if (!job || !(await this.store.updatePart(jid, { minion, ending: undefined }))) return;
+      if (!job || !(await store.updatePart(jid, { minion, ending: undefined }))) return;
       part = this.#trackUnwatched(job, minion);
     }
-    part.pid ??= pid;
     part.stopWaiting();
     this.#expectOver(channel, part);
   }
 
   /** A minion writes a job down before it runs it, so one that it does not hold never ran, unless its disk was wiped. */
-  async #endForgotten({ jid, minion }: OpenPart): Promise<void> {
+  async #endForgotten({ jid, minion, isLost }: OpenPart): Promise<void> {
+    const { store } = this.#parts;
     const part = this.#running.of(minion).get(jid);
-    const result = part ? part.partialResult() : (await this.store.parts(jid, minion))[0]?.ending?.result;
-    const ending: Ending =
-      result || part?.pid !== undefined
-        ? { outcome: 'interrupted', reason: 'it took the job, and came back with no record of it', result }
-        : { outcome: 'not connected', reason: 'it came back with no record of the job, which will not run' };
-    await this.takeEnding(minion, jid, ending);
+    const result = part ? part.partialResult() : (await store.part({ jid, minion }))?.ending?.result;
+    const job = part?.job ?? (await store.job(jid));
+    const mayHaveBegun = result !== undefined || isLost || part?.pid !== undefined || job?.waitsUntil !== undefined;
+    const ending: Ending = mayHaveBegun
+      ? { outcome: 'interrupted', reason: 'it may have begun the job, and came back with no record of it', result }
+      : { outcome: 'not connected', reason: 'it came back with no record of the job, which will not run' };
+    await this.#endings.record(minion, jid, ending);
   }
 
   #trackUnwatched(job: Job, minion: string): RunningPart {
@@ -152,40 +224,30 @@ export class JobBoard {
     const { minion } = part;
     void channel.closed.then(({ reason }) => {
       for (const each of this.#running.of(minion).values()) {
-        if (each.channel === channel) this.#awaitMinion(each, `it went away in mid-job (${reason})`);
+        if (each.channel !== channel) continue;
+        if (each.isOffered) this.#withdraw(each, 'it went away as the job was sent');
+        else this.#awaitMinion(each, `it went away in mid-job (${reason})`);
       }
     });
   }
 
   #awaitMinion(part: RunningPart, reason: string): void {
-    part.waitOrGiveUp(() => void this.#end(part, { outcome: 'lost', reason, result: part.partialResult() }));
-  }
-
-  /** Ends a part on the master's own word. Whoever waits is told even if the store cannot be written. */
-  async #end(part: RunningPart, ending: Ending): Promise<void> {
-    await this.takeEnding(part.minion, part.job.jid, ending).catch((error: unknown) => {
-      this.#complain(part, ending.outcome, error);
-      return this.#announce(part.minion, part.job.jid, ending);
-    });
-  }
-
-  async #announce(minion: string, jid: string, ending: Ending): Promise<void> {
-    const part = this.#running.remove(minion, jid);
-    part?.stopWaiting();
-    part?.watcher?.ended(minion, ending);
-
-    const { outcome, result } = ending;
-    if (outcome !== 'returned' || !result) return;
-    const job = part?.job ?? (await this.store.job(jid));
-    if (job) this.events.fire(`salt/job/${jid}/ret/${minion}`, () => describeEnding(job, minion, result));
-  }
-
-  #complain({ job, minion }: RunningPart, state: string, error: unknown): void {
-    this.log.error(`cannot store that the job ${job.jid} on ${minion} is ${state}: ${describeError(error)}`);
+    part.waitOrGiveUp(
+      () => void this.#endings.declare(part, { outcome: 'lost', reason, result: part.partialResult() }),
+    );
   }
 
   #newJid(): string {
     this.#latestJid = nextJid(this.#latestJid);
     return this.#latestJid;
   }
+}
+
+function missedEnding({ waitsUntil }: Job, why: string): Ending {
+  if (waitsUntil !== undefined) return waitingEnding(waitsUntil);
+  return { outcome: 'not connected', reason: `${why}, so it will not run` };
+}
+
+function refuseJob(cause: unknown): never {
+  throw new BrineError(`the job was refused, and runs nowhere: ${describeError(cause)}`, { cause });
 }

@@ -1,24 +1,37 @@
+import type { MasterSettings } from '@brine/config';
 import { describeError, jidAt, type Logger } from '@brine/core';
 import type { Store } from '@brine/store';
 
-const EVERY_MS = 60_000;
-const JOBS_A_COMMIT = 50;
+const EVERY_MS = 10_000;
 
-/** Removes jobs older than `keepSeconds` in the background, a few at a time. Gives the function that stops it. */
-export function startPruning(store: Store, keepSeconds: number, log: Logger): () => void {
-  let isStopped = keepSeconds === 0;
+type Retention = Pick<MasterSettings, 'keep_jobs_seconds' | 'keep_jobs_megabytes'>;
+
+/** Removes the jobs that are too old, and the oldest while the store is too large. Gives the function that stops it. */
+export function startPruning(store: Store, retention: Retention, log: Logger): () => void {
+  const { keep_jobs_seconds: seconds, keep_jobs_megabytes: megabytes } = retention;
+  const stopping = new AbortController();
+  const pruneSome = async (before?: string): Promise<boolean> =>
+    !stopping.signal.aborted && (await store.pruneJobs({ before, now: Date.now() })) > 0;
+  const isTooLarge = async (): Promise<boolean> =>
+    !stopping.signal.aborted && megabytes > 0 && (await store.usedBytes()) > megabytes * 1e6;
+
+  let lastComplaint: string | undefined;
+  let timer: NodeJS.Timeout | undefined;
   const prune = async (): Promise<void> => {
-    const before = jidAt(Math.max(Date.now() - keepSeconds * 1000, 0));
     try {
-      while (!isStopped && (await store.pruneJobs(before, JOBS_A_COMMIT)) === JOBS_A_COMMIT);
+      const before = jidAt(Math.max(Date.now() - seconds * 1000, 0));
+      while (seconds > 0 && (await pruneSome(before)));
+      while ((await isTooLarge()) && (await pruneSome()));
+      lastComplaint = undefined;
     } catch (error) {
-      log.error(`cannot remove old jobs: ${describeError(error)}`);
+      if (describeError(error) !== lastComplaint) log.error(`cannot remove old jobs: ${describeError(error)}`);
+      lastComplaint = describeError(error);
     }
+    if (!stopping.signal.aborted) timer = setTimeout(() => void prune(), EVERY_MS).unref();
   };
-  const timer = setInterval(() => void prune(), EVERY_MS).unref();
   void prune();
   return () => {
-    isStopped = true;
-    clearInterval(timer);
+    stopping.abort();
+    clearTimeout(timer);
   };
 }

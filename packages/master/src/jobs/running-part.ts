@@ -15,13 +15,16 @@ const resultsSchema = z.array(stateResultSchema);
 /** Whoever waits for a job. */
 export interface JobWatcher {
   progress(progress: Progress): void;
-  ended(minion: string, ending: Ending): void;
+  /** `isStored` is false when the store could not take the ending. */
+  ended(minion: string, ending: Ending, isStored: boolean): void;
 }
 
 /** One minion's part in a job, from its start until the store has its ending. */
 export class RunningPart {
   /** The connection over which the ending is expected. */
   channel: Channel | undefined;
+  /** Set until the minion takes or declines the job, or the offer is withdrawn. */
+  isOffered = false;
   /** Known once the minion has said that it took the job. */
   pid: number | undefined;
   #timer: NodeJS.Timeout | undefined;
@@ -36,8 +39,14 @@ export class RunningPart {
     readonly minion: string,
     /** How long the minion may be silent before it counts as lost. */
     readonly patienceMs: number,
-    readonly watcher?: JobWatcher,
+    private watcher?: JobWatcher,
   ) {}
+
+  /** The watcher hears of one ending only. */
+  tell(ending: Ending, isStored: boolean): void {
+    this.watcher?.ended(this.minion, ending, isStored);
+    this.watcher = undefined;
+  }
 
   /** Calls `giveUp` when patience runs out, unless `stopWaiting` comes first. */
   waitOrGiveUp(giveUp: () => void): void {

@@ -1,12 +1,15 @@
-import { arrivesWithin, dict, type KeyRecord, type KeyState, type Logger } from '@brine/core';
-import { answer, awaitDecision, beat, fingerprint, hear, routes } from '@brine/transport';
+import { arrivesWithin, BrineError, dict, type KeyRecord, type KeyState, type Logger } from '@brine/core';
+import { answer, awaitDecision, fingerprint, routes } from '@brine/transport';
 import type { Applicant, KeyChange, Routes } from '@brine/transport';
 import type { EventBus } from '../events';
+import { Allowance } from '../fleet/allowance';
 import type { Roster } from '../fleet/roster';
 import { Session } from '../fleet/session';
 import type { KeyDesk } from './key-desk';
 
 const JOIN_PATIENCE_MS = 10_000;
+/** The daemon, and each `salt-call` that is running. */
+const MAX_CONNECTIONS_A_KEY = 64;
 
 const DECISIONS = { accept: 'accepted', reject: 'rejected', delete: 'deleted' } as const;
 
@@ -27,15 +30,13 @@ export interface AdmissionParts {
   readonly log: Logger;
 }
 
-const pendingRoutes = routes<Promise<Decision>>(
-  hear(beat, () => undefined),
-  answer(awaitDecision, (_, decision) => decision),
-);
+const pendingRoutes = routes<Promise<Decision>>(answer(awaitDecision, (_, decision) => decision));
 
 /** Gives each connection the rights of its key, and takes them away the moment that the key loses them. */
 export class Admission {
   readonly #parts: AdmissionParts;
   readonly #connections = new Map<string, Set<Connection>>();
+  readonly #allowances = new Map<string, Allowance>();
 
   constructor(parts: AdmissionParts) {
     this.#parts = parts;
@@ -77,6 +78,7 @@ export class Admission {
     const { roster, log } = this.#parts;
     log.info(`the key of ${id} was ${decision}`);
     roster.remove(id);
+    this.#allowances.delete(id);
     if (decision === 'accepted') roster.add(id);
 
     const joining: Promise<unknown>[] = [];
@@ -94,16 +96,21 @@ export class Admission {
   }
 
   #welcome({ id, role, channel }: Applicant): Session {
-    const session = new Session(id, role, channel);
+    const allowance = this.#allowances.get(id) ?? new Allowance();
+    this.#allowances.set(id, allowance);
+    const session = new Session(id, role, channel, allowance);
     if (channel.isOpen) this.#parts.roster.add(id);
     channel.serve(this.#parts.acceptedRoutes, session);
     return session;
   }
 
   #track(applicant: Applicant): Connection {
-    const { id, channel } = applicant;
+    const { id, publicKey, channel } = applicant;
     const connection = { applicant };
     const ofId = this.#connections.get(id) ?? new Set();
+    if ([...ofId].filter((other) => other.applicant.publicKey === publicKey).length >= MAX_CONNECTIONS_A_KEY) {
+      throw new BrineError(`this key already has ${MAX_CONNECTIONS_A_KEY} connections`);
+    }
     this.#connections.set(id, ofId.add(connection));
     void channel.closed.then(({ reason, isPeerAtFault }) => {
       if (isPeerAtFault) this.#parts.log.warn(`closed a connection of ${id}: ${reason}`);

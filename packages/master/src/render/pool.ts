@@ -1,5 +1,6 @@
 import { BrineError, CallRecord, type Replay, within, type Call, type Value } from '@brine/core';
 import { ConnectionLostError, type Channel } from '@brine/transport';
+import { FairQueue } from './fair-queue';
 import { RenderProcess, type ProcessOptions, type RenderLimits } from './render-process';
 import type { RenderTask } from './tasks';
 
@@ -51,7 +52,7 @@ export class RenderPool {
   readonly #size: number;
   readonly #workers = new Set<Worker>();
   /** By kind, which take turns, so that a flood of one kind holds up no other. */
-  readonly #queues = new Map<string, Job[]>();
+  readonly #queues = new Map<string, FairQueue<Job>>();
   #lastAttempt = 0;
 
   constructor(options: ProcessOptions, size: number) {
@@ -65,7 +66,7 @@ export class RenderPool {
         const result = await task.send(renderer, id);
         return () => resolve(result);
       };
-      this.#queueOf(task.kind).push({ task, client, record: new CallRecord(), attempt, fail: reject, deaths: 0 });
+      this.#enqueue({ task, client, record: new CallRecord(), attempt, fail: reject, deaths: 0 }, 'last');
       this.#dispatch();
     });
   }
@@ -75,18 +76,19 @@ export class RenderPool {
     for (const worker of this.#workers) this.#retire(worker);
   }
 
-  #queueOf(kind: string): Job[] {
-    const queue = this.#queues.get(kind) ?? [];
+  #enqueue(job: Job, place: 'first' | 'last'): void {
+    const { kind, minion } = job.task;
+    const queue = this.#queues.get(kind) ?? new FairQueue<Job>();
     this.#queues.set(kind, queue);
-    return queue;
+    queue.add(minion, job, place);
   }
 
   #dispatch(): void {
     for (let kind = this.#nextKind(); kind !== undefined && this.#hasRoom(); kind = this.#nextKind()) {
-      const queue = this.#queueOf(kind);
-      const job = queue.shift();
+      const queue = this.#queues.get(kind);
+      const job = queue?.take();
       this.#queues.delete(kind);
-      if (queue.length > 0) this.#queues.set(kind, queue);
+      if (queue?.isEmpty === false) this.#queues.set(kind, queue);
       try {
         if (!job?.client.isOpen) throw new BrineError('the minion that asked has gone');
         this.#start(job, this.#workerWithRoom() ?? this.#hire());
@@ -189,7 +191,7 @@ export class RenderPool {
   #requeue({ attempts }: Worker, id: number): void {
     const job = attempts.get(id)?.job;
     attempts.delete(id);
-    if (job) this.#queueOf(job.task.kind).unshift(job);
+    if (job) this.#enqueue(job, 'first');
   }
 }
 

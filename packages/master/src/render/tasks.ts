@@ -6,6 +6,8 @@ import { toRenderer, type EncodedCompile } from './messages';
 export interface RenderTask<Result> {
   /** Equal for tasks that render the same files, and so are likely to hang alike. */
   readonly kind: string;
+  /** Whom it is for. Minions take turns. */
+  readonly minion: string;
   /** Whether its host calls run on the master, and so are worth throttling. */
   readonly callsMaster: boolean;
   send(renderer: Channel, attempt: number): Promise<Result>;
@@ -15,6 +17,7 @@ export interface RenderTask<Result> {
 export function pillarTask(facts: MinionFacts, request: PillarRequest): RenderTask<Dict> {
   return {
     kind: 'pillar',
+    minion: facts.id,
     callsMaster: true,
     send: (renderer, attempt) => renderer.request(toRenderer.pillar, { attempt, facts, request }),
     makeHostCall: (call, renderer, attempt) =>
@@ -32,6 +35,7 @@ export function compileTask(
   const { source } = compile.request;
   return {
     kind: source.kind === 'sls' ? `sls ${source.names.join()}` : source.kind,
+    minion: compile.facts.id,
     callsMaster: false,
     send: (renderer, attempt) => renderer.request(toRenderer.compile, { ...compile, attempt }),
     makeHostCall: askMinion,
@@ -44,6 +48,7 @@ export function delayedTask(
 ): RenderTask<EncodedCompile> {
   return {
     kind: 'delayed',
+    minion: compile.facts.id,
     callsMaster: false,
     send: (renderer, attempt) => renderer.request(toRenderer.delayed, { ...compile, attempt }),
     makeHostCall: askMinion,

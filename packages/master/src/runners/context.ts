@@ -1,4 +1,5 @@
 import type { MasterSettings } from '@brine/config';
+import type { Dict } from '@brine/core';
 import { functionsOf } from '@brine/functions';
 import type { Store } from '@brine/store';
 import type { Roster } from '../fleet/roster';
@@ -11,6 +12,8 @@ export interface RunnerContext {
   readonly roster: Roster;
   readonly jobs: JobBoard;
   readonly renderers: RenderPool;
+  /** For an answer of any size: the caller gets these mappings merged, with what the runner returns over them. */
+  readonly gather: (pieces: AsyncIterable<Dict>) => Promise<Dict>;
 }
 
 /** Declares a function of `salt-run`. */

@@ -1,20 +1,23 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import {
-  describeAbsence,
-  describeJidTime,
-  dict,
-  matchesGlob,
-  str,
-  type Dict,
-  type Ending,
-  type Value,
-} from '@brine/core';
-import { flag, oneOrMore, optional, required, Returned, text } from '@brine/functions';
-import type { Job, Part, Store } from '@brine/store';
+import { describeAbsence, describeJidTime, dict, jidAt, matchesGlob, str } from '@brine/core';
+import type { Dict, Ending, Value } from '@brine/core';
+import { flag, integer, oneOrMore, optional, required, Returned, text, type ValueType } from '@brine/functions';
+import type { Job } from '@brine/store';
 import { saltShapeOf } from '../jobs/job-events';
 import { defineRunner } from './context';
+import { pagesOfJobs, partsOf } from './job-pieces';
 
-const JOBS_A_PAGE = 500;
+const CANCELLED: Ending = { outcome: 'not connected', reason: 'the job was cancelled while it waited' };
+
+/** In milliseconds since 1970. Job ids are in UTC, and so is a time that names no zone. */
+const moment: ValueType<number> = {
+  label: 'a time such as 2026-12-24 18:00',
+  read(value) {
+    if (typeof value !== 'string' || !/^\d{4}[-,]/.test(value)) return undefined;
+    const hasZone = /:\d\d(\.\d+)? ?(Z|UTC|[+-]\d\d:?\d\d)$/.test(value);
+    const time = Date.parse(hasZone ? value : `${value.replace(/(?<=\d)T/, ' ')} UTC`);
+    return Number.isNaN(time) ? undefined : time;
+  },
+};
 
 const jid = required(text, "The job's id.");
 
@@ -36,25 +39,6 @@ function describeResult({ outcome, reason, result }: Ending): Dict | undefined {
   return dict({ return: value, retcode, success: outcome === 'returned' && retcode === 0, out: outputter, reason });
 }
 
-function byMinion(parts: readonly Part[], describe: (ending: Ending | undefined) => Value | undefined): Dict {
-  return new Map(
-    parts.flatMap(({ minion, ending }) => {
-      const value = describe(ending);
-      return value === undefined ? [] : [[minion, value] as const];
-    }),
-  );
-}
-
-async function* everyJob(store: Store): AsyncGenerator<Job> {
-  for (let before: string | undefined; ;) {
-    const page = await store.jobs({ before, limit: JOBS_A_PAGE });
-    yield* page;
-    if (page.length < JOBS_A_PAGE) return;
-    before = page.at(-1)?.jid;
-    await nextTurn();
-  }
-}
-
 function anyMatches(globs: readonly string[] | undefined, texts: readonly string[]): boolean {
   return globs?.some((glob) => texts.some((each) => matchesGlob(glob, each))) ?? true;
 }
@@ -66,18 +50,44 @@ export const jobRunners = [
     parameters: {
       search_function: optional(oneOrMore(text), 'Only jobs with a function that matches one of these globs.'),
       search_target: optional(oneOrMore(text), 'Only jobs with a target that matches one of these globs.'),
+      start_time: optional(moment, 'Only jobs that began at this time, in UTC, or later.'),
+      end_time: optional(moment, 'Only jobs that began at this time, in UTC, or earlier.'),
     },
-    refuses: ['ext_source', 'search_metadata', 'start_time', 'end_time'],
-    async run({ search_function, search_target }, { store }) {
-      const found: [Value, Value][] = [];
+    refuses: ['ext_source', 'search_metadata'],
+    run({ search_function, search_target, start_time, end_time }, { store, gather }) {
       const functionGlobs = search_function?.flatMap((globs) => globs.split(','));
-      for await (const job of everyJob(store)) {
-        const functions = job.calls.map(({ fun }) => fun);
-        const targets = [saltShapeOf(job).target].flat().map(str);
-        if (anyMatches(functionGlobs, functions) && anyMatches(search_target, targets))
-          found.push([job.jid, describeJob(job)]);
+      const isWanted = (job: Job): boolean =>
+        anyMatches(
+          functionGlobs,
+          job.calls.map(({ fun }) => fun),
+        ) && anyMatches(search_target, [saltShapeOf(job).target].flat().map(str));
+      const after = start_time === undefined ? undefined : String(BigInt(jidAt(start_time)) - 1n);
+      const before = end_time === undefined ? undefined : jidAt(end_time + 1);
+      async function* pieces(): AsyncGenerator<Dict> {
+        for await (const page of pagesOfJobs(store, { after, before, oldestFirst: true })) {
+          for (const job of page.filter(isWanted)) yield dict({ [job.jid]: describeJob(job) });
+        }
       }
-      return new Map(found.reverse());
+      return gather(pieces());
+    },
+  }),
+  defineRunner({
+    name: 'jobs.list_jobs_filter',
+    summary: 'The latest jobs, oldest first, each with its id as `JID`.',
+    parameters: {
+      count: required(integer, 'How many jobs to list.'),
+      filter_find_job: optional(flag, 'Leave out the calls of saltutil.find_job.', true),
+      before: optional(text, 'Only jobs older than the one with this id, to get the page before it.'),
+    },
+    refuses: ['ext_source'],
+    async run({ count, filter_find_job, before }, { store }) {
+      const isWanted = ({ calls }: Job): boolean => !filter_find_job || calls[0]?.fun !== 'saltutil.find_job';
+      const found: Job[] = [];
+      for await (const page of pagesOfJobs(store, { before })) {
+        if (found.push(...page.filter(isWanted)) >= count) break;
+      }
+      const latest = found.slice(0, Math.max(count, 0)).reverse();
+      return latest.map((job) => describeJob(job).set('JID', job.jid));
     },
   }),
   defineRunner({
@@ -89,13 +99,19 @@ export const jobRunners = [
       missing: optional(flag, 'Show the other minions, each with what became of it.', false),
     },
     refuses: ['ext_source'],
-    async run({ jid, returned, missing }, { store }) {
-      const parts = await store.parts(jid);
-      const values = byMinion(parts, (ending) => {
-        if (ending?.outcome === 'returned') return returned ? ending.result?.value : undefined;
-        return missing ? describeAbsence(ending) : undefined;
-      });
-      return new Returned(values, 0, parts.find(({ ending }) => ending?.result?.outputter)?.ending?.result?.outputter);
+    async run({ jid, returned, missing }, { store, gather }) {
+      let outputter: string | undefined;
+      async function* pieces(): AsyncGenerator<Dict> {
+        for await (const { minion, ending } of partsOf(store, jid)) {
+          outputter ??= ending?.result?.outputter;
+          const value = ending?.outcome === 'returned' ? ending.result?.value : undefined;
+          if (value === undefined ? missing : returned) {
+            yield new Map([[minion, value === undefined ? describeAbsence(ending) : value]]);
+          }
+        }
+      }
+      const values = await gather(pieces());
+      return new Returned(values, 0, outputter);
     },
   }),
   defineRunner({
@@ -103,17 +119,31 @@ export const jobRunners = [
     summary: 'A job, with the outcome and the return of each minion.',
     parameters: { jid },
     refuses: ['ext_source'],
-    async run({ jid }, { store }) {
+    async run({ jid }, { store, gather }) {
       const job = await store.job(jid);
       if (!job) return dict({ jid, Error: 'There is no such job; it may have been pruned.', Result: dict() });
-      const parts = await store.parts(jid);
-      const ofMinions = dict({
-        Minions: parts.map(({ minion }) => minion),
-        Outcomes: byMinion(parts, (ending) => ending?.outcome ?? 'running'),
-        Result: byMinion(parts, (ending) => ending && describeResult(ending)),
-      });
-      return new Map([...dict({ jid }), ...describeJob(job), ...ofMinions]);
+      const ofMinions = dict({ Minions: [...(await store.outcomes(jid)).keys()], Outcomes: dict(), Result: dict() });
+      const heading = new Map([...dict({ jid }), ...describeJob(job), ...ofMinions]);
+      async function* pieces(): AsyncGenerator<Dict> {
+        yield heading;
+        for await (const { minion, ending } of partsOf(store, jid)) {
+          const own = (value: Value | undefined) => (value === undefined ? undefined : new Map([[minion, value]]));
+          const result = ending && describeResult(ending);
+          yield dict({
+            Outcomes: own(ending?.outcome ?? 'running'),
+            Reasons: own(ending?.reason),
+            Result: own(result),
+          });
+        }
+      }
+      return gather(pieces());
     },
+  }),
+  defineRunner({
+    name: 'jobs.cancel',
+    summary: 'Ends the wait of a job that was started with --when-online, and lists the minions that will not get it.',
+    parameters: { jid },
+    run: ({ jid }, { store }) => store.withdrawOffer(jid, Date.now(), CANCELLED),
   }),
   defineRunner({
     name: 'jobs.active',

@@ -24,6 +24,8 @@ export class Courier {
     if (!ending) return;
     this.#underWay.add(jid);
     try {
+      // Many large returns at once would overflow the link.
+      while (channel.isCongested) await channel.drained();
       await channel.request(fromMinion.end, { jid, ending });
       this.#journal.confirm(jid);
     } catch (error) {

@@ -9,9 +9,11 @@ import {
   type StateResult,
 } from '@brine/core';
 import * as z from 'zod/mini';
-import { RecordFile } from './record-file';
+import { RecordFile } from '../record-file';
 
 const SMALLEST_SIZE_TO_COMPACT = 4 * 1024 * 1024;
+/** No master offers a job twice, unless its store was restored from a backup. */
+const CONFIRMED_JOBS_REMEMBERED = 4096;
 
 const entrySchema = tagged([
   z.object({ kind: z.literal('started'), jid: jidSchema }),
@@ -36,6 +38,7 @@ export class Journal {
   readonly #file: RecordFile;
   readonly #log: Logger;
   readonly #held = new Map<string, HeldJob>();
+  readonly #confirmed = new Set<string>();
 
   /** Opens the journal, and ends as interrupted each job that an earlier process left running. */
   constructor(cacheDir: string, log: Logger) {
@@ -57,8 +60,12 @@ export class Journal {
     return [...this.#held.keys()];
   }
 
-  has(jid: string): boolean {
-    return this.#held.has(jid);
+  get heldCount(): number {
+    return this.#held.size;
+  }
+
+  hasTaken(jid: string): boolean {
+    return this.#held.has(jid) || this.#confirmed.has(jid);
   }
 
   endingOf(jid: string): Ending | undefined {
@@ -89,7 +96,9 @@ export class Journal {
     if (this.#file.size < SMALLEST_SIZE_TO_COMPACT) return;
     const live = [...this.#held.values()].flatMap(({ records }) => records);
     const liveBytes = live.reduce((sum, record) => sum + record.length, 0);
-    if (this.#file.size > 2 * liveBytes) this.#try(() => this.#file.rewrite(live));
+    if (this.#file.size <= 2 * liveBytes) return;
+    const remembered = () => [...this.#confirmed].map((each) => encode({ kind: 'confirmed', jid: each }));
+    this.#try(() => this.#file.rewrite([...remembered(), ...live]));
   }
 
   close(): void {
@@ -112,9 +121,16 @@ export class Journal {
   }
 
   #hold({ kind, jid }: Entry, record: Buffer): void {
-    if (kind === 'confirmed') this.#held.delete(jid);
+    if (kind === 'confirmed') this.#remember(jid);
     else if (kind === 'states') this.#held.get(jid)?.records.push(record);
     else this.#held.set(jid, { records: [record], hasEnded: kind === 'ended' });
+  }
+
+  #remember(jid: string): void {
+    this.#held.delete(jid);
+    this.#confirmed.add(jid);
+    const [oldest = ''] = this.#confirmed;
+    if (this.#confirmed.size > CONFIRMED_JOBS_REMEMBERED) this.#confirmed.delete(oldest);
   }
 
   #try(write: () => void): void {

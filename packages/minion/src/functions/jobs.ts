@@ -8,6 +8,18 @@ function otherJobs({ toolbox, job }: MinionContext): Dict[] {
   return toolbox.runningJobs.list().filter((other) => other.get('jid') !== job.jid);
 }
 
+function stopFunction(name: string, treatment: 'kill' | 'terminate', signals: string) {
+  return defineMinionFunction({
+    name: `saltutil.${name}`,
+    summary: `Stops a job, and sends its commands and their children ${signals}. A state run keeps the results that it has.`,
+    parameters,
+    run({ jid }, { toolbox }) {
+      const pid = toolbox.runningJobs.stop(jid, treatment);
+      return pid === undefined ? '' : `The job ${jid}, at pid ${pid}, was told to stop`;
+    },
+  });
+}
+
 export const jobFunctions = [
   defineMinionQuery({
     name: 'saltutil.running',
@@ -21,14 +33,6 @@ export const jobFunctions = [
     parameters,
     run: ({ jid }, context) => otherJobs(context).find((other) => other.get('jid') === jid) ?? dict(),
   }),
-  defineMinionFunction({
-    name: 'saltutil.kill_job',
-    aliases: ['saltutil.term_job'],
-    summary: 'Stops a job and the commands that it is running. A state run keeps the results that it has.',
-    parameters,
-    run({ jid }, { toolbox }) {
-      const pid = toolbox.runningJobs.stop(jid);
-      return pid === undefined ? '' : `The job ${jid}, at pid ${pid}, was told to stop`;
-    },
-  }),
+  stopFunction('kill_job', 'kill', 'SIGKILL'),
+  stopFunction('term_job', 'terminate', 'SIGTERM, and SIGKILL after 10 seconds'),
 ];

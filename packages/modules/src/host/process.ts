@@ -4,8 +4,8 @@ import { closeSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { BrineError, describeError, errorCode } from '@brine/core';
-import { killFamily } from './kill';
 import { openPipes } from './pipes';
+import { stopCommand } from './stop';
 
 /** How much of each of a command's two streams is kept. */
 export const OUTPUT_LIMIT = 8 * 1024 * 1024;
@@ -48,17 +48,21 @@ export async function runProcess(launch: Launch, options: RunOptions): Promise<F
   const pid = await pidOf(child, launch);
   feed(child, stdin);
 
-  const stop = (): void => {
-    killFamily(pid);
-    for (const stream of streams) stream.destroy();
-  };
+  let stop = (): void => undefined;
+  let stopping: Promise<void> | undefined;
+  const stopped = new Promise<void>((resolve) => {
+    stop = () => resolve((stopping ??= stopCommand(pid, streams, signal.reason)));
+  });
   const deadline = new AbortController();
   const timer = timeoutSeconds
     ? setTimeout(() => deadline.abort(), Math.min(timeoutSeconds * 1000, LONGEST_TIMER))
     : undefined;
   for (const cause of [signal, deadline.signal]) cause.addEventListener('abort', stop);
   if (signal.aborted) stop();
-  await Promise.all([once(child, 'exit'), ...closed]);
+  const ended = Promise.all([once(child, 'exit'), ...closed]);
+  // A job that is stopped does not wait for a command that was left running, or that cannot die.
+  await Promise.race([ended, stopped.then(async () => signal.aborted || (await ended))]);
+  await stopping;
   clearTimeout(timer);
   signal.removeEventListener('abort', stop);
   throwIfStopped(signal);

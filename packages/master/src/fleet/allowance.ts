@@ -1,0 +1,33 @@
+import { BrineError } from '@brine/core';
+import type { Channel } from '@brine/transport';
+
+const MAX_RENDERS_AT_ONCE = 64;
+const FILE_LANES = 4;
+
+/** What one minion may have the master do at once, over all its connections, so that it cannot starve the others. */
+export class Allowance {
+  #renders = 0;
+  readonly #lanes: Promise<unknown>[] = [];
+  #nextLane = 0;
+
+  async rendering<T>(render: () => Promise<T>): Promise<T> {
+    if (this.#renders >= MAX_RENDERS_AT_ONCE) {
+      throw new BrineError(`this minion already has ${MAX_RENDERS_AT_ONCE} compiles under way`);
+    }
+    this.#renders++;
+    return render().finally(() => this.#renders--);
+  }
+
+  /** Reads for a few requests at a time, and only as fast as the minion takes the answers. */
+  reading<T>(channel: Channel, read: () => Promise<T>): Promise<T> {
+    const lane = (this.#nextLane = (this.#nextLane + 1) % FILE_LANES);
+    const turn = Promise.resolve(this.#lanes[lane]).then(async () => {
+      await channel.drained();
+      if (!channel.isOpen) throw new BrineError('the minion that asked has gone');
+      return read();
+    });
+    const ignore = (): void => undefined;
+    this.#lanes[lane] = turn.then(ignore, ignore);
+    return turn;
+  }
+}
