@@ -58,6 +58,7 @@ export function delayedTask(
 export function transformListTask(saltenv: string): RenderTask<Value> {
   return {
     kind: 'transforms',
+    minion: '',
     callsMaster: false,
     send: (renderer, attempt) => renderer.request(toRenderer.listTransforms, { attempt, saltenv }),
     makeHostCall: ({ fun }) => Promise.reject(new BrineError(`there is no minion to answer ${fun}`)),
