@@ -1,4 +1,5 @@
 import type { DeclaredStateFunction, HostFunction } from '@brine/functions';
+import { aliasFunctions, aliasStates } from './aliases';
 import { alternativesFunctions } from './alternatives';
 import { apacheFunctions, apacheStates } from './apache';
 import { extracted } from './archive/extracted';
@@ -8,6 +9,8 @@ import { cmdStates } from './cmd/states';
 import { cpCacheFunctions } from './cp/cache';
 import { cpGetFunctions } from './cp/get';
 import { cpReceiveFunctions } from './cp/receive';
+import { cronFunctions } from './cron/functions';
+import { cronStates } from './cron/states';
 import { digFunctions } from './dig';
 import { diskFunctions } from './disk';
 import { dnsutilFunctions } from './dnsutil';
@@ -23,7 +26,8 @@ import { grainsFunctions } from './grains/functions';
 import { grainsStates } from './grains/states';
 import { groupFunctions } from './group/functions';
 import { groupStates } from './group/states';
-import { hostKeyFunctions } from './host-keys';
+import { hostsFunctions, hostStates } from './hosts/declarations';
+import { iniFunctions, iniStates } from './ini/declarations';
 import { httpFunctions } from './http';
 import { iptablesFunctions } from './iptables/functions';
 import { iptablesStates } from './iptables/states';
@@ -41,6 +45,10 @@ import { serviceFunctions } from './service/functions';
 import { serviceStates } from './service/states';
 import { statusFunctions } from './status/functions';
 import { sysctlFunctions, sysctlStates } from './sysctl';
+import { sshAuthFunctions } from './ssh/auth-functions';
+import { sshAuthStates } from './ssh/auth-states';
+import { knownHostFunctions } from './ssh/host-functions';
+import { knownHostStates } from './ssh/host-states';
 import { testFunctions, testStates } from './test';
 import { timezoneFunctions, timezoneStates } from './timezone';
 import { userFunctions } from './user/functions';
@@ -49,6 +57,7 @@ import { userStates } from './user/states';
 import { zoneSerialFunctions } from './zone-serial';
 
 export const hostFunctions: readonly HostFunction[] = [
+  ...aliasFunctions,
   ...alternativesFunctions,
   ...apacheFunctions,
   ...archiveFunctions,
@@ -56,6 +65,7 @@ export const hostFunctions: readonly HostFunction[] = [
   ...cpCacheFunctions,
   ...cpGetFunctions,
   ...cpReceiveFunctions,
+  ...cronFunctions,
   ...digFunctions,
   ...diskFunctions,
   ...dnsutilFunctions,
@@ -65,7 +75,9 @@ export const hostFunctions: readonly HostFunction[] = [
   ...gitFunctions,
   ...grainsFunctions,
   ...groupFunctions,
-  ...hostKeyFunctions,
+  ...hostsFunctions,
+  ...iniFunctions,
+  ...knownHostFunctions,
   ...httpFunctions,
   ...iptablesFunctions,
   ...kmodFunctions,
@@ -80,6 +92,7 @@ export const hostFunctions: readonly HostFunction[] = [
   ...shadowFunctions,
   ...statusFunctions,
   ...sysctlFunctions,
+  ...sshAuthFunctions,
   ...testFunctions,
   ...timezoneFunctions,
   ...userFunctions,
@@ -90,9 +103,11 @@ export const stateFunctions: readonly DeclaredStateFunction[] = [
   extracted,
   recurse,
   ...apacheStates,
+  ...aliasStates,
   ...cacheStates,
   ...cmdStates,
   ...fileStates,
+  ...cronStates,
   ...environStates,
   ...firewalldStates,
   ...grainsStates,
@@ -101,10 +116,14 @@ export const stateFunctions: readonly DeclaredStateFunction[] = [
   ...iptablesStates,
   ...kmodStates,
   ...localeStates,
+  ...hostStates,
+  ...iniStates,
+  ...knownHostStates,
   ...moduleStates,
   ...mountStates,
   ...serviceStates,
   ...sysctlStates,
+  ...sshAuthStates,
   ...testStates,
   ...timezoneStates,
   ...userStates,

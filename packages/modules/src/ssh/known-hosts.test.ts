@@ -1,6 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
-import { ScratchHost } from './host.fixture';
+import { ScratchHost } from '../host.fixture';
 
 test('ssh.recv_known_host_entries reads what ssh-keyscan prints', async () => {
   const host = new ScratchHost();
