@@ -14,7 +14,7 @@ export class Forecast {
     const absent = plan.missing.filter((resource) => !this.#isComing(resource));
     if (absent.length === 0 && plan.pending.changes.size === 0) return unchanged(true, plan.pending.comment);
     if (absent.length === 0) return this.#note(plan.pending);
-    if (!this.#hasUnknownEffects) return unchanged(false, plan.comment);
+    if (!absent.every((resource) => this.#mayCome(resource))) return unchanged(false, plan.comment);
     const ending = this.#note({ ...plan.pending, expected: plan.pending.expected === false ? false : null });
     const needed = absent.map(({ kind, name }) => `the ${kind} ${name}`).join(' and ');
     return withRemark(ending, `This needs ${needed}, which an earlier state may create`);
@@ -28,6 +28,10 @@ export class Forecast {
   #isComing(resource: Resource): boolean {
     const { broughtBy = [] } = resource;
     return this.#created.has(keyOf(resource)) || broughtBy.some((name) => this.#isComing({ kind: 'file', name }));
+  }
+
+  #mayCome({ mayComeFrom: name }: Resource): boolean {
+    return this.#hasUnknownEffects || (name !== undefined && this.#created.has(keyOf({ kind: 'directory', name })));
   }
 
   #note(prediction: Prediction): Ending {

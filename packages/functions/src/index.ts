@@ -12,6 +12,7 @@ export type { ChangePlan, NeedsPlan, Outcome, Plan, Resource } from './declare/p
 export { callerOf, Registry, UnknownFunctionError, type DirectCaller } from './declare/registry';
 export { defineState, type DeclaredStateFunction, type PlanContext } from './declare/state';
 export { pureFunctions } from './pure';
+export { comparePackageVersions } from './pure/pkg';
 export { MERGE_STRATEGIES, mergeByStrategy, type MergeStrategy } from './pure/shared/merge-strategies';
 export { returnOf, UNKNOWN_FUNCTION_RETCODE } from './declare/perform';
 export { describeDeclaration, nameOfParameter, plainDefault, type Documented } from './declare/describe';

@@ -40,7 +40,11 @@ import { mountStates } from './mount/states';
 import { addressFunctions } from './network/addresses';
 import { reachFunctions } from './network/reach';
 import { routeFunctions } from './network/routes';
-import { pkgFunctions } from './pkg';
+import { pkgFunctions } from './pkg/functions';
+import { pkgQueries } from './pkg/queries';
+import { pkgStates } from './pkg/states';
+import { pkgrepoFunctions } from './pkgrepo/functions';
+import { pkgrepoStates } from './pkgrepo/states';
 import { serviceFunctions } from './service/functions';
 import { serviceStates } from './service/states';
 import { statusFunctions } from './status/functions';
@@ -93,6 +97,8 @@ export const hostFunctions: readonly HostFunction[] = [
   ...statusFunctions,
   ...sysctlFunctions,
   ...sshAuthFunctions,
+  ...pkgQueries,
+  ...pkgrepoFunctions,
   ...testFunctions,
   ...timezoneFunctions,
   ...userFunctions,
@@ -124,6 +130,8 @@ export const stateFunctions: readonly DeclaredStateFunction[] = [
   ...serviceStates,
   ...sysctlStates,
   ...sshAuthStates,
+  ...pkgStates,
+  ...pkgrepoStates,
   ...testStates,
   ...timezoneStates,
   ...userStates,

@@ -20,6 +20,8 @@ export interface Resource {
   readonly name: string;
   /** Files of which any one would bring it, as a unit file brings a service. */
   readonly broughtBy?: readonly string[];
+  /** A folder of settings. Any file that an earlier state writes under it may bring this, as a repository does. */
+  readonly mayComeFrom?: string;
 }
 
 /** What came of applying a plan. To fail with nothing changed, throwing a `BrineError` does as well. */

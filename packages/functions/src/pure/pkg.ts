@@ -13,21 +13,23 @@ export const pkgFunctions = [
       ignore_epoch: optional(flag, 'Whether to leave out what comes before a colon.', false),
       kwargs: otherNamed('Ignored, as in Salt.'),
     },
-    run({ pkg1, pkg2, ignore_epoch }, { grains }) {
-      const [left, right] = [partsOf(pkg1), partsOf(pkg2)];
-      const family = grains.get('os_family');
-      const byEpoch = ignore_epoch ? 0 : compareDigits(left.epoch, right.epoch);
-      if (family === 'Debian') {
-        return byEpoch || compareDebian(left.upstream, right.upstream) || compareDebian(left.release, right.release);
-      }
-      if (family !== 'RedHat' && family !== 'Suse')
-        return byEpoch || compareVersions(left.withoutEpoch, right.withoutEpoch);
-      // To RPM, a version with no release stands for all of its releases.
-      const byRelease = left.release && right.release ? compareRpm(left.release, right.release) : 0;
-      return byEpoch || compareRpm(left.upstream, right.upstream) || byRelease;
-    },
+    run: ({ pkg1, pkg2, ignore_epoch }, { grains }) =>
+      comparePackageVersions(grains.get('os_family'), pkg1, pkg2, ignore_epoch),
   }),
 ];
+
+/** Orders two versions as the package manager of an `os_family` does: -1, 0 or 1. */
+export function comparePackageVersions(family: unknown, first: string, second: string, ignoreEpoch: boolean): number {
+  const [left, right] = [partsOf(first), partsOf(second)];
+  const byEpoch = ignoreEpoch ? 0 : compareDigits(left.epoch, right.epoch);
+  if (family === 'Debian')
+    return byEpoch || compareDebian(left.upstream, right.upstream) || compareDebian(left.release, right.release);
+  if (family !== 'RedHat' && family !== 'Suse')
+    return byEpoch || compareVersions(left.withoutEpoch, right.withoutEpoch);
+  // To RPM, a version with no release stands for all of its releases.
+  const byRelease = left.release && right.release ? compareRpm(left.release, right.release) : 0;
+  return byEpoch || compareRpm(left.upstream, right.upstream) || byRelease;
+}
 
 function partsOf(version: string) {
   const [, epoch = '', withoutEpoch = ''] = /^(?:(\d+):)?(.*)$/s.exec(version) ?? [];
