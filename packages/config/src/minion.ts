@@ -41,6 +41,7 @@ export function minionShape() {
     test: flag(false),
     backup_mode: z.optional(z.literal(['', false, 'minion', 'both'], 'expected minion or both')),
     ca_bundle: optionalText(),
+    enable_fqdns_grains: flag(true),
     cmd_safe: flag(true),
     obfuscate_templates: flag(false),
     state_queue: z.pipe(z.transform(lengthAsFlag), flag(false)),

@@ -45,6 +45,7 @@ import { pkgQueries } from './pkg/queries';
 import { pkgStates } from './pkg/states';
 import { pkgrepoFunctions } from './pkgrepo/functions';
 import { pkgrepoStates } from './pkgrepo/states';
+import { saltutilStates } from './saltutil';
 import { serviceFunctions } from './service/functions';
 import { serviceStates } from './service/states';
 import { statusFunctions } from './status/functions';
@@ -127,6 +128,7 @@ export const stateFunctions: readonly DeclaredStateFunction[] = [
   ...knownHostStates,
   ...moduleStates,
   ...mountStates,
+  ...saltutilStates,
   ...serviceStates,
   ...sysctlStates,
   ...sshAuthStates,
