@@ -44,3 +44,13 @@ chmod +x lsmod modprobe rmmod
 export const SWAP_STAND_IN = `echo 'Filename Type Size Used Priority' > /run/swaps; mount --bind /run/swaps /proc/swaps
 printf '#!/bin/sh\\necho "$2 file 1020 0 -2" >> /run/swaps\\n' > /usr/local/sbin/swapon; chmod +x /usr/local/sbin/swapon
 `;
+
+/** Starts sshd on the scratch root's own loopback, at port 2222, with the keys /run/host-ed25519 and /run/host-ecdsa. */
+export const SSHD = {
+  programs: ['ssh', 'ssh-keygen', 'ssh-keyscan', `${UNPACKED}/openssh-server/usr/sbin/sshd`],
+  setUp: `${copied('openssh-server')}mkdir -p /run/sshd; id sshd >/dev/null 2>&1 || useradd -r sshd
+for type in ed25519 ecdsa; do ssh-keygen -q -t $type -N '' -f /run/host-$type; done
+/usr/sbin/sshd -f /dev/null -o ListenAddress=127.0.0.1:2222 -h /run/host-ed25519 -h /run/host-ecdsa
+timeout 60 sh -c 'until [ -s /run/sshd.pid ]; do sleep 0.05; done'
+`,
+};

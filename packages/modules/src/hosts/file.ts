@@ -1,6 +1,5 @@
-import { open } from 'node:fs/promises';
 import { isIP } from 'node:net';
-import { errorCode, type Dict } from '@brine/core';
+import type { Dict } from '@brine/core';
 import { text, type HostContext, type Plan, type ValueType } from '@brine/functions';
 import { planEdit, readTextFile, type Revision } from '../file/edit';
 import { settingOf } from '../host/setting';
@@ -32,36 +31,9 @@ export async function readHosts(context: HostContext): Promise<HostsTable> {
 /** `edit` changes the table, and says what it did. */
 export async function planHosts(context: HostContext, edit: (table: HostsTable) => Report): Promise<Plan> {
   const path = await settingOf('hosts.file', context);
-  let bytes: Buffer = Buffer.alloc(0);
-  const plan = await planEdit({ path, ifMissing: 'create' }, context, (file) => {
+  return planEdit({ path, ifMissing: 'create' }, context, (file) => {
     const table = new HostsTable(file.lines);
     const report = edit(table);
-    bytes = file.withLines(table.lines);
-    return { bytes, ...report };
+    return { lines: table.lines, ...report };
   });
-  if (plan.kind !== 'change') return plan;
-  return {
-    ...plan,
-    async apply(functions) {
-      try {
-        return await plan.apply(functions);
-      } catch (error) {
-        if (!(error instanceof Error) || errorCode(error.cause) !== 'EBUSY') throw error;
-        await overwrite(path, bytes);
-        return { result: true, comment: `File ${path} updated`, changes: plan.changes };
-      }
-    },
-  };
-}
-
-/** In a container /etc/hosts is a mount point, which no other file can be put in the place of. */
-async function overwrite(path: string, bytes: Buffer): Promise<void> {
-  const file = await open(path, 'r+');
-  try {
-    await file.writeFile(bytes);
-    await file.truncate(bytes.length);
-    await file.sync();
-  } finally {
-    await file.close();
-  }
 }

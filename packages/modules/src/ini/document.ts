@@ -84,9 +84,7 @@ export class IniDocument {
     }
     const block = blocks.at(-1) ?? this.addSection(section);
     const place = this.#placeFor(key, block);
-    // With less indentation than the option below it, a new one would swallow that.
-    const neighbour = block.items.slice(place).find(({ lead }) => lead) ?? block.items.findLast(({ lead }) => lead);
-    block.items.splice(place, 0, this.#checked(key, indentOf(neighbour?.lead) + key + this.#usualJoint(), value));
+    block.items.splice(place, 0, this.#checked(key, indentAt(place, block) + key + this.#usualJoint(), value));
   }
 
   remove(section: string, key: string): void {
@@ -158,4 +156,10 @@ function continues({ lead }: Item, line: string): boolean {
   return (
     lead !== undefined && line.trim() !== '' && !COMMENT.test(line) && indentOf(line).length > indentOf(lead).length
   );
+}
+
+/** For a new option, which must neither continue the line above it nor be continued by the one below. */
+function indentAt(place: number, { items }: Block): string {
+  const below = items.slice(place).find((item) => !isBlank(item) && !isComment(item));
+  return indentOf((below ?? items.findLast(({ lead }) => lead !== undefined))?.lines[0]);
 }

@@ -32,7 +32,8 @@ export function keyFrom(written: string, usual: Omit<AuthorizedKey, 'key'>): Aut
     options: given.options.length > 0 ? given.options : usual.options,
     comment: given.comment || usual.comment,
   }).trim();
-  if (/[\n\r\0]/.test(line)) throw new BrineError('a key, with its options and comment, must be one line');
+  if (/[\n\r\0]/.test(written.trim() + line))
+    throw new BrineError('a key, with its options and comment, must be one line');
   const read = parseKeyLine(line);
   if (read?.key === given.key && read.key.length % 4 === 0) return read;
   throw new BrineError(`${repr(line)} is not a valid public key: check its Base64, and the quotes in its options`);

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { ScratchHost } from '../host.fixture';
@@ -17,6 +18,24 @@ test('ssh.recv_known_host_entries reads what ssh-keyscan prints', async () => {
     expect((await scan('other')).value).toBeNull();
   } finally {
     process.env.PATH = PATH;
+    host.remove();
+  }
+});
+
+test('names that ssh-keygen has hashed are found, and lines for many hosts or with a marker stay', async () => {
+  const host = new ScratchHost();
+  try {
+    const key = 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEB';
+    const kept = `@revoked db ${key}\n* ${key}\n`;
+    host.write({ 'out/known': `${kept}db ${key}\n[db]:2222 ${key}\n` });
+    execFileSync('ssh-keygen', ['-H', '-f', join(host.out, 'known')], { stdio: 'ignore' });
+    const results = await host.apply(
+      'ssh_known_hosts.present {name: DB, port: 2222, key: AAAA, enc: ed25519, hash_known_hosts: False, config: @OUT@/known}',
+      'ssh_known_hosts.absent {name: db, config: @OUT@/known}',
+    );
+    expect(results).toMatchObject(Array(2).fill({ changes: { old: [{ hostname: expect.stringMatching(/^\|1\|/) }] } }));
+    expect(host.read('out/known')).toBe(`${kept}[db]:2222 ssh-ed25519 AAAA\n`);
+  } finally {
     host.remove();
   }
 });
