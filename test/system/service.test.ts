@@ -49,7 +49,7 @@ testOnRoot('a dry run knows what may bring a service', ['systemctl'], async (roo
     unmask: 'service.unmasked {name: held}',
     freed: 'service.enabled {name: held}',
     install: 'cmd.run {name: install-it}',
-    later: 'service.running {name: later}',
+    later: 'service.running {name: later, reload: true, listen: [install]}',
   };
   expect(await run(root, states, 'test=True')).toMatchObject({
     missing: failed('not available'),
@@ -57,6 +57,7 @@ testOnRoot('a dry run knows what may bring a service', ['systemctl'], async (roo
     instance: pending({ 'app@one': true }, true),
     freed: pending({ held: true }, true),
     later: pending({ later: true }, null),
+    listener_later: { comment: expect.stringContaining('Service later would be reloaded') },
   });
 });
 

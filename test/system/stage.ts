@@ -1,3 +1,4 @@
+import { expect, test } from '@jest/globals';
 import { reasonAgainstScratchRoot, ScratchRoot } from '../support/scratch-root';
 
 /** A test that gets a scratch root of its own, or is skipped with the reason. */
@@ -19,9 +20,7 @@ export async function run(root: ScratchRoot, states: Record<string, string>, ...
   root.write({ 'salt/case.sls': `#!yaml\n${lines.join('')}` });
   const results = await root.call('state.apply', 'case', ...args);
   if (!(results instanceof Object) || Array.isArray(results)) throw new Error(`no state ran: ${String(results)}`);
-  return Object.fromEntries(
-    Object.entries<unknown>({ ...results }).map(([key, fields]) => [key.split('_|-')[1] ?? key, fields]),
-  );
+  return Object.fromEntries(Object.entries(results).map(([key, fields]) => [key.split('_|-')[1] ?? key, fields]));
 }
 
 export const changed = (changes: object): unknown => expect.objectContaining({ result: true, changes });

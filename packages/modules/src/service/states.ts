@@ -52,8 +52,9 @@ async function planActivity(
     throw new BrineError(`Service ${name} has no option 'enabled'. Did you mean 'enable'?`);
   const answers = context.observations.of(Answers);
   const found = await findService(name, answers, args.sig);
-  if (!found)
-    return goal === 'dead' ? unavailable(name) : needs([serviceResource(name)], predictControl(name, 'start'));
+  if (!found && goal === 'dead') return unavailable(name);
+  // A reaction comes after the state itself, which will have started the service.
+  if (!found) return needs([serviceResource(name)], predictControl(name, choose('running') ?? 'start'));
 
   const { service, lifting } = unmasked(found, args, context);
   const boot = enable === undefined ? undefined : await planBoot(service, enable, answers, context);
