@@ -98,7 +98,7 @@ export class Compiler {
 
   /** Renders one delayed block or file into a catalog of its own. */
   compileDelayed(facts: CompileFacts, order: DelayedOrder, host: CompileHost, log?: Logger): Promise<Compiled> {
-    return failingSoftly({ ...facts, grains: order.grains }, (guard) => {
+    return failingSoftly(facts, (guard) => {
       const record = decodeAs(recordSchema, order.record);
       const request: CompileRequest = { ...record.request, source: { kind: 'sls', names: [] }, goal: 'catalog' };
       return compileDelayed(this.#jobFor(guard, request, order.pillar, host, log, order.prevRet), record, order);

@@ -11,6 +11,8 @@ import type { DelayedScope } from './scope';
 /** Checks and numbers the entries of every `delayed_render` in one compile. A callback names its entry by that number. */
 export class CallTable {
   readonly #calls: RecordedCall[] = [];
+  /** Equal calls share a number, so that a loop of callers does not make every callback read a longer record. */
+  readonly #numbers = new Map<string, number>();
   /** By the list as it was written, which the states of one `names` share. */
   readonly #numbered = new Map<Value | undefined, Value[]>();
   #extenders: Map<Value | undefined, SlsFile> | undefined;
@@ -54,13 +56,20 @@ export class CallTable {
     const file = this.#extenderOf(written) ?? declaration.file;
     const entries = calls.map((call, index) => {
       const spot: Spot = isList(written) ? [written, index] : declaration.spot;
-      if (call) return delayedEntry({ ...call, number: this.#calls.push(this.#resolve(call, file, spot)) - 1 });
+      if (call) return delayedEntry({ ...call, number: this.#numberOf(this.#resolve(call, file, spot)) });
       throw file.fault(
         `the ${DELAYED_ARGUMENT} of '${declaration.id}' must be a list of 'block: NAME' and 'sls: NAME'`,
         spot,
       );
     });
     this.#numbered.set(written, entries);
+  }
+
+  #numberOf(call: RecordedCall): number {
+    const key = JSON.stringify(call);
+    const number = this.#numbers.get(key) ?? this.#calls.push(call) - 1;
+    this.#numbers.set(key, number);
+    return number;
   }
 
   #resolve({ kind, name }: DelayedCall, file: SlsFile, spot: Spot): RecordedCall {

@@ -28,7 +28,6 @@ function follow({ catalog, scope }, { prevRet = '', pillar = 'port: 80', timesRe
     call,
     timesRendered,
     prevRet: yaml(prevRet),
-    grains: dict(),
     pillar: yaml(pillar),
   };
   return on.compiler.compileDelayed({ id: 'web1', grains: dict(), opts: dict() }, order, compileHostOf(host));

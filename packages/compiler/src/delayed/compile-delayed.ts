@@ -25,7 +25,6 @@ export interface DelayedOrder {
   /** How often this job has already rendered what the call names. */
   readonly timesRendered: number;
   readonly prevRet: Dict;
-  readonly grains: Dict;
   readonly pillar: Dict;
 }
 

@@ -57,14 +57,14 @@ export async function answerCallback<Result>(
   const earlier = await ledger.find(name);
   if (earlier?.result !== undefined) return { result: earlier.result, scope: earlier.scope && name };
 
-  const { call, prevRet, grains, pillar } = request;
+  const { call, prevRet, pillar } = request;
   const { scope: parent } = (await ledger.find(request.scope)) ?? {};
   const target = parent?.targets[call];
   if (!parent || typeof target !== 'string') {
     throw new BrineError('no job that is running on this minion has named that delayed render');
   }
   const timesRendered = await ledger.count(target);
-  const { result, scope } = await compile({ record: parent.record, call, timesRendered, prevRet, grains, pillar });
+  const { result, scope } = await compile({ record: parent.record, call, timesRendered, prevRet, pillar });
   // Of two repeats that overlap, the first to be stored is the answer to both.
   const isFirst = await ledger.add(name, { result, scope }, target);
   return isFirst ? { result, scope: scope && name } : answerCallback(ledger, request, compile);

@@ -55,7 +55,10 @@ export class Compiles {
     let log: LogLine[] = [];
     const answer = await answerCallback(this.#ledger(session, jid), request, async (order) => {
       const compiled = await this.parts.renderers.run(
-        askingForGrains(session, delayedTask({ ...rest, facts, order }, hostOf(session, ticket))),
+        askingForGrains(
+          session,
+          delayedTask({ ...rest, facts: { ...facts, grains: request.grains }, order }, hostOf(session, ticket)),
+        ),
         channel,
       );
       // Its host calls may have failed only for want of a connection, so it must not become the answer to a repeat.

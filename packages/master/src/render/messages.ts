@@ -19,7 +19,6 @@ const orderSchema = struct({
   call: z.int(),
   timesRendered: z.int(),
   prevRet: dictSchema,
-  grains: dictSchema,
   pillar: dictSchema,
 });
 

@@ -47,7 +47,10 @@ export class LocalUpstream implements Upstream {
     return answerCallback(this.#ledgerOf(job), request, async (order) => {
       const compiled = await unlessAborted(
         job.signal,
-        this.#compiler.compileDelayed(facts, order, { functions: hostFor(order.pillar), transforms }),
+        this.#compiler.compileDelayed({ ...facts, grains: request.grains }, order, {
+          functions: hostFor(order.pillar),
+          transforms,
+        }),
       );
       return { result: compiled, scope: compiled.scope };
     });
