@@ -6,12 +6,14 @@ import { growth } from './growth';
 import { largeFile } from './large-file';
 import type { Row } from './measure';
 import { startUp } from './start-up';
+import { transforms } from './transforms';
 
 /** Each gives its rows, or why it cannot run. */
 const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
   ['start-up', startUp],
   ['growth', growth],
   ['delayed', delayed],
+  ['transforms', transforms],
   ['large-file', largeFile],
   ['beside-salt', besideSalt],
   ['formula', formula],

@@ -14,3 +14,4 @@ export { placeTransforms, type StageOutcome, type TransformRunner } from './tran
 export type { ScriptHost } from './transforms/script';
 export { describeTransforms, runStage } from './transforms/stage';
 export type { CompileFacts } from './grain-guard';
+export { withSlowGrains } from './grain-guard';

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
-import { REQUISITE_KINDS, type Catalog, type Reference, type StateResult } from './catalog';
+import { REQUISITE_KINDS, type Catalog, type Reference, type StateResult, type Touches } from './catalog';
 import { dictSchema, placeSchema, struct, valueSchema } from './values/schemas';
+import { isDict, isList } from './values/value';
 
 const messages = z.optional(z.array(z.string()));
 
@@ -14,7 +15,7 @@ export const declaredStateShape = {
   args: dictSchema,
   place: placeSchema,
   isInherited: z.optional(z.boolean()),
-  touchedBy: z.optional(z.map(z.string(), z.array(z.string()))),
+  touchedBy: z.optional(z.custom<Touches>(areTouches)),
 };
 
 const stateSchema = struct({
@@ -35,6 +36,15 @@ export const catalogSchema: z.ZodMiniType<Catalog> = struct({
 }).check(z.refine(hasSoundReferences, 'a requisite points outside the catalog'));
 
 export const stateResultSchema: z.ZodMiniType<StateResult> = struct({ key: z.string(), fields: dictSchema });
+
+/** Every state may have these, and a schema for them would take longer than all else in it. */
+function areTouches(given: unknown): boolean {
+  if (!isDict(given)) return false;
+  for (const [transform, names] of given) {
+    if (typeof transform !== 'string' || !isList(names) || names.some((name) => typeof name !== 'string')) return false;
+  }
+  return true;
+}
 
 function hasSoundReferences({ states, groups, listeners }: Catalog): boolean {
   const exist = (references: readonly Reference[], groupCount = groups.length): boolean =>

@@ -3,7 +3,6 @@ import { checkStage } from './check';
 import { Editor } from './editor';
 import { readEdits, type Edits } from './edits';
 import { explainFailure } from './failure';
-import type { Fields } from './forms';
 import type { TransformContext } from './interface';
 import { faultOf, type Step } from './step';
 import { Workbench } from './workbench';
@@ -64,24 +63,14 @@ async function editsOf(step: Step, bench: Workbench, contextWith: ContextWith): 
 
 function contextFor(bench: Workbench, { grains, pillar, functions }: Surroundings): ContextWith {
   const siteCall = siteCallOf(functions);
-  const frozen = new Map<Dict, Fields>();
-  const shown = (data: Dict): Fields => {
-    const fields = frozen.get(data) ?? Object.freeze(bench.forms.fieldsOf(data));
-    frozen.set(data, fields);
-    return fields;
-  };
+  const shown = { grains: bench.forms.onDemand(grains), pillar: bench.forms.onDemand(pillar) };
   const call: TransformContext['call'] = async (fun, ...args) => {
     if (fun.startsWith('state.'))
       throw new BrineError(`it cannot call ${fun}, whose catalog it would have to transform`);
     return siteCall(fun, ...args);
   };
   return (through) => ({
-    get grains() {
-      return shown(grains);
-    },
-    get pillar() {
-      return shown(pillar);
-    },
+    ...shown,
     call: (fun, ...args) => through(() => call(fun, ...args)),
     originOf({ key }) {
       const state = bench.find(key)?.state;

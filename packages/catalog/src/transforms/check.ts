@@ -1,5 +1,5 @@
 import { BrineError, DELAYED_ARGUMENT, delayedCallsOf, isTruthy, lastToSet, MADE, str } from '@brine/core';
-import type { DeclaredState, Draft, Value } from '@brine/core';
+import type { DeclaredState, Draft } from '@brine/core';
 import { Finder } from '../finder';
 import { itemAt } from '../graph';
 import { addTo } from '../groups';
@@ -10,7 +10,7 @@ import { faultOf } from './step';
 import { lookUp, namesRequisite } from './write-out';
 
 /** Checks what a transform has just set in one state, as the compiler checks what a file says. */
-export function checkArguments(state: DeclaredState, changed: readonly Value[], draft: Draft): void {
+export function checkArguments(state: DeclaredState, changed: readonly string[], draft: Draft): void {
   if (changed.includes('name') || changed.includes('names')) {
     throw new BrineError('args cannot hold name or names, since a state has one name, beside its args');
   }

@@ -1,5 +1,5 @@
 import { BrineError, describeError, MADE, numericValue, str } from '@brine/core';
-import type { DeclaredState, Dict, DraftState, Touches, Value } from '@brine/core';
+import type { DeclaredState, Dict, DraftState, Touches } from '@brine/core';
 import { describeState } from '../messages';
 import { isRequisiteForm } from '../written';
 import { checkArguments } from './check';
@@ -45,42 +45,43 @@ export class Editor {
     this.#checkEmits('updated', entry.type, state);
     try {
       if (!isFields(given.args)) throw new BrineError('args must be an object');
-      const renamed = (['id', 'fun', 'name'] as const).find((field) => isOtherText(given[field], view[field]));
-      if (renamed)
-        throw new BrineError(`only args can be updated; to change its ${renamed}, add a state that replaces it`);
-      const fields = { ...given.args };
-      const { args, changed } = this.#merge(state.args, view.args, fields);
+      if (isOtherText(given.id, view.id) || isOtherText(given.fun, view.fun) || isOtherText(given.name, view.name)) {
+        throw new BrineError('only args can be updated; for another id, fun or name, add a state that replaces it');
+      }
+      const [edited, fields] = [entry.edit(), { ...given.args }];
+      const changed = this.#merge(edited.args, view.args, fields);
+      entry.show(fields, forms);
       if (changed.length === 0) return;
-      const order = changed.includes('order') ? this.#orderOf(args, state.order) : state.order;
-      const updated = { ...state, args, order, touchedBy: this.#histories.after(state.touchedBy, changed) };
-      checkArguments(updated, changed, this.bench.draft);
-      entry.change(updated, { fields, forms });
+      edited.touchedBy = this.#histories.after(edited.touchedBy, changed);
+      if (changed.includes('order')) edited.order = this.#orderOf(edited.args, edited.order);
+      checkArguments(edited, changed, this.bench.draft);
       this.#mayNameOthers ||= namesRequisite(changed);
     } catch (error) {
       throw badState('updated', state, error);
     }
   }
 
-  /** The arguments that `fields` stand for, where `shown` stood for `original`. It leaves `fields` fit to be shown. */
-  #merge(original: Dict, shown: Fields, fields: Record<string, unknown>): { args: Dict; changed: Value[] } {
+  /** Makes `args`, which was shown as `shown`, say what `fields` say. It gives the names that differ. */
+  #merge(args: Dict, shown: Fields, fields: Record<string, unknown>): string[] {
     const { forms } = this.bench;
-    const args = new Map(original);
-    const changed: Value[] = [];
-    for (const key of original.keys()) {
+    const changed: string[] = [];
+    for (const key of args.keys()) {
       const name = typeof key === 'string' ? key : str(key);
-      if (fields[name] === undefined && args.delete(key)) changed.push(key);
+      if (fields[name] === undefined && args.delete(key)) changed.push(name);
     }
     for (const name of Object.keys(fields)) {
-      if (fields[name] === undefined) Reflect.deleteProperty(fields, name);
-      else if (fields[name] !== shown[name]) {
-        const value = forms.restored(fields[name], original.get(name));
+      const given = fields[name];
+      if (given === undefined) Reflect.deleteProperty(fields, name);
+      else if (given !== shown[name]) {
+        const original = args.get(name);
+        const value = forms.restored(given, original);
         fields[name] = forms.frozen(value);
-        if (value === original.get(name)) continue;
+        if (value === original) continue;
         args.set(name, value);
         changed.push(name);
       }
     }
-    return { args, changed };
+    return changed;
   }
 
   #add({ id, fun: type, name, args: fields = {}, replaces = [] }: Addition): void {
@@ -96,15 +97,16 @@ export class Editor {
       for (const [key, given] of Object.entries(fields)) {
         if (given !== undefined) own.set(key, forms.restored(given, first?.args.get(key)));
       }
+      const names = Array.from(own.keys(), str);
       const state: DraftState = {
         ...bare,
         name: forms.restored(name ?? id, first?.name),
         args: own,
         order: own.get('order') === first?.args.get('order') ? bare.order : this.#orderOf(own, bare.order),
         formerIds: first && [...new Set(olds.flatMap((old) => [old.id, ...(old.formerIds ?? [])]))],
-        touchedBy: this.#histories.after(inheritedTouches(olds), [MADE, ...own.keys()]),
+        touchedBy: this.#histories.after(inheritedTouches(olds), [MADE, ...names]),
       };
-      checkArguments(state, [...own.keys()], this.bench.draft);
+      checkArguments(state, names, this.bench.draft);
       const theirs = olds.map(({ args }) => args);
       this.bench.add({ ...state, args: withRequisitesOf(own, theirs) }, replaced);
     } catch (error) {

@@ -1,24 +1,29 @@
-import { str, type DeclaredState, type DraftState, type Touches, type Value } from '@brine/core';
+import { str, type DeclaredState, type DraftState, type Touches } from '@brine/core';
 import type { Fields, Forms } from './forms';
 import type { TransformState } from './interface';
 
 const MODE_ARGUMENTS = ['mode', 'dir_mode', 'file_mode'];
 
+type Editable = { -readonly [Field in keyof DraftState]: DraftState[Field] };
+
 /** One state while a stage of transforms works on its catalog. */
 export class Entry {
-  readonly type: string;
   /** A state that is removed stays until the stage ends, so that every consumer of its type sees it. */
   removedBy: string | undefined;
   /** The states that replace it, and those that it replaces. */
   heirs: readonly Entry[] = [];
   forebears: readonly Entry[] = [];
   #view: TransformState | undefined;
+  #own: Editable | undefined;
 
   constructor(
     readonly key: string,
-    public state: DraftState,
-  ) {
-    this.type = `${state.module}.${state.fun}`;
+    readonly type: string,
+    private readonly original: DraftState,
+  ) {}
+
+  get state(): DraftState {
+    return this.#own ?? this.original;
   }
 
   /** The state as a transform sees it. */
@@ -26,10 +31,33 @@ export class Entry {
     return (this.#view ??= this.#viewWith(forms.fieldsOf(this.state.args), forms));
   }
 
-  /** Whoever has the new arguments at hand as `fields` saves converting them again. */
-  change(state: DraftState, shown?: { fields: Record<string, unknown>; forms: Forms }): void {
-    this.state = state;
-    this.#view = shown && this.#viewWith(shown.fields, shown.forms);
+  /** The state to change in place: a copy, since the original may be in the catalog cache. */
+  edit(): Editable {
+    this.#view = undefined;
+    if (this.#own) return this.#own;
+    // Naming each field is several times quicker than a spread, which matters for a change to every state.
+    const { id, module, fun, name, sls, saltenv, args, place, isInherited, touchedBy, order, includedFrom, formerIds } =
+      this.original;
+    return (this.#own = {
+      id,
+      module,
+      fun,
+      name,
+      sls,
+      saltenv,
+      args: new Map(args),
+      place,
+      isInherited,
+      touchedBy,
+      order,
+      includedFrom,
+      formerIds,
+    });
+  }
+
+  /** Whoever has its new arguments at hand as `fields` saves converting them again. */
+  show(fields: Record<string, unknown>, forms: Forms): void {
+    this.#view = this.#viewWith(fields, forms);
   }
 
   /** What stands for it when the stage ends: itself, or what has replaced it. */
@@ -64,8 +92,7 @@ export class Histories {
 
   constructor(private readonly transform: string) {}
 
-  after(earlier: Touches | undefined, changed: readonly Value[]): Touches {
-    const names = changed.map(str);
+  after(earlier: Touches | undefined, names: readonly string[]): Touches {
     const label = names.join();
     let known = this.#extended.get(earlier);
     if (!known) this.#extended.set(earlier, (known = new Map<string, Touches>()));

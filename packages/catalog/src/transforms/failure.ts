@@ -6,7 +6,7 @@ import type { TransformState } from './interface';
 import { faultOf } from './step';
 
 const MOST_STATES_SHOWN = 5;
-const WRITE_TO_FROZEN = /^Cannot (assign to read only|add|delete|define|redefine) property/;
+const WRITE_TO_FROZEN = /^Cannot (assign to read only|add|delete|define|redefine) property|which has only a getter$/;
 
 /** A failure of a transform that is not its own verdict. The message completes "the transform 'NAME' ...". */
 export class Breakdown extends BrineError {}
@@ -29,13 +29,12 @@ export async function explainFailure(error: unknown, attempt: Attempt): Promise<
   const fault = faultOf(attempt.transform, `${verb}: ${message}`);
   const states = isWrite ? await writtenTo(attempt) : isSlip ? [] : subjectsOf(error, message, attempt.handed);
   fault.trail.push(...states.slice(0, MOST_STATES_SHOWN).map((state) => `about ${describeState(state)}`));
-  fault.trail.push(...lineOf(error).map((line) => `thrown at ${line}`));
+  fault.trail.push(...lineOf(error instanceof Error ? error.stack : undefined).map((line) => `thrown at ${line}`));
   return fault;
 }
 
 /** The line of a site's file at which an error arose, if its stack has one. */
-export function lineOf(error: unknown): string[] {
-  const stack = error instanceof Error ? error.stack : undefined;
+export function lineOf(stack: string | undefined): string[] {
   const [, file, line] = /\/(_transforms\/[^\n:?]+)(?:\?\w+)?:(\d+)/.exec(stack ?? '') ?? [];
   return file === undefined || line === undefined ? [] : [`${file}:${line}`];
 }

@@ -9,7 +9,9 @@ import { faultOf } from './step';
 export function catalogOf({ states, includes, excluded, warnings }: Draft, onlyId: string | undefined): Catalog {
   for (const state of states) if (state.module === 'concat') checkNotLate(state);
   const isChosen = (index: number): boolean => states[index]?.formerIds?.includes(onlyId ?? '') === true;
-  const declared = states.map(({ order, includedFrom, formerIds, ...state }) => state);
+  const declared = states.map(({ id, module, fun, name, sls, saltenv, args, place, isInherited, touchedBy }) => {
+    return { id, module, fun, name, sls, saltenv, args, place, isInherited, touchedBy };
+  });
   try {
     const catalog = buildCatalog(declared, { onlyId, isChosen, includes, excluded });
     const mayBeAsked = onlyId === undefined && states.some(({ args }) => args.has(DELAYED_ARGUMENT));

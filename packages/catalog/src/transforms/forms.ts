@@ -1,4 +1,4 @@
-import { equals, fromPlain, isBytes, isDict, isList, numericValue, repr, str, toPlain } from '@brine/core';
+import { equals, fromPlain, isBytes, isDict, isList, numericValue, repr, str, toPlain, unwatched } from '@brine/core';
 import type { Dict, Value } from '@brine/core';
 
 /** Beyond this, data is taken to hold itself, which `fromPlain` refuses. */
@@ -12,14 +12,30 @@ export function isFields(given: unknown): given is Fields {
 
 /** Turns values into frozen, ordinary objects for a transform, and back. What is unchanged gets its own form back. */
 export class Forms {
+  /** Each object that has been shown with its value. Few stages look for one, so they are indexed only then. */
+  readonly #unindexed: [unknown, Value][] = [];
   readonly #origins = new Map<unknown, Value>();
 
   frozen(value: Value): unknown {
     if (typeof value !== 'object' || value === null) return value;
     if (!isList(value) && !isDict(value)) return toPlain(value);
     const plain = Object.freeze(isList(value) ? value.map((item) => this.frozen(item)) : this.fieldsOf(value));
-    this.#origins.set(plain, value);
+    this.#unindexed.push([plain, value]);
     return plain;
+  }
+
+  /** Each value is converted when it is first read, since a pillar can be large and a grain slow to look up. */
+  onDemand(mapping: Dict): Fields {
+    const fields = {};
+    for (const key of unwatched(mapping).keys()) {
+      let plain: unknown;
+      Object.defineProperty(fields, str(key), {
+        enumerable: true,
+        configurable: true,
+        get: () => (plain ??= this.frozen(mapping.get(key) ?? null)),
+      });
+    }
+    return Object.freeze(fields);
   }
 
   /** The outermost object is still to be frozen. */
@@ -36,13 +52,18 @@ export class Forms {
   /** `original` is what stood in the place of `given`. It is itself the result, if the two say the same. */
   restored(given: unknown, original: Value | undefined, depth = 0): Value {
     if (typeof given === 'object' && depth < DEEPEST_NESTING) {
-      const origin = this.#origins.get(given);
+      const origin = Object.isFrozen(given) ? this.#originOf(given) : undefined;
       if (origin !== undefined) return origin;
       if (Array.isArray(given)) return this.#list(given, isList(original) ? original : undefined, depth + 1);
       if (isFields(given)) return this.#mapping(given, isDict(original) ? original : undefined, depth + 1);
     }
     const value = fromPlain(given);
     return original !== undefined && saysTheSame(value, original) ? original : value;
+  }
+
+  #originOf(shown: unknown): Value | undefined {
+    for (const [plain, value] of this.#unindexed.splice(0)) this.#origins.set(plain, value);
+    return this.#origins.get(shown);
   }
 
   #list(given: unknown[], original: Value[] | undefined, depth: number): Value[] {

@@ -31,7 +31,7 @@ export function redirectRequisites(entries: readonly Entry[], includes: Includes
       if (distinct.size > 0) args.set(form, [...distinct.values()]);
       else args.delete(form);
     }
-    if (args) entry.change({ ...entry.state, args });
+    if (args) entry.edit().args = args;
   }
 }
 
@@ -57,10 +57,10 @@ class Redirection {
     const targetsFor = (some: Iterable<Entry>) => Array.from(some, ({ state }) => targetFor(state, this.#amongKept));
 
     // A requisite between states that have become one is met already, and would now be a cycle.
-    const merged = ancestorsOf(holder).filter((each) => replaced.has(each));
-    if (merged.length === 0) return [...(named.size > 0 ? [target] : []), ...targetsFor(missed)];
-    const kin = new Set(merged.flatMap((each) => each.successors()));
-    return targetsFor([...named, ...missed].filter((each) => each !== holder && !kin.has(each)));
+    const merged = new Set(ancestorsOf(holder).filter((each) => replaced.has(each)));
+    if (merged.size === 0) return [...(named.size > 0 ? [target] : []), ...targetsFor(missed)];
+    const others = [...replaced].filter((each) => !merged.has(each)).flatMap((each) => each.successors());
+    return targetsFor([...named, ...others].filter((each) => each !== holder));
   }
 
   #outcomeOf(found: Reference): Outcome {

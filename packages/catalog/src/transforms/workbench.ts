@@ -12,6 +12,7 @@ export class Workbench {
   /** Those of the draft, and those that were added in no other's place. */
   readonly #placed: Entry[];
   readonly #byKey = new Map<string, Entry>();
+  readonly #types = new Map<string, Map<string, string>>();
   #inOrder: Entry[] | undefined;
 
   constructor(readonly draft: Draft) {
@@ -28,11 +29,10 @@ export class Workbench {
 
   /** The states of these types. What an enclosing run has already run is not a transform's to see. */
   ofTypes(types: readonly string[]): Entry[] {
-    const verdicts = new Map<string, boolean>();
-    return this.entries.filter(({ type, state }) => {
-      if (!verdicts.has(type)) verdicts.set(type, covers(types, type));
-      return verdicts.get(type) && !state.isInherited;
-    });
+    const wanted = new Set(
+      [...this.#types.values()].flatMap((each) => [...each.values()]).filter((type) => covers(types, type)),
+    );
+    return wanted.size === 0 ? [] : this.entries.filter(({ type, state }) => wanted.has(type) && !state.isInherited);
   }
 
   find(key: string): Entry | undefined {
@@ -58,9 +58,19 @@ export class Workbench {
     return { ...this.draft, states: states.sort((left, right) => left.order - right.order) };
   }
 
+  /** States of one type share one text, which is then quick to look up. */
+  #typeOf({ module, fun }: DraftState): string {
+    let ofModule = this.#types.get(module);
+    if (!ofModule) this.#types.set(module, (ofModule = new Map<string, string>()));
+    let type = ofModule.get(fun);
+    if (type === undefined) ofModule.set(fun, (type = `${module}.${fun}`));
+    return type;
+  }
+
   #enter(state: DraftState): Entry {
     const tag = tagOf(state);
-    const entry = new Entry(this.#byKey.has(tag) ? `${tag}_|-${this.#byKey.size}` : tag, state);
+    const key = this.#byKey.has(tag) ? `${tag}_|-${this.#byKey.size}` : tag;
+    const entry = new Entry(key, this.#typeOf(state), state);
     this.#byKey.set(entry.key, entry);
     return entry;
   }

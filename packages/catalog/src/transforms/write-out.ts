@@ -35,7 +35,7 @@ export function writeOut(entries: readonly Entry[], includes: Includes): void {
     }
     for (const [form, sources] of given ?? [])
       args.set(form, [...entriesOf(args.get(form)), ...new Set(sources.flat())]);
-    entry.change({ ...entry.state, args });
+    entry.edit().args = args;
   }
 }
 

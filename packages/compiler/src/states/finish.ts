@@ -85,8 +85,8 @@ function chosenChunks(high: HighData, request: CompileRequest, faults: Faults) {
   return { wanted, excluded, warnings };
 }
 
-function draftState(state: DeclaredState, chunk: OrderedChunk, isShown: boolean): DraftState {
-  return { ...state, order: chunk.order, includedFrom: isShown ? includersOf(chunk.declaration) : undefined };
+function draftState(state: DeclaredState, { order, declaration }: OrderedChunk, isShown: boolean): DraftState {
+  return { order, includedFrom: isShown ? includersOf(declaration) : undefined, ...state };
 }
 
 function declaredState({ declaration, part, fun, name, args }: Chunk): DeclaredState {

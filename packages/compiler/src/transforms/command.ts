@@ -2,7 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Breakdown, declarationShape, readAs, type Step } from '@brine/catalog';
-import { describeError, errorCode, fromPlain, toPlain } from '@brine/core';
+import { describeError, errorCode, fromPlain, killWhenOrphaned, toPlain } from '@brine/core';
 import { decodeText, dumpJson, parseJson, parseYaml } from '@brine/formats';
 import * as z from 'zod/mini';
 import { describeOvertime } from './allowance';
@@ -46,6 +46,7 @@ function runCommand(command: readonly string[], input: string, cwd: string, time
   const [program = '', ...args] = command;
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, { cwd, detached: true });
+    if (child.pid !== undefined) killWhenOrphaned(child);
     const giveUp = (fault: string): void => {
       clearTimeout(timer);
       killGroup(child);

@@ -41,14 +41,5 @@ function withinAllowance<T>(seconds: number, work: (allowance: Allowance) => Pro
 }
 
 function stoppingClock(context: TransformContext, allowance: Allowance): TransformContext {
-  return {
-    get grains() {
-      return context.grains;
-    },
-    get pillar() {
-      return context.pillar;
-    },
-    originOf: context.originOf,
-    call: (fun, ...args) => allowance.waitFor(context.call(fun, ...args)),
-  };
+  return { ...context, call: (fun, ...args) => allowance.waitFor(context.call(fun, ...args)) };
 }

@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process';
 import { applyTransforms, CONCAT, faultOf, lineOf, orderTransforms, STAGES } from '@brine/catalog';
 import type { Step } from '@brine/catalog';
 import { describeError, dict, type Dict, type FunctionCaller } from '@brine/core';
@@ -37,8 +38,16 @@ async function load(transform: PlacedTransform, host: ScriptHost): Promise<Step>
   try {
     return path.endsWith('.yaml') ? loadCommand(transform, host.timeoutSeconds) : await loadScript(transform, host);
   } catch (error) {
-    const [place = path] = lineOf(error);
+    const [place = path] = lineOf(await stackOf(error, localPath));
     const cause = describeError(error).replaceAll(localPath.slice(0, -path.length), '');
     throw faultOf(name, `(${place}) does not load: ${cause}`);
   }
+}
+
+/** Node tells where an ES module's syntax is wrong only when it is asked to check the file. */
+async function stackOf(error: unknown, file: string): Promise<string | undefined> {
+  if (!(error instanceof SyntaxError)) return error instanceof Error ? error.stack : undefined;
+  return new Promise((resolve) => {
+    execFile(process.execPath, ['--check', file], (_, __, complaint) => resolve(complaint || error.stack));
+  });
 }

@@ -1,5 +1,5 @@
 import { placeTransforms, resultOf, type TransformRunner } from '@brine/compiler';
-import type { CompileRequest, CompileResult, FunctionCaller } from '@brine/core';
+import { slowGrainsOf, type CompileRequest, type CompileResult, type FunctionCaller } from '@brine/core';
 import type { MinionContext } from '../context';
 import { TransformProcess } from './transform-process';
 
@@ -7,7 +7,7 @@ import { TransformProcess } from './transform-process';
 export class JobTransformer {
   #process: TransformProcess | undefined;
 
-  constructor(private readonly context: Pick<MinionContext, 'minion' | 'signal' | 'grains'>) {}
+  constructor(private readonly context: Pick<MinionContext, 'minion' | 'signal' | 'grains' | 'opts'>) {}
 
   readonly run: TransformRunner = async ({ folders, ...order }, functions) => {
     const { minion, signal } = this.context;
@@ -15,7 +15,11 @@ export class JobTransformer {
     if (!this.#process?.isAlive) this.#process = new TransformProcess(minion.transformProgram, minion.log);
     // The job's own view of the files may be older than this compile.
     const transforms = await placeTransforms(folders, minion.upstream.files(signal), cachedir);
-    return this.#process.apply({ ...order, transforms, timeoutSeconds }, functions, signal);
+    return this.#process.apply(
+      { ...order, transforms, timeoutSeconds, slowGrains: slowGrainsOf(this.context) },
+      functions,
+      signal,
+    );
   };
 
   async finish(

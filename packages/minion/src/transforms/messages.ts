@@ -10,6 +10,8 @@ const orderSchema = struct({
   transforms: z.array(struct({ name: text, path: text, hash: text, localPath: text })),
   draft: draftSchema,
   grains: dictSchema,
+  /** The grains whose values only stand in until they are looked up. */
+  slowGrains: z.array(text),
   pillar: dictSchema,
   timeoutSeconds: z.number(),
 });
@@ -21,5 +23,6 @@ export const toTransformer = {
 export const fromTransformer = {
   /** Sent as a transform's own code starts, and with null as it ends, so that a hang or a crash can be named. */
   running: notice('running', z.nullable(text)),
+  lookUp: request('look-up', [z.array(text)], [dictSchema, LARGE]),
   call: request('call', [callSchema, LARGE], [valueSchema, LARGE]),
 };

@@ -2,8 +2,8 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { Duplex } from 'node:stream';
 import { faultOf } from '@brine/catalog';
 import { Allowance, describeOvertime, type StageOutcome } from '@brine/compiler';
-import { BrineError, describeError, killWhenOrphaned, unlessAborted } from '@brine/core';
-import type { Call, FunctionCaller, Logger, Value } from '@brine/core';
+import { BrineError, describeError, killWhenOrphaned, unlessAborted, unwatched } from '@brine/core';
+import type { Call, Dict, FunctionCaller, Logger, Value } from '@brine/core';
 import { answer, channelOver, ConnectionLostError, hear, routes, type BodyOf, type Channel } from '@brine/transport';
 import { fromTransformer, toTransformer } from './messages';
 
@@ -16,7 +16,7 @@ export class TransformProcess {
   readonly #child: ChildProcess;
   readonly #channel: Channel;
   readonly #ended: Promise<string>;
-  #work: { readonly functions: FunctionCaller; readonly timeoutSeconds: number } | undefined;
+  #work: (Order & { readonly functions: FunctionCaller }) | undefined;
   #lastToRun: string | undefined;
   #allowance: Allowance | undefined;
   #causeOfDeath: string | undefined;
@@ -43,25 +43,29 @@ export class TransformProcess {
       routes(
         running,
         answer(fromTransformer.call, (call) => this.#call(call)),
+        answer(fromTransformer.lookUp, (names) => this.#lookUp(names)),
       ),
       null,
     );
   }
 
   get isAlive(): boolean {
-    return this.#channel.isOpen;
+    return this.#channel.isOpen && !this.#child.killed;
   }
 
   async apply(order: Order, functions: FunctionCaller, signal: AbortSignal): Promise<StageOutcome> {
-    this.#work = { functions, timeoutSeconds: order.timeoutSeconds };
+    this.#work = { ...order, functions };
     try {
-      return await unlessAborted(signal, this.#channel.request(toTransformer.apply, order));
+      const applying = this.#channel.request(toTransformer.apply, { ...order, grains: unwatched(order.grains) });
+      return await unlessAborted(signal, applying);
     } catch (error) {
       this.kill();
       if (!(error instanceof ConnectionLostError)) throw error;
       const ending = await this.#ended;
       const cause = this.#causeOfDeath ?? ending;
-      throw this.#lastToRun === undefined ? new BrineError(`the transforms ${cause}`) : faultOf(this.#lastToRun, cause);
+      throw this.#lastToRun === undefined
+        ? new BrineError(`a run of the transforms ${cause}`)
+        : faultOf(this.#lastToRun, cause);
     } finally {
       this.#work = undefined;
       this.#allowance?.end();
@@ -81,6 +85,11 @@ export class TransformProcess {
       this.#causeOfDeath = describeOvertime(timeoutSeconds);
       this.kill();
     });
+  }
+
+  /** Reading a slow grain is what has it looked up. */
+  #lookUp(names: readonly string[]): Dict {
+    return new Map(names.map((name) => [name, this.#work?.grains.get(name) ?? null]));
   }
 
   #call(call: Call): Promise<Value> {
