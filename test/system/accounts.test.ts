@@ -94,6 +94,22 @@ const KEY = 'AAAAC3NzaC1lZDI1NTE5AAAAIAEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQE
     expect(seen).toBe('Ann,12,555,,a,b\nops,root\nann:ann\n');
   });
 
+  test('a member who does not exist yet fails a group, but holds back neither it nor its other members', async () => {
+    await root.sh('groupadd -U daemon dev');
+    const states = [
+      'group.present {name: ops, members: [ann, root]}',
+      'group.present {name: dev, members: [ann]}',
+      'user.present {name: ann, groups: [ops], remove_groups: False}',
+    ];
+    expect(await apply(...states)).toMatchObject([
+      { result: false, changes: { members: ['root'] } },
+      { result: false },
+      { result: true },
+    ]);
+    expect(await root.sh('getent group dev | cut -d: -f4')).toBe('\n');
+    expect(await changesOf(...states)).toEqual([{}, { Final: expect.any(String) }, {}]);
+  });
+
   test("a directory's users are seen and left alone, and more of them take no more processes", async () => {
     await root.sh(`sed -i -E 's/^(passwd|group):.*/& extrausers/' /etc/nsswitch.conf; mkdir -p /var/lib/extrausers
       cd /var/lib/extrausers; for n in $(seq 10 49); do echo "u$n:x:50$n:5000::/:/bin/sh"; done > passwd

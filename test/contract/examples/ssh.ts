@@ -18,6 +18,7 @@ export const examples: Example[] = [
   { state: `ssh_auth.present {source: salt://nowhere, ${mine}}`, outcome: 'fails without changes' },
   { state: `ssh_auth.absent {name: ${KEY}, ${mine}}`, ...listed },
   { state: `ssh_auth.absent {name: ${KEY}, user: no-such-account}`, outcome: 'succeeds without changes' },
+  { state: `ssh_auth.absent {name: NOT_A_KEY, ${mine}}`, outcome: 'succeeds without changes', ...listed },
   { state: `ssh_auth.manage {ssh_keys: [ssh-rsa AAAA], ${mine}}`, ...listed },
   { state: `ssh_known_hosts.present {name: db, port: 2222, key: ${KEY}, enc: ed25519, config: @OUT@/ssh/known}` },
   { state: 'ssh_known_hosts.present {name: db, key: AAAA, enc: ed25519, config: @OUT@/known}', ...known },

@@ -1,7 +1,7 @@
-import { BrineError, dict, type Dict } from '@brine/core';
+import { BrineError, dict, equals, type Dict } from '@brine/core';
 import { alreadyRight, cannot, type HostContext, type Plan, type Resource } from '@brine/functions';
 import type { Accounts, Group } from '../host/accounts';
-import { checkLocal, missingAmong, optionsFrom, planSteps, type Step } from '../user/tools';
+import { checkLocal, missingAmong, optionsFrom, planSteps, type Finding, type Step } from '../user/tools';
 
 /** What is asked of a group. What is left out stays as it is, or is the system's to choose. */
 export interface GroupWishes {
@@ -12,6 +12,8 @@ export interface GroupWishes {
   readonly members?: readonly string[] | undefined;
   readonly addusers?: readonly string[] | undefined;
   readonly delusers?: readonly string[] | undefined;
+  /** Whether an earlier state is to make a user. */
+  readonly isComing?: (user: string) => boolean;
 }
 
 /** How a group differs from what is asked. */
@@ -20,6 +22,9 @@ interface Gap {
   readonly addusers: string[];
   readonly delusers: string[];
 }
+
+/** Salt's changes say no more than this of a group that exists, so the comment has the details. */
+const UPDATED = { Final: 'All changes applied successfully' };
 
 export function describeGroup({ name, password, gid, members }: Group): Dict {
   return dict({ name, passwd: password, gid, members });
@@ -35,33 +40,40 @@ export async function planGroup(wishes: GroupWishes, accounts: Accounts, context
   const holder = gap.gid === undefined || wishes.non_unique ? undefined : await accounts.group(gap.gid);
   if (holder) return cannot(`The gid ${holder.gid} for ${name} is taken by the group ${holder.name}`);
 
-  // Salt's changes say no more than this of a group that exists, so the comment has the details.
-  const updated = dict({ Final: 'All changes applied successfully' });
   const details = wordsFor(gap).join('; ');
   const creates = [name, ...(gap.gid === undefined ? [] : [String(gap.gid)])].map((key): Resource => ({
     kind: 'group',
     name: key,
   }));
   const made = dict({ name, passwd: 'x', gid: gap.gid ?? null, members: gap.addusers });
+  const absent = await missingAmong('user', gap.addusers, accounts);
+  const lacking = new Set(absent.map((user) => user.name));
+  const joiners = [...gap.addusers.filter((user) => !lacking.has(user)), ...lacking];
+  const steps = stepsFor({ ...gap, addusers: joiners }, wishes, group !== undefined);
+  // A member who does not exist holds nothing else back: that user may need this group, and others must still leave it.
+  const triesAnyway = steps.length > lacking.size && [...lacking].some((user) => !wishes.isComing?.(user));
+  const doubt = triesAnyway ? `, but that fails unless these users exist by then: ${[...lacking].join(', ')}` : '';
+  const expected = triesAnyway ? null : true;
   return planSteps(
     {
-      steps: stepsFor(gap, wishes, group !== undefined),
-      missing: await missingAmong('user', gap.addusers, accounts),
+      steps,
+      missing: triesAnyway ? [] : absent,
       prediction: group
-        ? { comment: `Group ${name} would be updated (${details})`, changes: updated, creates }
-        : { comment: `Group ${name} would be created`, changes: made, creates },
+        ? { comment: `Group ${name} would be updated (${details})${doubt}`, changes: dict(UPDATED), creates, expected }
+        : { comment: `Group ${name} would be created${doubt}`, changes: made, creates, expected },
       done: group ? `Updated group ${name} (${details})` : `New group ${name} created`,
-      async review(fresh) {
-        const now = await fresh.group(name);
-        if (!now) return { changes: dict(), unmet: ['the group, which does not exist'] };
-        const unmet = wordsFor(gapOf(now, wishes));
-        if (!group) return { changes: describeGroup(now), unmet };
-        if (unmet.length === 0) return { changes: updated };
-        return { changes: unmet.join('; ') === details ? dict() : dict({ Failed: unmet }), unmet };
-      },
+      review: async (fresh) => review(group, await fresh.group(name), wishes),
     },
     context,
   );
+}
+
+function review(before: Group | undefined, now: Group | undefined, wishes: GroupWishes): Finding {
+  if (!now) return { changes: dict(), unmet: ['the group, which does not exist'] };
+  const unmet = wordsFor(gapOf(now, wishes));
+  if (!before) return { changes: describeGroup(now), unmet };
+  if (unmet.length === 0) return { changes: dict(UPDATED) };
+  return { changes: equals(describeGroup(before), describeGroup(now)) ? dict() : dict({ Failed: unmet }), unmet };
 }
 
 export async function planGroupRemoval(name: string, accounts: Accounts, context: HostContext): Promise<Plan> {
@@ -116,7 +128,7 @@ function stepsFor({ gid, addusers, delusers }: Gap, wishes: GroupWishes, exists:
   const steps: Step[] = [];
   if (!exists || gid !== undefined) steps.push({ program: exists ? 'groupmod' : 'groupadd', options, account });
   // One at a time, since setting the whole list fails on a member who is there but no longer a user.
-  for (const user of addusers) steps.push({ program: 'gpasswd', options: ['-a', user], account });
   for (const user of delusers) steps.push({ program: 'gpasswd', options: ['-d', user], account });
+  for (const user of addusers) steps.push({ program: 'gpasswd', options: ['-a', user], account });
   return steps;
 }

@@ -1,4 +1,4 @@
-import { defineState, flag, optional, required, type DeclaredStateFunction } from '@brine/functions';
+import { defineState, flag, optional, required, type DeclaredStateFunction, type PlanContext } from '@brine/functions';
 import { Accounts } from '../host/accounts';
 import { local } from '../user/parameters';
 import { accountName, accountNumber, orBlank, several } from '../user/types';
@@ -12,6 +12,16 @@ export const groupParameters = {
   local,
 };
 
+function isMadeEarlier(user: string, { declared, required: requisites, stateId }: PlanContext): boolean {
+  const earlier = declared.slice(
+    0,
+    declared.findIndex(({ id, module }) => id === stateId && module === 'group'),
+  );
+  return [...earlier, ...requisites()].some(
+    ({ module, fun, name }) => module === 'user' && fun === 'present' && name === user,
+  );
+}
+
 export const groupStates: readonly DeclaredStateFunction[] = [
   defineState({
     name: 'group.present',
@@ -22,7 +32,8 @@ export const groupStates: readonly DeclaredStateFunction[] = [
       addusers: optional(several(accountName), 'Users who must be members.'),
       delusers: optional(several(accountName), 'Users who must not be members.'),
     },
-    plan: (args, context) => planGroup(args, Accounts.of(context), context),
+    plan: (args, context) =>
+      planGroup({ ...args, isComing: (user) => isMadeEarlier(user, context) }, Accounts.of(context), context),
   }),
   defineState({
     name: 'group.absent',

@@ -18,7 +18,7 @@ test('a name moves to its new address only with clean', async () => {
   expect(added.changes).toEqual({ added: { '::2': ['db'] }, comment_added: { '::2': ['new'] } });
   expect(cleaned.changes).toEqual({ removed: { '192.0.2.1': ['db'] } });
   expect(host.read('out/hosts')).toBe(
-    '# names\n\n192.0.2.1\t\tmail\t\t# rack 4\n::1\t\tlocalhost\n192.0.2.1\t\tsmtp\n::2\t\tdb\t\t# new\n',
+    '# names\n\n192.0.2.1\t\tmail # rack 4\n::1\t\tlocalhost\n192.0.2.1\t\tsmtp\n::2\t\tdb\t\t# new\n',
   );
 });
 

@@ -50,7 +50,8 @@ export class HostsTable {
     this.#rewrite(ip, (entry, line) => {
       const names = entry.names.filter((each) => each !== name);
       if (names.length === entry.names.length) return [line];
-      return names.length > 0 ? [format({ ...entry, names })] : [];
+      // Salt spaces this line in its own way, and files stay alike across a fleet that runs both.
+      return names.length > 0 ? [`${ip}\t\t${names.join(' ')} ${entry.comment && `# ${entry.comment}`}`] : [];
     });
   }
 

@@ -84,6 +84,7 @@ export class IniDocument {
     }
     const block = blocks.at(-1) ?? this.addSection(section);
     const place = this.#placeFor(key, block);
+    if (section === '' && this.#blocks.length > 1 && place === 0) block.items.splice(0, 0, { lines: [''] });
     block.items.splice(place, 0, this.#checked(key, indentAt(place, block) + key + this.#usualJoint(), value));
   }
 

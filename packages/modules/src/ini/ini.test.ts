@@ -35,7 +35,7 @@ test.each([
     '[a]\nx = 1\nquick\nx = 3\ne = 4\n',
   ],
   ['continuations', '[a]\nx = 1\n  2\nz = 3\n', '{a: {x: "4\\n  5"}}', '[a]\nx = 4\n  5\nz = 3\n'],
-  ['the top apart', '# about a\n[a]\nx = 1\n', '{x: 2}', 'x = 2\n# about a\n[a]\nx = 1\n'],
+  ['the top apart', '# about a\n[a]\nx = 1\n', '{x: 2}', 'x = 2\n\n# about a\n[a]\nx = 1\n'],
   ['another separator', 'Port\t22\n', '{Port: 23, X11: off}, separator: " "', 'Port\t23\nX11\tFalse\n'],
 ])('options_present keeps %s', async (_, before, sections, after) => {
   expect(await edited(before, 'options_present', `sections: ${sections}`)).toMatchObject({ result: true, after });

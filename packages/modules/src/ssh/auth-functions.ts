@@ -4,7 +4,7 @@ import type { HostContext, HostFunction } from '@brine/functions';
 import { applyNow } from '../file/edit';
 import { Accounts } from '../host/accounts';
 import { keyParameters, keysAt } from './auth-states';
-import { keyFrom, parseKeyLine, reviseKeys, type AuthorizedKey, type Revised } from './authorized-keys';
+import { bareKey, keyFrom, parseKeyLine, reviseKeys, type AuthorizedKey, type Revised } from './authorized-keys';
 import { KeyFile } from './key-file';
 import { fingerprintOf } from './keys';
 
@@ -123,7 +123,7 @@ export const sshAuthFunctions: readonly HostFunction[] = [
     name: 'ssh.rm_auth_key',
     summary: "Takes a key out of a user's authorized_keys.",
     parameters: { user, key, config, fingerprint_hash_type },
-    run: (args, context) => remove([parseKeyLine(args.key) ?? args], args, context),
+    run: (args, context) => remove([{ key: bareKey(args.key) }], args, context),
   }),
   defineHost({
     name: 'ssh.rm_auth_key_from_file',

@@ -4,7 +4,7 @@ import type { Arguments, DeclaredStateFunction, HostContext, Plan, PlanContext }
 import { findSource, missingSource, planWithoutSource, readSourceText } from '../file/source';
 import { splitLines } from '../file/text-file';
 import { Accounts } from '../host/accounts';
-import { keyFrom, keysIn, reviseKeys, type AuthorizedKey } from './authorized-keys';
+import { bareKey, keyFrom, keysIn, reviseKeys, type AuthorizedKey } from './authorized-keys';
 import { KeyFile } from './key-file';
 import { fingerprint_hash_type, keyType } from './keys';
 
@@ -62,11 +62,9 @@ async function withKeys(
   return planWithoutSource([{ address: source }], context.saltenv, pending);
 }
 
-/** The keys that a state is about, and what its changes call them. */
-function subjectOf(args: KeyArguments, sourced: AuthorizedKey[]): { keys: AuthorizedKey[]; label: string } {
-  if (args.source) return { keys: sourced, label: args.name };
-  const entry = keyFrom(args.name, args);
-  return { keys: [entry], label: entry.key };
+/** What a state's changes call its keys. */
+function labelOf({ name, source }: KeyArguments): string {
+  return source ? name : bareKey(name);
 }
 
 function commentsFor(subject: string, state: string, fate: string) {
@@ -86,7 +84,8 @@ export const sshAuthStates: readonly DeclaredStateFunction[] = [
     parameters,
     plan: (args, context) =>
       withKeys(args, context, (sourced, file) => {
-        const { keys, label } = subjectOf(args, sourced);
+        const label = labelOf(args);
+        const keys = args.source ? sourced : [keyFrom(args.name, args)];
         const { lines, added, updated } = reviseKeys(file.lines, keys);
         const isUpdate = updated.length > 0;
         const changes = isUpdate || added.length > 0 ? each([label], isUpdate ? 'Updated' : 'New') : dict();
@@ -100,8 +99,8 @@ export const sshAuthStates: readonly DeclaredStateFunction[] = [
     parameters,
     plan: (args, context) =>
       withKeys(args, context, (sourced, file) => {
-        const { keys, label } = subjectOf(args, sourced);
-        const unwanted = new Set(keys.map(({ key }) => key));
+        const label = labelOf(args);
+        const unwanted = new Set(args.source ? sourced.map(({ key }) => key) : [label]);
         const { lines, removed } = reviseKeys(file.lines, [], (key) => unwanted.has(key));
         const changes = removed.length > 0 ? each([label], 'Removed') : dict();
         const subject = `The authorized host key ${label} for user ${args.user}`;

@@ -39,6 +39,11 @@ export function keyFrom(written: string, usual: Omit<AuthorizedKey, 'key'>): Aut
   throw new BrineError(`${repr(line)} is not a valid public key: check its Base64, and the quotes in its options`);
 }
 
+/** Only the key of what `keyFrom` takes, valid or not. */
+export function bareKey(written: string): string {
+  return parseKeyLine(written)?.key ?? written.trim().replace(/\s.*/s, '');
+}
+
 /** The keys that a source lists. */
 export function keysIn(lines: readonly string[], source: string, options: readonly string[]): AuthorizedKey[] {
   const keys = lines.flatMap((line, index) => {
