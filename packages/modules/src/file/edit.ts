@@ -7,7 +7,7 @@ import { readBounded } from '../host/read';
 import { replaceFile } from '../host/replace-file';
 import { needs, onceThere } from '../plans';
 import { deniedEntry, deniedOwner, unlessDenied } from './access';
-import { describeDifference } from './diff';
+import { diffAgainst } from './content';
 import { findParents, folderResource, withFolders } from './folders';
 import { searchable } from './mode';
 import { missingAccounts, permissionsOfEntry, type Wanted } from './permissions';
@@ -55,7 +55,7 @@ export async function planEdit(edited: EditedFile, context: HostContext, revise:
   const bytes = bytesOf(revision, file);
   if (bytes.equals(file.bytes)) return alreadyRight(comments?.right ?? `File ${edited.path} is in the correct state`);
 
-  const changes = revision.changes ?? dict({ diff: describeDifference(file.bytes, bytes) });
+  const changes = revision.changes ?? dict({ diff: diffAgainst(present && path, bytes) });
   const wanted: Wanted = present ? permissionsOfEntry(present) : { umask: context.umask, ...edited.permissions };
   const { toMake, missing } = findParents(path, edited.makedirs ?? false);
   const denial = deniedEntry(toMake[0] ?? path) ?? deniedOwner(wanted);

@@ -56,6 +56,12 @@ test.each([
   expect(comment).not.toContain('hunter2');
 });
 
+test.each(['\n', '\r\n', '\r'])('an INI file whose lines end in %j is read whole', (end) => {
+  expect(parseIni(['[s]', 'a = 1', '  2', '; note', 'b: 3'].join(end), 'f')).toEqual(
+    dict({ s: dict({ a: '1\n2', b: '3' }) }),
+  );
+});
+
 test('no value can add an option or a section to an INI file', () => {
   const value = fc.array(fc.constantFrom('a', '=', '\n', '\r', '[t]', ' ', '#')).map((list) => list.join(''));
   const property = fc.property(value, (given) => {

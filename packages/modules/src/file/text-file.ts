@@ -13,13 +13,16 @@ export class TextFile {
   readonly raw: string;
   /** The same with a plain newline for each line end, and no byte order mark. */
   readonly text: string;
-  /** The lines of `text`, without their ends. */
-  readonly lines: readonly string[];
+  #lines: readonly string[] | undefined;
 
   constructor(readonly bytes: Buffer = Buffer.alloc(0)) {
     this.raw = decodeKeepingBytes(bytes);
     this.text = this.raw.slice(this.#mark.length).replaceAll('\r\n', '\n');
-    this.lines = splitLines(this.text, '\n');
+  }
+
+  /** The lines of `text`, without their ends. */
+  get lines(): readonly string[] {
+    return (this.#lines ??= splitLines(this.text, '\n'));
   }
 
   get #mark(): string {
@@ -28,8 +31,9 @@ export class TextFile {
 
   /** The bytes with these lines. A last line that has no newline gets none while it stays last. */
   withLines(lines: readonly string[]): Buffer {
-    const old = new Set(this.lines);
-    const broken = lines.find((line) => /[\r\n]/.test(line) && !old.has(line));
+    const hasBreak = (line: string): boolean => /[\r\n]/.test(line);
+    const old = new Set(this.lines.filter(hasBreak));
+    const broken = lines.find((line) => hasBreak(line) && !old.has(line));
     if (broken !== undefined) throw new BrineError(`${repr(broken)} cannot be one line, since it holds a line break`);
     const staysOpen = this.text !== '' && !this.text.endsWith('\n') && lines.at(-1) === this.lines.at(-1);
     return this.withText(lines.join('\n') + (staysOpen || lines.length === 0 ? '' : '\n'));

@@ -8,7 +8,10 @@ export function asSections(data: Value): Map<string, Map<string, string>> {
   if (!isDict(data)) throw new BrineError('configparser can only write a mapping of sections');
   const sections = [...data].map(([name, options]): [string, Map<string, string>] => {
     if (!isDict(options)) throw new BrineError(`the section ${repr(name)} must be a mapping`);
-    return [oneLine(name), new Map([...options].map(([key, value]) => [oneLine(key).toLowerCase(), textOf(key, value)]))];
+    return [
+      oneLine(name),
+      new Map([...options].map(([key, value]) => [oneLine(key).toLowerCase(), textOf(key, value)])),
+    ];
   });
   return new Map(sections.sort(([one], [other]) => Number(other === DEFAULTS) - Number(one === DEFAULTS)));
 }
@@ -35,7 +38,7 @@ export function parseIni(text: string, file: string): Dict {
   const sections: Dict = new Map();
   let section: Map<string, string> | undefined;
   let open: { key: string; indent: number; value: string } | undefined;
-  for (const [index, line] of splitLines(text).entries()) {
+  for (const [index, line] of splitLines(text, /\r\n?|\n/).entries()) {
     const [bare, indent] = [line.trim(), line.search(/\S|$/)];
     if (/^[#;]/.test(bare)) continue;
     const header = /^\[(.+)\]/.exec(bare)?.[1];
