@@ -51,3 +51,38 @@ rpm_of() {
 `;
 
 export const DNF_PROGRAMS = ['dnf', 'rpm', 'rpmbuild', 'createrepo_c'];
+
+/** `wheel NAME VERSION [FIELD...]` builds a Python package in /srv/wheels, and pip looks nowhere else. */
+export const WHEEL_TOOLS = `
+rm -rf /root/.pip /root/.config/pip /etc/xdg/pip
+printf '[global]\\nno-index = true\\nfind-links = /srv/wheels\\n' > /etc/pip.conf
+wheel() {
+  name=$1 version=$2; shift 2; info=$name-$version.dist-info
+  mkdir -p /srv/wheels /tmp/$info
+  printf '%s\\n' 'Metadata-Version: 2.1' "Name: $name" "Version: $version" "$@" > /tmp/$info/METADATA
+  printf 'Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any\\n' > /tmp/$info/WHEEL
+  printf "$info/%s,,\\n" METADATA WHEEL RECORD > /tmp/$info/RECORD
+  (cd /tmp; zip -qr /srv/wheels/$name-$version-py3-none-any.whl $info)
+}
+`;
+
+/** A virtualenv that borrows the system's pip, which saves installing one. */
+export const LIGHT_VENV =
+  'python3 -m venv --without-pip /srv/venv; ln -s /usr/lib/python3/dist-packages/pip /srv/venv/lib/*/site-packages';
+
+export const PIP_PROGRAMS = ['python3', 'pip3', 'zip'];
+
+/** `gem_of NAME VERSION` builds a gem in /srv/gems. */
+export const GEM_TOOLS = `
+gem_of() {
+  mkdir -p /srv/gems
+  echo "Gem::Specification.new('$1', '$2') { |s| s.summary = 'a test'; s.authors = ['Brine'] }" > /tmp/test.gemspec
+  gem build -q /tmp/test.gemspec -o /srv/gems/$1-$2.gem > /dev/null 2>&1
+}
+`;
+
+/** `node_package NAME VERSION FOLDER` writes a package, and npm keeps off the network. */
+export const NPM_TOOLS = `
+printf 'offline=true\\nprefix=/srv/global\\ncache=/tmp/npm\\n' > /root/.npmrc; mkdir -p /srv/global/lib
+node_package() { mkdir -p $3; printf '{"name": "%s", "version": "%s"}' $1 $2 > $3/package.json; }
+`;

@@ -114,8 +114,9 @@ export class ScratchRoot {
 
   /** Every file that has been written inside, and the mounts. The change time shows even a write of the same bytes. */
   async snapshot(): Promise<string[]> {
+    // All the marks of deleted files are one device node, whose change time moves with any deletion.
     const listing = await this.sh(
-      "find /.written ! -type d -printf '/%P %m %U %G %s %C@\\n' -o -printf '/%P %m %U %G\\n'; cat /proc/mounts",
+      "find /.written ! -type d,c -printf '/%P %m %U %G %s %C@\\n' -o -printf '/%P %m %U %G\\n'; cat /proc/mounts",
     );
     return listing.split('\n').sort();
   }

@@ -9,6 +9,7 @@ const ABSENCES: Record<Resource['kind'], (name: string) => string> = {
   group: (name) => `The group ${name} does not exist`,
   program: (name) => `The program ${name} is not installed`,
   package: (name) => `No repository has the package ${name}`,
+  alternative: (name) => `The alternative ${name} is not registered`,
   service: (name) => `The named service ${name} is not available`,
   'kernel module': (name) => `Kernel module ${name} is unavailable`,
   chain: (name) => `There is no chain ${name}`,

@@ -1,6 +1,6 @@
 import type { DeclaredStateFunction, HostFunction } from '@brine/functions';
 import { aliasFunctions, aliasStates } from './aliases';
-import { alternativesFunctions } from './alternatives';
+import { alternativesFunctions, alternativesStates } from './alternatives/declarations';
 import { apacheFunctions, apacheStates } from './apache';
 import { extracted } from './archive/extracted';
 import { archiveFunctions } from './archive/functions';
@@ -11,6 +11,7 @@ import { cpGetFunctions } from './cp/get';
 import { cpReceiveFunctions } from './cp/receive';
 import { cronFunctions } from './cron/functions';
 import { cronStates } from './cron/states';
+import { debconfFunctions, debconfStates } from './debconf/declarations';
 import { digFunctions } from './dig';
 import { diskFunctions } from './disk';
 import { dnsutilFunctions } from './dnsutil';
@@ -20,6 +21,7 @@ import { environFunctions, environStates } from './environ';
 import { recurse } from './file/recurse';
 import { firewalldFunctions } from './firewalld/functions';
 import { firewalldStates } from './firewalld/states';
+import { gemFunctions, gemStates } from './gem';
 import { gitFunctions } from './git/functions';
 import { gitStates } from './git/states';
 import { grainsFunctions } from './grains/functions';
@@ -40,6 +42,10 @@ import { mountStates } from './mount/states';
 import { addressFunctions } from './network/addresses';
 import { reachFunctions } from './network/reach';
 import { routeFunctions } from './network/routes';
+import { npmFunctions, npmStates } from './npm';
+import { pipFunctions } from './pip/functions';
+import { pipStates } from './pip/states';
+import { virtualenvFunction, virtualenvState } from './pip/virtualenv';
 import { pkgFunctions } from './pkg/functions';
 import { pkgQueries } from './pkg/queries';
 import { pkgStates } from './pkg/states';
@@ -71,12 +77,14 @@ export const hostFunctions: readonly HostFunction[] = [
   ...cpGetFunctions,
   ...cpReceiveFunctions,
   ...cronFunctions,
+  ...debconfFunctions,
   ...digFunctions,
   ...diskFunctions,
   ...dnsutilFunctions,
   ...environFunctions,
   ...fileFunctions,
   ...firewalldFunctions,
+  ...gemFunctions,
   ...gitFunctions,
   ...grainsFunctions,
   ...groupFunctions,
@@ -92,14 +100,17 @@ export const hostFunctions: readonly HostFunction[] = [
   ...mountFunctions,
   ...reachFunctions,
   ...routeFunctions,
+  ...npmFunctions,
+  ...pipFunctions,
   ...pkgFunctions,
+  ...pkgQueries,
+  ...pkgrepoFunctions,
+  virtualenvFunction,
   ...serviceFunctions,
   ...shadowFunctions,
   ...statusFunctions,
   ...sysctlFunctions,
   ...sshAuthFunctions,
-  ...pkgQueries,
-  ...pkgrepoFunctions,
   ...testFunctions,
   ...timezoneFunctions,
   ...userFunctions,
@@ -132,6 +143,12 @@ export const stateFunctions: readonly DeclaredStateFunction[] = [
   ...serviceStates,
   ...sysctlStates,
   ...sshAuthStates,
+  ...alternativesStates,
+  ...debconfStates,
+  ...gemStates,
+  ...npmStates,
+  ...pipStates,
+  virtualenvState,
   ...pkgStates,
   ...pkgrepoStates,
   ...testStates,

@@ -11,6 +11,7 @@ export interface Resource {
     | 'group'
     | 'program'
     | 'package'
+    | 'alternative'
     | 'grain'
     | 'service'
     | 'kernel module'

@@ -7,7 +7,8 @@ import { holdChange, setHolds } from './holds';
 import { afterSteps, versionChanges, type Inventory, type Step, type Versions } from './inventory';
 import { Refusal, type PackageManager, type Request, type Target } from './manager';
 import { wantedFromFile } from './package-files';
-import { Packages, type PackageContext } from './packages';
+import type { ToolContext } from '../host/tool';
+import { Packages } from './packages';
 import { fittingVersion, targetsFor, type InstallOptions } from './targets';
 import { carryOut, checkRoot, planAfterRefusal, wouldInstall } from './transaction';
 import { wantedBy, type Wanted } from './wanted';
@@ -24,11 +25,7 @@ interface Work {
 }
 
 /** Plans for packages to be installed. With `unversioned`, that is the version of those that are given none. */
-export async function planInstall(
-  args: InstallArguments,
-  context: PackageContext,
-  unversioned?: 'latest',
-): Promise<Plan> {
+export async function planInstall(args: InstallArguments, context: ToolContext, unversioned?: 'latest'): Promise<Plan> {
   const packages = new Packages(context, args);
   const { sources = [] } = args;
   if (sources.length > 0 && args.pkgs?.length) throw new BrineError('only one of pkgs and sources can be given');

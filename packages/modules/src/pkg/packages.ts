@@ -4,14 +4,12 @@ import { BrineError, str, type Value } from '@brine/core';
 import { Observations, type HostContext } from '@brine/functions';
 import { Memo } from '../host/memo';
 import { targetAt } from '../host/paths';
+import type { ToolContext } from '../host/tool';
 import { Apt } from './apt';
 import { Dnf } from './dnf';
 import type { Inventory, Step } from './inventory';
 import { selectionOf, type Offer, type PackageManager, type Request } from './manager';
 import { usualManagerOptions, type ManagerOptions } from './parameters';
-
-/** A state's context, or a function's, which has no run whose observations it could share. */
-export type PackageContext = HostContext & { readonly observations?: Observations };
 
 class Inventories extends Memo<Inventory> {}
 class Refreshes extends Memo<Value> {}
@@ -32,7 +30,7 @@ export class Packages {
   readonly observations: Observations;
 
   constructor(
-    readonly context: PackageContext,
+    readonly context: ToolContext,
     readonly options: ManagerOptions = usualManagerOptions(),
   ) {
     this.manager = managerFor(context, options);

@@ -1,7 +1,8 @@
 import { alreadyRight, bindArguments, flag, optional, type Arguments, type Plan } from '@brine/functions';
 import { planInstall } from './install';
 import { afterSteps, versionChanges, versionText } from './inventory';
-import { Packages, type PackageContext } from './packages';
+import type { ToolContext } from '../host/tool';
+import { Packages } from './packages';
 import { installParameters, managerParameters, packageList } from './parameters';
 import { carryOut, checkRoot } from './transaction';
 
@@ -13,7 +14,7 @@ export const upgradeParameters = {
 
 export const REFUSED_BY_UPGRADE = ['download_only', 'downloadonly', 'minimal', 'obsoletes', 'security', 'exclude'];
 
-export async function planUpgrade(args: Arguments<typeof upgradeParameters>, context: PackageContext): Promise<Plan> {
+export async function planUpgrade(args: Arguments<typeof upgradeParameters>, context: ToolContext): Promise<Plan> {
   if (args.pkgs?.length) {
     const usual = bindArguments({ name: 'pkg.upgrade', parameters: installParameters }, [], new Map());
     const { holds } = await new Packages(context, args).inventory();
