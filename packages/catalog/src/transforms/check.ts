@@ -7,10 +7,11 @@ import { describeState } from '../messages';
 import { readRequisites, type Target } from '../written';
 import type { Entry } from './entry';
 import { faultOf } from './step';
+import type { Workbench } from './workbench';
 import { lookUp, namesRequisite } from './write-out';
 
 /** Checks what a transform has just set in one state, as the compiler checks what a file says. */
-export function checkArguments(state: DeclaredState, changed: readonly string[], draft: Draft): void {
+export function checkArguments(state: DeclaredState, changed: readonly string[], bench: Workbench): void {
   if (changed.includes('name') || changed.includes('names')) {
     throw new BrineError('args cannot hold name or names, since a state has one name, beside its args');
   }
@@ -20,15 +21,9 @@ export function checkArguments(state: DeclaredState, changed: readonly string[],
   if (calls.length > 0 && isTruthy(state.args.get('parallel') ?? false)) {
     throw new BrineError(`a state with a ${DELAYED_ARGUMENT} cannot be parallel`);
   }
-  const known = calls.length > 0 ? callsIn(draft) : undefined;
-  if (calls.some((call) => !known?.has(JSON.stringify(call)))) {
+  if (calls.some((call) => !call || !bench.hasCall(call))) {
     throw new BrineError(`an entry of ${DELAYED_ARGUMENT} can be kept, moved or dropped, but not made or changed`);
   }
-}
-
-function callsIn({ states }: Draft): Set<string> {
-  const callers = states.filter(({ args }) => args.has(DELAYED_ARGUMENT));
-  return new Set(callers.flatMap(delayedCallsOf).map((call) => JSON.stringify(call)));
 }
 
 /** Throws for what a stage has broken between states. A fault that `before` had too is left to fail as it would have. */

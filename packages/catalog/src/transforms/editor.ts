@@ -54,7 +54,7 @@ export class Editor {
       if (changed.length === 0) return;
       edited.touchedBy = this.#histories.after(edited.touchedBy, changed);
       if (changed.includes('order')) edited.order = this.#orderOf(edited.args, edited.order);
-      checkArguments(edited, changed, this.bench.draft);
+      checkArguments(edited, changed, this.bench);
       this.#mayNameOthers ||= namesRequisite(changed);
     } catch (error) {
       throw badState('updated', state, error);
@@ -106,7 +106,7 @@ export class Editor {
         formerIds: first && [...new Set(olds.flatMap((old) => [old.id, ...(old.formerIds ?? [])]))],
         touchedBy: this.#histories.after(inheritedTouches(olds), [MADE, ...names]),
       };
-      checkArguments(state, names, this.bench.draft);
+      checkArguments(state, names, this.bench);
       const theirs = olds.map(({ args }) => args);
       this.bench.add({ ...state, args: withRequisitesOf(own, theirs) }, replaced);
     } catch (error) {

@@ -22,9 +22,10 @@ export function redirectRequisites(entries: readonly Entry[], includes: Includes
   const redirection = new Redirection(entries, includes);
   for (const entry of entries) {
     if (entry.removedBy !== undefined || !namesRequisite(entry.state.args.keys())) continue;
+    const ancestors = new Set(ancestorsOf(entry));
     let args: Dict | undefined;
     for (const [form, targets] of readRequisites(entry.state).targets) {
-      const redirected = targets.flatMap((target) => redirection.of(target, entry));
+      const redirected = targets.flatMap((target) => redirection.of(target, entry, ancestors));
       if (redirected.length === targets.length && redirected.every((each, at) => each === targets[at])) continue;
       const distinct = new Map(redirected.map((each) => [describeTarget(each), entryFor(each)]));
       args ??= new Map(entry.state.args);
@@ -48,8 +49,8 @@ class Redirection {
     this.#amongKept = new Finder(statesOf(entries.filter(({ removedBy }) => removedBy === undefined)), includes);
   }
 
-  /** What `holder` is to name in the place of `target`. */
-  of(target: Target, holder: Entry): Target[] {
+  /** What `holder`, which stands for `ancestors`, is to name in the place of `target`. */
+  of(target: Target, holder: Entry, ancestors: ReadonlySet<Entry>): Target[] {
     const found = this.#amongAll.find(target, holder.state);
     if (found === undefined) return [target];
     const { named, missed, replaced } = this.#outcomeOf(found);
@@ -57,9 +58,8 @@ class Redirection {
     const targetsFor = (some: Iterable<Entry>) => Array.from(some, ({ state }) => targetFor(state, this.#amongKept));
 
     // A requisite between states that have become one is met already, and would now be a cycle.
-    const merged = new Set(ancestorsOf(holder).filter((each) => replaced.has(each)));
-    if (merged.size === 0) return [...(named.size > 0 ? [target] : []), ...targetsFor(missed)];
-    const others = [...replaced].filter((each) => !merged.has(each)).flatMap((each) => each.successors());
+    if (!overlap(ancestors, replaced)) return [...(named.size > 0 ? [target] : []), ...targetsFor(missed)];
+    const others = [...replaced].filter((each) => !ancestors.has(each)).flatMap((each) => each.successors());
     return targetsFor([...named, ...others].filter((each) => each !== holder));
   }
 
@@ -77,4 +77,8 @@ class Redirection {
 
 function ancestorsOf({ forebears }: Entry): Entry[] {
   return forebears.flatMap((each) => [each, ...ancestorsOf(each)]);
+}
+
+function overlap<T>(one: ReadonlySet<T>, other: ReadonlySet<T>): boolean {
+  return one.size > other.size ? overlap(other, one) : [...one].some((each) => other.has(each));
 }

@@ -1,4 +1,4 @@
-import type { Draft, DraftState } from '@brine/core';
+import { delayedCallsOf, type DelayedCall, type Draft, type DraftState } from '@brine/core';
 import { postOrder } from '../graph';
 import { Entry, tagOf } from './entry';
 import { Forms } from './forms';
@@ -13,6 +13,7 @@ export class Workbench {
   readonly #placed: Entry[];
   readonly #byKey = new Map<string, Entry>();
   readonly #types = new Map<string, Map<string, string>>();
+  #calls: Set<string> | undefined;
   #inOrder: Entry[] | undefined;
 
   constructor(readonly draft: Draft) {
@@ -37,6 +38,12 @@ export class Workbench {
 
   find(key: string): Entry | undefined {
     return this.#byKey.get(key);
+  }
+
+  /** Whether the compiler has numbered this entry of a `delayed_render`, and so can answer it. */
+  hasCall(call: DelayedCall): boolean {
+    this.#calls ??= new Set(this.draft.states.flatMap(delayedCallsOf).map((each) => JSON.stringify(each)));
+    return this.#calls.has(JSON.stringify(call));
   }
 
   add(state: DraftState, replaced: readonly Entry[]): void {
