@@ -1,4 +1,5 @@
 import { maskPasswords } from './passwords';
+import { createLogger } from './pino-logger';
 
 test.each([
   ['https://ann:se@cret@example.com/app.git', 'https://<redacted>@example.com/app.git'],
@@ -11,3 +12,10 @@ test.each(['ssh://git@example.com:22/app', 'git@example.com:app', 'https://examp
   '%s has none',
   (text) => expect(maskPasswords(text)).toBe(text),
 );
+
+test('the log shows none', () => {
+  const messages = [];
+  const log = createLogger({ console: { level: 'info', write: (_, message) => messages.push(message) } });
+  log.info("git.latest 'https://ann:secret@example.com/app' failed");
+  expect(messages).toEqual(["git.latest 'https://<redacted>@example.com/app' failed"]);
+});

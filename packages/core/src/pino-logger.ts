@@ -1,6 +1,7 @@
 import pino from 'pino';
 import { BrineError, describeError } from './errors';
 import { LOG_LEVELS, type Logger, type LogLevel } from './logging';
+import { maskPasswords } from './passwords';
 
 export interface LogOutputs {
   /** For people: gets each message at `level` or above. */
@@ -22,7 +23,13 @@ export function createLogger({ console, file }: LogOutputs): Logger {
   if (console.level !== 'silent') streams.push({ level: console.level, stream: toConsole });
   if (file && file.level !== 'silent') streams.push({ level: file.level, stream: openLogFile(file.path) });
   const level = LOG_LEVELS.find((each) => streams.some((stream) => stream.level === each)) ?? 'silent';
-  return pino({ level, timestamp: pino.stdTimeFunctions.isoTime }, pino.multistream(streams));
+  return pino({ level, timestamp: pino.stdTimeFunctions.isoTime, hooks: { logMethod } }, pino.multistream(streams));
+}
+
+/** No message shows the password in an address. */
+function logMethod(this: pino.Logger, args: Parameters<pino.LogFn>, write: pino.LogFn): void {
+  for (const [index, arg] of args.entries()) if (typeof arg === 'string') args[index] = maskPasswords(arg);
+  write.apply(this, args);
 }
 
 function openLogFile(path: string): pino.DestinationStream {

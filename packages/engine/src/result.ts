@@ -22,7 +22,7 @@ export function resultFor(entry: Entry, ending: Ending, isDryRun: boolean): Stat
   fields.set('changes', isDryRun ? new Map() : ending.changes);
   fields.set('result', resultOf(ending));
   if (isDryRun) fields.set('pchanges', ending.changes).set('presult', ending.succeeds);
-  fields.set('comment', ending.comment);
+  fields.set('comment', maskPasswords(ending.comment));
   if (entry.warnings.size > 0) fields.set('warnings', [...entry.warnings]);
   fields.set('__sls__', sls);
   fields.set('__run_num__', entry.runNumber);

@@ -29,18 +29,22 @@ export class Offer {
   async #add(origin: string, name: string, enclosing: readonly string[]): Promise<void> {
     try {
       const stats = statSync(origin);
-      if (stats.isDirectory()) return await this.#addFolder(origin, name, enclosing);
-      if (!stats.isFile()) throw new BrineError(`${origin} is neither a file nor a folder`);
-      const rival = this.#origins.get(name);
-      if (rival !== undefined) throw new BrineError(`${rival} and ${origin} would be copied to the same path`);
-      this.#origins.set(name, origin);
-      const { hex, size } = await hashLargeFile(origin, 'sha256');
-      this.manifest.files.set(name, { hash: hex, size, mode: stats.mode & 0o777 });
+      if (stats.isDirectory()) await this.#addFolder(origin, name, enclosing);
+      else if (stats.isFile()) await this.#addFile(origin, name, stats.mode & 0o777);
+      else throw new BrineError(`${origin} is neither a file nor a folder`);
     } catch (cause) {
       const code = errorCode(cause);
       if (code === undefined) throw cause;
       throw new BrineError(code === 'ENOENT' ? `${origin} does not exist` : `${origin} cannot be read (${code})`);
     }
+  }
+
+  async #addFile(origin: string, name: string, mode: number): Promise<void> {
+    const rival = this.#origins.get(name);
+    if (rival !== undefined) throw new BrineError(`${rival} and ${origin} would be copied to the same path`);
+    this.#origins.set(name, origin);
+    const { hex, size } = await hashLargeFile(origin, 'sha256');
+    this.manifest.files.set(name, { hash: hex, size, mode });
   }
 
   async #addFolder(origin: string, name: string, enclosing: readonly string[]): Promise<void> {

@@ -57,6 +57,12 @@ test.each(PACKERS)('what %s packs, cut short, changes nothing', async (packer) =
   expect(tree()).toEqual(['app', 'app/old']);
 });
 
+test('the oldest format is read too', async () => {
+  packWith('tar --format=v7 -cf');
+  await extract();
+  expect(host.read('out/app/bin/run')).toBe('run');
+});
+
 test('a zip whose bytes were damaged changes nothing', async () => {
   sh('zip -qr0 a.zip app && LC_ALL=C sed s/read/dear/ a.zip > ../salt/a');
   host.write({ 'out/app/old': '' });

@@ -39,7 +39,10 @@ export async function readItems(archive: Archive, signal: AbortSignal, takeBody?
       if (body !== undefined && member.kind === 'file') await takeBody?.(body, member);
     }
   } catch (cause) {
-    throw new BrineError(`${archive.label} cannot be extracted as a ${archive.format} archive: ${describeError(cause)}`, { cause });
+    throw new BrineError(
+      `${archive.label} cannot be extracted as a ${archive.format} archive: ${describeError(cause)}`,
+      { cause },
+    );
   }
   return [...tree.items.values()];
 }
@@ -75,7 +78,8 @@ class ItemTree {
 
   #itemOf(path: string, member: Member): Item {
     const { kind, name, link } = member;
-    if (kind === 'special') throw new BrineError(`${repr(name)} is a device, a pipe or a sparse file; --exclude leaves it out`);
+    if (kind === 'special')
+      throw new BrineError(`${repr(name)} is a device, a pipe or a sparse file; --exclude leaves it out`);
     if (kind === 'symlink' && !link) throw new BrineError(`the link ${repr(name)} leads nowhere`);
     if (kind !== 'hardlink') return { path, kind, member, ...(kind === 'file' && { body: this.#count }) };
     const original = this.items.get(this.#pathOf(link ?? ''));
@@ -99,8 +103,11 @@ function withoutDots(parts: readonly string[]): string[] {
 /** As for tar, a pattern also covers what is in a folder that it matches, and an exclusion may start at any level. */
 function chooser({ only, excluded }: Layout): (parts: readonly string[]) => boolean {
   const compile = (forms: (glob: string) => string[], globs: readonly string[]) =>
-    globs.flatMap((glob) => forms(glob.replace(/^(\.\/)+|\/+$/g, ''))).map((glob) => compileGlob(glob));
-  const wanted = compile((glob) => [glob, `${glob}/*`], only);
+    globs.flatMap((glob) => forms(glob.replace(/^(\.\/)+/, ''))).map((glob) => compileGlob(glob));
+  const wanted = compile(
+    (glob) => [glob, `${glob}/*`],
+    only.map((glob) => glob.replace(/\/+$/, '')),
+  );
   const unwanted = compile((glob) => [glob, `${glob}/*`, `*/${glob}`, `*/${glob}/*`], excluded);
   return (parts) => {
     const matches = (test: (path: string) => boolean): boolean => test(parts.join('/'));

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createReadStream } from 'node:fs';
 import { open } from 'node:fs/promises';
-import { pipeline } from 'node:stream';
+import { pipeline, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { BrineError, readChunk } from '@brine/core';
 import { which } from '../host/query';
@@ -30,15 +30,14 @@ export function programFor(packing: Packing | undefined): string | undefined {
   return packing === 'gzip' || packing === 'zip' ? undefined : packing;
 }
 
-export async function* decompressed(path: string, signal: AbortSignal): AsyncGenerator<Buffer> {
+export async function decompressed(path: string, signal: AbortSignal): Promise<Readable> {
   const packing = await packingOf(path);
   const program = programFor(packing);
-  if (program !== undefined) return yield* throughProgram(program, path, signal);
-  const file = createReadStream(path, { signal });
-  if (packing !== 'gzip') return yield* file;
+  if (program !== undefined) return Readable.from(throughProgram(program, path, signal), { objectMode: false });
+  if (packing !== 'gzip') return createReadStream(path, { signal });
   const { createGunzip } = await import('node:zlib');
   // A failure of either stream ends the last with that error.
-  yield* pipeline(file, createGunzip({ chunkSize: 256 * 1024 }), () => undefined);
+  return pipeline(createReadStream(path, { signal }), createGunzip({ chunkSize: 256 * 1024 }), () => undefined);
 }
 
 async function* throughProgram(program: string, path: string, signal: AbortSignal): AsyncGenerator<Buffer> {
@@ -50,7 +49,8 @@ async function* throughProgram(program: string, path: string, signal: AbortSigna
   try {
     if (child.stdout) yield* child.stdout;
     const [said] = await ending;
-    if (child.exitCode !== 0) throw new BrineError((said.status === 'fulfilled' && said.value.trim()) || `${program} failed`);
+    if (child.exitCode !== 0)
+      throw new BrineError((said.status === 'fulfilled' && said.value.trim()) || `${program} failed`);
   } finally {
     child.kill();
     await file.close();

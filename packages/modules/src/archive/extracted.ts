@@ -26,11 +26,18 @@ export const extracted = defineState({
     if (entryAt(target) && !targetAt(target)?.isDirectory()) return cannot(`${target} exists and is not a folder`);
     if (args.clean && args.clean_parent) return cannot('clean and clean_parent cannot both be True');
     if (args.clean_parent && target === '/') return cannot('clean_parent cannot empty the root folder');
-    if (args.if_missing && targetAt(await absolutePath(args.if_missing))) return alreadyRight(`Path ${args.if_missing} exists`);
+    if (args.if_missing && targetAt(await absolutePath(args.if_missing)))
+      return alreadyRight(`Path ${args.if_missing} exists`);
 
     const ownership = await Ownership.of(target, args, context);
     const changes = dict({ directories_created: targetAt(target) ? undefined : [`${target}/`], extracted_files: null });
-    const unread = { comment: `An archive would be extracted to ${target}`, changes, expected: null, hasUnknownEffects: true, creates: [folderResource(target)] };
+    const unread = {
+      comment: `An archive would be extracted to ${target}`,
+      changes,
+      expected: null,
+      hasUnknownEffects: true,
+      creates: [folderResource(target)],
+    };
     const source = await findSource(args.source, { ...args, name: '', saltenv, verifiesRoots: true }, context);
     if (!source) return planWithoutSource(args.source, saltenv, unread);
     const origin = originRecord(target, source.address, context);
@@ -64,7 +71,9 @@ async function planFor(job: Job, args: ExtractedArguments, context: PlanContext)
   const { isAnyMissing, obstacles } = survey(target, items);
   if (obstacles.length > 0 && !(args.force || args.clean || args.clean_parent)) {
     const listed = obstacles.map((path) => `\n- ${path}`).join('');
-    return cannot(`These paths in ${target} are of another kind than in the archive, or lead outside. force removes them:${listed}`);
+    return cannot(
+      `These paths in ${target} are of another kind than in the archive, or lead outside. force removes them:${listed}`,
+    );
   }
   const earlier = origin.read();
   const hasChanged = earlier !== undefined && earlier !== source.digest.hex;

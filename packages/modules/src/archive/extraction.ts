@@ -44,7 +44,7 @@ export async function planExtraction(
     removed: removed.length > 0 ? removed : undefined,
     directories_created: folders.length > 0 ? [`${target}/`] : undefined,
     extracted_files: trimmed(
-      items.map(({ path }) => path),
+      items.map(({ path, kind }) => (kind === 'directory' && archive.format === 'zip' ? `${path}/` : path)),
       args.trim_output,
     ),
     'updated ownership': wrong.some(({ path }) => !removed.some((gone) => encloses(gone, path))) || undefined,
@@ -76,7 +76,9 @@ export async function planExtraction(
       const keepsModes = archive.keepsModes && (archive.format === 'tar' || args.extract_perms);
       const unpacking = { ...archive, target, keepsModes, ownerAt: (path: string) => ownership.at(path), makeWay };
       try {
-        await withFolders(folders, ownership.wanted, async () => void (await unpack(archive, unpacking, context)));
+        await withFolders(folders, ownership.wanted, async () => {
+          await unpack(archive, unpacking, context);
+        });
         await ownership.correct(items);
         await job.origin.write(source.digest.hex);
       } catch (error) {

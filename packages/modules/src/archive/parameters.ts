@@ -7,10 +7,17 @@ import { ARCHIVE_FORMATS, type ArchiveFormat } from './member';
 const USUAL_TRIM = 100;
 
 const formats = oneOf(...ARCHIVE_FORMATS);
-const anyCase: ValueType<ArchiveFormat> = { ...formats, read: (value) => formats.read(text.read(value)?.toLowerCase() ?? null) };
+const anyCase: ValueType<ArchiveFormat> = {
+  ...formats,
+  read: (value) => formats.read(text.read(value)?.toLowerCase() ?? null),
+};
 
 export const archive_format = optional(anyCase, 'The kind of archive. By default its first bytes tell.');
-export const trim_output = optional(either(integer, flag), `How many paths to return, or True for ${USUAL_TRIM}.`, false);
+export const trim_output = optional(
+  either(integer, flag),
+  `How many paths to return, or True for ${USUAL_TRIM}.`,
+  false,
+);
 export const extract_perms = optional(flag, 'Whether the files of a zip archive get its modes.', true);
 
 export function trimmed(paths: string[], limit: number | boolean): string[] {
@@ -22,7 +29,11 @@ export const extractedParameters = {
   source: required(oneOrMore(candidate), 'The address of the archive. Of a list, the first that exists is used.'),
   ...verificationParameters,
   source_hash_update: optional(flag, 'Whether to extract again when the archive at that address has changed.', false),
-  skip_files_list_verify: optional(flag, 'Whether an archive that was extracted once is taken to be still there.', false),
+  skip_files_list_verify: optional(
+    flag,
+    'Whether an archive that was extracted once is taken to be still there.',
+    false,
+  ),
   keep_source: optional(flag, "Whether a download stays in the minion's cache."),
   keep: optional(flag, 'An older name for keep_source.', true),
   archive_format,

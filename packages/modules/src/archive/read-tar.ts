@@ -1,4 +1,3 @@
-import { Readable } from 'node:stream';
 import type { Header } from 'tar-stream';
 import { decompressed } from './decompress';
 import type { Member, OpenMember } from './member';
@@ -11,10 +10,13 @@ const KINDS: Partial<Record<Header['type'], Member['kind']>> = {
   link: 'hardlink',
 };
 
+/** Automake still packs in the format of Unix V7, whose headers have no signature. */
+const PARSING = { highWaterMark: 256 * 1024, allowUnknownFormat: true };
+
 export async function* readTar(path: string, signal: AbortSignal): AsyncGenerator<OpenMember> {
   const { extract } = await import('tar-stream');
-  const parser = extract();
-  const input = Readable.from(decompressed(path, signal), { objectMode: false });
+  const parser = extract(PARSING);
+  const input = await decompressed(path, signal);
   input.on('error', (error) => parser.destroy(error));
   input.on('data', (chunk) => parser.write(chunk) || input.pause()).on('end', () => parser.end(null));
   parser.on('drain', () => input.resume());

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { unescape } from 'node:querystring';
-import { BrineError } from '@brine/core';
+import { BrineError, parseSaltUrl } from '@brine/core';
 import type { HostContext } from '@brine/functions';
 import { hashFile, hashOf, type Digest } from '../host/hash';
 import { configuredBundle, isHttpUrl, sendRequest, UnavailableError, withoutCredentials } from '../host/http';
@@ -19,8 +19,8 @@ export interface Download {
 
 /** The name of the file that an address leads to. */
 export function fileNameOf(address: string): string {
-  const name = basename(address.replace(/[?#].*/s, ''));
-  return isHttpUrl(address) ? unescape(name) : name;
+  if (isHttpUrl(address)) return unescape(basename(address.replace(/[?#].*/s, '')));
+  return basename(parseSaltUrl(address)?.path ?? address);
 }
 
 /** It ends as the address does, since some programs go by a file's extension. */

@@ -31,7 +31,7 @@ test.each([
 test('changes are filed under each path, with a diff', async () => {
   host.write({ 'out/index': 'was', 'out/stray': '' });
   expect((await copy('clean: True, maxdepth: 1')).changes).toEqual({
-    [`${host.out}/css`]: { directory: 'new' },
+    [`${host.out}/css`]: { [`${host.out}/css`]: { directory: 'new' } },
     [`${host.out}/css/main`]: { diff: 'New file' },
     [`${host.out}/index`]: { diff: expect.stringContaining('+home') },
     removed: [`${host.out}/stray`],

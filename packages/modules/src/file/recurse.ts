@@ -1,7 +1,7 @@
 import { rmdirSync, unlinkSync } from 'node:fs';
 import { relative } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { BrineError, describeError, isDict, type Dict, type FunctionCaller } from '@brine/core';
+import { BrineError, describeError, type Dict, type FunctionCaller } from '@brine/core';
 import { alreadyRight, cannot, defineState } from '@brine/functions';
 import type { ChangePlan, NeedsPlan, Outcome, PlanContext, Resource } from '@brine/functions';
 import { absolutePath, entryAt, targetAt } from '../host/paths';
@@ -39,7 +39,7 @@ export const recurse = defineState({
     const strays = args.clean ? await straysOf(copy, args, context) : [];
     if (due.length + strays.length === 0) return alreadyRight(`The directory ${name} is in the correct state`);
 
-    const changes: Dict = new Map(due.map(({ step, prediction }) => [step.path, ownChanges(step, prediction.changes)]));
+    const changes: Dict = new Map(due.map(({ step, prediction }) => [step.path, prediction.changes]));
     const doubted =
       due.find(({ prediction }) => prediction.expected === false) ??
       due.find(({ prediction }) => prediction.expected === null);
@@ -94,12 +94,6 @@ async function straysOf({ root, chosen }: Copy, args: RecurseArguments, context:
   return [...unclaimed].filter(({ path }) => !isOwn(relative(root, path))).reverse();
 }
 
-/** `file.directory` files its changes under the path, which here is already their key. */
-function ownChanges({ path }: Step, changes: Dict): Dict {
-  const nested = changes.get(path);
-  return isDict(nested) ? new Map([...[...changes].filter(([key]) => key !== path), ...nested]) : changes;
-}
-
 function withRemoved(changes: Dict, removed: readonly Descendant[]): Dict {
   return removed.length > 0 ? changes.set('removed', removed.map(({ path }) => path).sort()) : changes;
 }
@@ -116,7 +110,7 @@ async function update(
     for (const { step, plan } of due) {
       signal.throwIfAborted();
       const outcome = await carryOut(step, plan, functions);
-      if (outcome.changes.size > 0) changes.set(step.path, ownChanges(step, outcome.changes));
+      if (outcome.changes.size > 0) changes.set(step.path, outcome.changes);
       if (!outcome.result) throw new BrineError(outcome.comment);
     }
     await visitEach(strays, signal, (stray) => {

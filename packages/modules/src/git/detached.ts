@@ -1,7 +1,7 @@
 import { BrineError, dict } from '@brine/core';
 import { defineState, flag, optional, required, type Arguments, type Plan } from '@brine/functions';
 import { planActions } from './actions';
-import { checkoutOf, isRepository, newClone, planClone, unlessReachable, updateSubmodules, type Checkout } from './checkout';
+import { checkoutOf, isRepository, planClone, unlessReachable, updateSubmodules, type Checkout } from './checkout';
 import { checkoutParameters, operand, REFUSED_BY_GIT, updatingParameters } from './parameters';
 import { branchesAndTags, foreseenCommit, goalOf, isCommitId, noSuchRevision, type Goal } from './refs';
 import type { Git } from './repository';
@@ -53,7 +53,12 @@ async function planNew(checkout: Checkout, args: DetachedArguments): Promise<Pla
       return dict({ HEAD: transition(null, (await standingOf(git)).head) });
     },
   };
-  return planClone(checkout, { options: [`--origin=${args.remote}`], isForced: args.force_clone, cloned: newClone(checkout), sequel });
+  return planClone(checkout, {
+    options: [`--origin=${args.remote}`],
+    isForced: args.force_clone,
+    cloned: dict(),
+    sequel,
+  });
 }
 
 async function planExisting(checkout: Checkout, args: DetachedArguments): Promise<Plan> {
@@ -90,6 +95,9 @@ async function findCommit(checkout: Checkout, args: DetachedArguments): Promise<
   const known = await look.commitOf(goal.commit);
   if (known !== undefined) return { commit: known };
   const refspecs = [`+refs/heads/*:refs/remotes/${remote}/*`, '+refs/tags/*:refs/tags/*'];
-  const commit = goal.kind === 'commit' ? await look.foreseeing(['--', url, ...refspecs], (git) => commitFor(git, goal)) : goal.commit;
+  const commit =
+    goal.kind === 'commit'
+      ? await look.foreseeing(['--', url, ...refspecs], (git) => commitFor(git, goal))
+      : goal.commit;
   return { commit, fetching: { changes: dict(), perform: (git) => git.run('fetch', '--', remote, ...refspecs) } };
 }
