@@ -34,6 +34,7 @@ test.each([
   ['replace {pattern: "\\r$", repl: ""}', 'a\r\nb\r\n', 'a\nb\n'],
   ["replace {pattern: a, repl: 'C:\\x', backslash_literal: true}", 'a', 'C:\\x'],
   ['replace {pattern: ^z, repl: y, flags: [], append_if_not_found: true}', 'a', 'a\ny\n'],
+  ['line {mode: delete, match: b}', 'a\nb', 'a\n'],
   ['line {mode: insert, location: end, content: z}', 'a\n', 'a\nz\n'],
   ['line {mode: ensure, after: a, content: z}', '  a', '  a\n  z'],
   ['line {mode: ensure, after: a, before: c, content: z}', 'a\nb\nc\n', 'a\nz\nc\n'],

@@ -9,7 +9,6 @@ import { LINE_MODES } from './line-modes';
 import { managed } from './managed';
 import { modeText, octalMode } from './mode';
 import { findOwner, ownerParameters } from './permissions';
-import { joinLines } from './text-file';
 
 const lineMode = inAnyCase(oneOf('ensure', 'replace', 'delete', 'insert'));
 
@@ -61,8 +60,10 @@ function planLine(edited: EditedFile, args: Arguments<typeof parameters>, contex
   if (args.mode !== 'delete' && args.content === undefined) throw new BrineError(`the mode ${args.mode} needs content`);
   const backup = args.backup ? `.${new Date().toISOString().slice(0, 19).replace(/[T:]/g, '-')}` : undefined;
   return planEdit({ ...edited, backup }, context, (file) => {
-    const revised = joinLines(LINE_MODES[args.mode](file.lines, args));
-    const staysOpen = file.text !== '' && !file.text.endsWith('\n');
-    return { text: staysOpen ? revised.slice(0, -1) : revised, changes: hiddenChanges(args) };
+    const lines = LINE_MODES[args.mode](file.lines, args);
+    const changes = hiddenChanges(args);
+    // As in Salt, new content at the end of a file that lacks its last newline gets none either.
+    const staysOpen = args.mode !== 'delete' && file.text !== '' && !file.text.endsWith('\n');
+    return staysOpen ? { text: lines.join('\n'), changes } : { lines, changes };
   });
 }
