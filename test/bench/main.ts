@@ -1,5 +1,6 @@
 // Usage: npm run bench [-- SECTION...]. docs/performance.md gives the method.
 import os from 'node:os';
+import { accounts } from './accounts';
 import { besideSalt, formula } from './beside-salt';
 import { delayed } from './delayed';
 import { growth } from './growth';
@@ -12,6 +13,7 @@ import { transforms } from './transforms';
 const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
   ['start-up', startUp],
   ['growth', growth],
+  ['accounts', accounts],
   ['delayed', delayed],
   ['transforms', transforms],
   ['large-file', largeFile],
