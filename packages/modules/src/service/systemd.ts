@@ -2,6 +2,7 @@ import { BrineError } from '@brine/core';
 import type { HostContext } from '@brine/functions';
 import { act, describeFailure } from '../host/act';
 import { Answers } from '../host/listing';
+import { stopsOwnDaemon } from './own-daemon';
 import type { Activity, Boot, BootSwitch, Runner } from './service';
 import { isSystemdRunning, isWanted, unitNameOf } from './unit-files';
 
@@ -48,7 +49,8 @@ export function unitRunner(unit: string): Runner {
       const [, , state = 'inactive'] = (await listing('list-units', answers)).find(([name]) => name === unit) ?? [];
       return ACTIVITIES.get(state) ?? 'changing';
     },
-    async control(verb, noBlock, context) {
+    async control(verb, asked, context) {
+      const noBlock = asked || stopsOwnDaemon(unit, verb, context);
       await reloadIfStale(unit, context);
       await act('systemctl', [verb, ...(noBlock ? ['--no-block'] : []), '--', unit], context);
       return !noBlock;

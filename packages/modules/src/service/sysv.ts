@@ -5,7 +5,9 @@ import { BrineError, Pattern } from '@brine/core';
 import type { HostContext } from '@brine/functions';
 import { act, attempt, describeFailure } from '../host/act';
 import { namesIn } from '../host/listing';
+import { startInBackground } from '../host/process';
 import { isProgram, readSystemFile, which } from '../host/query';
+import { stopsOwnDaemon } from './own-daemon';
 import type { BootSwitch, Runner } from './service';
 
 const SCRIPTS = '/etc/init.d';
@@ -32,8 +34,10 @@ export function scriptRunner(name: string, sig: string | undefined): Runner {
       return isRunning ? 'running' : 'stopped';
     },
     async control(verb, _noBlock, context) {
-      await runScript(name, verb, context);
-      return true;
+      if (!stopsOwnDaemon(name, verb, context)) return runScript(name, verb, context).then(() => true);
+      const [program, ...args] = commandFor(name, verb);
+      await startInBackground({ program: which(program) ?? program, args, cwd: '/', env: process.env }, undefined);
+      return false;
     },
   };
 }
