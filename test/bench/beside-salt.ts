@@ -1,13 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fleet } from '../support/fleet';
+import { removeFolder } from '../support/scratch';
 import { MINION, saltCommands, withBothFleets } from './fleets';
-import { allSucceeded, ratioRow, type Row, type Timed } from './measure';
+import { allSucceeded, familyMegabytes, occurrences, ratioRow, type Row, type Timed } from './measure';
 import { ping } from './start-up';
-import { SITES_TREE, STATES_A_SITE } from './trees';
+import { sitesTree, STATES_A_SITE } from './trees';
 
 const SITES = 250;
-const SITES_PILLAR = { 'pillar/top.sls': "base: {'*': [sites]}\n", 'pillar/sites.sls': `sites: ${SITES}\n` };
+const IDLE_MS = 10_000;
 
 function saltOverBrine(
   work: string,
@@ -19,21 +21,75 @@ function saltOverBrine(
   return ratioRow(`${work}: Salt over Brine`, rounds, [timed(fleets[0]), timed(fleets[1])], bound);
 }
 
+const NO_SALT = "SALT_BIN does not name the folder of Salt's commands";
+const APPLY = ['--out=json', 'state.apply', 'sites'];
+
+function memoryRow(work: string, [salt, brine]: [number, number], atLeast: number): Row {
+  const figures = `${salt.toFixed(0)} MB / ${brine.toFixed(0)} MB`;
+  return { work: `${work}: Salt over Brine`, figures, value: salt / brine, unit: '×', bound: { atLeast } };
+}
+
+/** Both get the same time to give back what they took while busy. */
+async function idleMemory(fleets: [Fleet, Fleet], daemon: string): Promise<[number, number]> {
+  await sleep(IDLE_MS);
+  return [familyMegabytes(fleets[0].daemon(daemon).pid), familyMegabytes(fleets[1].daemon(daemon).pid)];
+}
+
 export async function besideSalt(): Promise<Row[] | string> {
-  if (saltCommands === undefined) return "SALT_BIN does not name the folder of Salt's commands";
+  if (saltCommands === undefined) return NO_SALT;
   const isRight = allSucceeded(SITES * STATES_A_SITE);
-  const apply = ['--out=json', 'state.apply', 'sites'];
-  return withBothFleets({ files: { ...SITES_TREE, ...SITES_PILLAR } }, async (...fleets) => [
-    await saltOverBrine('test.ping', 11, fleets, ping),
-    await saltOverBrine('1,000 states, no change, through a master', 5, fleets, (fleet) => ({
-      run: () => fleet.salt(MINION, ...apply),
-      isRight,
-    })),
-    await saltOverBrine('1,000 states, no change, masterless', 5, fleets, (fleet) => ({
-      run: () => fleet.saltCall('local', ...apply),
-      isRight,
-    })),
-  ]);
+  const again = (stdout: string) => isRight(stdout) && occurrences(stdout, '"changes": {}') === SITES * STATES_A_SITE;
+  return withBothFleets({ files: sitesTree(SITES) }, async (...fleets) => {
+    const rows = [
+      await saltOverBrine('test.ping, 1 minion', 11, fleets, ping, { atLeast: 8 }),
+      memoryRow('Idle minion', await idleMemory(fleets, MINION), 3),
+    ];
+    const first = (fleet: Fleet): Timed => ({
+      prepare: () => startAfresh(fleet),
+      run: () => fleet.salt(MINION, ...APPLY),
+      isRight: (stdout) => isRight(stdout) && !stdout.includes('"changes": {}'),
+    });
+    rows.push(await saltOverBrine('1,000 states, first run, nothing cached', 3, fleets, first, { atLeast: 8 }));
+    const remote = (fleet: Fleet): Timed => ({ run: () => fleet.salt(MINION, ...APPLY), isRight: again });
+    rows.push(await saltOverBrine('1,000 states, no change, through a master', 7, fleets, remote, { atLeast: 20 }));
+    for (const fleet of fleets) await fleet.saltCall('local', ...APPLY);
+    const local = (fleet: Fleet): Timed => ({ run: () => fleet.saltCall('local', ...APPLY), isRight: again });
+    rows.push(await saltOverBrine('1,000 states, no change, masterless', 7, fleets, local, { atLeast: 12 }));
+    return rows;
+  });
+}
+
+/** New daemons, and a minion with no files and no cache. */
+async function startAfresh(fleet: Fleet): Promise<void> {
+  await Promise.all([MINION, 'master'].map((name) => fleet.daemon(name).stop()));
+  removeFolder(fleet.path(MINION, 'var/cache'));
+  await fleet.startMaster();
+  fleet.launch(MINION);
+  await fleet.waitForMinion(MINION);
+}
+
+export async function twentyMinions(): Promise<Row[] | string> {
+  if (saltCommands === undefined) return NO_SALT;
+  const [minions, sites] = [20, 50];
+  const states = minions * sites * STATES_A_SITE;
+  // With less patience, Salt gives up on minions that are only busy.
+  const everyone = (fleet: Fleet, ...args: string[]) => fleet.salt('-t', '120', '*', ...args);
+  return withBothFleets({ files: sitesTree(sites), minions }, async (...fleets) => {
+    const pings = (fleet: Fleet): Timed => ({
+      run: () => everyone(fleet, 'test.ping'),
+      isRight: (stdout) => occurrences(stdout, ':\n    True\n') === minions,
+    });
+    const rows = [
+      await saltOverBrine('test.ping, 20 minions', 11, fleets, pings, { atLeast: 12 }),
+      memoryRow('Master and its children, 20 idle minions', await idleMemory(fleets, 'master'), 5),
+    ];
+    for (const fleet of fleets) await everyone(fleet, ...APPLY);
+    const runs = (fleet: Fleet): Timed => ({
+      run: () => everyone(fleet, ...APPLY),
+      isRight: (stdout) => allSucceeded(states)(stdout) && occurrences(stdout, '"changes": {}') === states,
+    });
+    return [...rows, await saltOverBrine('200 states on each of 20, no change', 3, fleets, runs, { atLeast: 15 })];
+  });
 }
 
 export async function formula(): Promise<Row[] | string> {

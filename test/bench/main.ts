@@ -1,11 +1,12 @@
 // Usage: npm run bench [-- SECTION...]. docs/performance.md gives the method.
 import os from 'node:os';
 import { accounts } from './accounts';
-import { besideSalt, formula } from './beside-salt';
+import { besideSalt, formula, twentyMinions } from './beside-salt';
 import { delayed } from './delayed';
 import { growth } from './growth';
 import { largeFile } from './large-file';
 import type { Row } from './measure';
+import { otherTools } from './other-tools';
 import { startUp } from './start-up';
 import { transforms } from './transforms';
 
@@ -18,6 +19,8 @@ const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
   ['transforms', transforms],
   ['large-file', largeFile],
   ['beside-salt', besideSalt],
+  ['twenty-minions', twentyMinions],
+  ['other-tools', otherTools],
   ['formula', formula],
 ]);
 

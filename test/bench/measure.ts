@@ -15,7 +15,7 @@ export interface Timed {
   /** Whether the command printed the right answer. */
   readonly isRight: (stdout: string) => boolean;
   /** Done before each run, outside the clock. */
-  readonly prepare?: () => void;
+  readonly prepare?: () => void | Promise<void>;
 }
 
 /** The median wall time of each command in milliseconds, after one warm-up. They take turns, so drift hits all alike. */
@@ -31,7 +31,7 @@ export async function medianTimes(rounds: number, ...commands: Timed[]): Promise
 }
 
 async function timeOnce({ run, isRight, prepare }: Timed): Promise<number> {
-  prepare?.();
+  await prepare?.();
   const start = performance.now();
   const { code, stdout, stderr } = await run();
   const elapsed = performance.now() - start;
@@ -51,6 +51,16 @@ export async function ratioRow(work: string, rounds: number, pair: [Timed, Timed
 export function anonymousMegabytes(pid: number | undefined): number {
   const status = fs.readFileSync(`/proc/${String(pid)}/status`, 'latin1');
   return Number(/^RssAnon:\s+(\d+) kB/m.exec(status)?.[1]) / 1024;
+}
+
+/** The same for a process and its descendants. A page that several of them share counts once. */
+export function familyMegabytes(pid: number | undefined): number {
+  const folder = `/proc/${String(pid)}`;
+  const own = Number(/^Pss_Anon:\s+(\d+) kB/m.exec(fs.readFileSync(`${folder}/smaps_rollup`, 'latin1'))?.[1]) / 1024;
+  const children = fs
+    .readdirSync(`${folder}/task`)
+    .flatMap((thread) => fs.readFileSync(`${folder}/task/${thread}/children`, 'latin1').match(/\d+/g) ?? []);
+  return children.reduce((sum, child) => sum + familyMegabytes(Number(child)), own);
 }
 
 export function occurrences(text: string, part: string): number {

@@ -36,6 +36,11 @@ reload site{{ number }}:
 `,
 };
 
+/** That tree, with a pillar that asks for so many sites. */
+export function sitesTree(sites: number): Record<string, string> {
+  return { ...SITES_TREE, 'pillar/top.sls': "base: {'*': [sites]}\n", 'pillar/sites.sls': `sites: ${sites}\n` };
+}
+
 /** Half of the states are in `first`. Each of the others requires the one before it, all of `first`, and a glob. */
 export const REQUISITES_TREE = {
   'salt/first.sls': '{% for n in range(pillar.states // 2) %}\nfirst-{{ n }}: test.nop\n{% endfor %}\n',
