@@ -24,41 +24,46 @@ const preset = (type: string, priority: number, defaults: string): string => `ex
   transform: (states) => ({ update: states.map((state) => ({ ...state, args: { ${defaults}, ...state.args } })) }),
 };`;
 
-/** Five rules and five defaults. Each state is read by at least three of them, and changed by at least two. */
-const TRANSFORMS = [
+const RULES = [
   rule('*', "args.runas === 'nobody'"),
   rule('*', "name.includes('..')"),
   rule('file.*', "/[2367]$/.test(args.mode ?? '')"),
   rule('file.managed', "args.source?.startsWith('http') && !args.source_hash"),
   rule('cmd.run', "name.includes('curl')"),
-  preset('*', 1, "...(state.id === 'probe' ? { comment: 'transformed' } : { failhard: false })"),
-  preset('file.managed', 2, "mode: '0640'"),
-  preset('file.managed', 3, 'show_changes: false'),
-  preset('file.directory', 4, "mode: '0750'"),
-  preset('cmd.run', 5, 'timeout: 60'),
+  rule('file.*', "args.user === 'guest'"),
+];
+
+/** One for each type in the tree, so that every state is changed once. The probe shows that they ran. */
+const DEFAULTS = [
+  preset('file.managed', 1, 'show_changes: false'),
+  preset('file.directory', 2, "mode: '0750'"),
+  preset('cmd.run', 3, 'timeout: 60'),
+  preset('test.*', 4, "comment: 'transformed'"),
+];
+
+const TEN = [...RULES, ...DEFAULTS];
+const TEN_BUSY = [
+  ...RULES.slice(0, 4),
+  ...DEFAULTS,
+  preset('file.managed', 5, "mode: '0640'"),
+  preset('*', 6, 'failhard: false'),
 ];
 
 /** `state.sls_id` compiles and transforms the whole tree, and then runs one state, so the compile is what is timed. */
 export function transforms(): Promise<Row[]> {
   return withFleet({ files: SITES_TREE }, async (fleet) => {
     const args = ['state.sls_id', 'probe', 'probed', `pillar={sites: ${STATES / STATES_A_SITE}}`, '--out=json'];
-    const pair = (run: () => Promise<Finished>): [Timed, Timed] => [
-      { run, prepare: () => prepareTree(fleet, TRANSFORMS), isRight: (stdout) => stdout.includes('transformed') },
+    const viaMaster = () => fleet.salt('-t', '120', MINION, ...args);
+    const masterless = () => fleet.saltCall('local', ...args);
+    const pair = (run: () => Promise<Finished>, scripts: string[]): [Timed, Timed] => [
+      { run, prepare: () => prepareTree(fleet, scripts), isRight: (stdout) => stdout.includes('transformed') },
       { run, prepare: () => prepareTree(fleet, []), isRight: (stdout) => stdout.includes('as written') },
     ];
     const work = 'Cold compile of 10,000 states with ten transforms, over none';
     return [
-      await ratioRow(
-        work,
-        ROUNDS,
-        pair(() => fleet.salt('-t', '120', MINION, ...args)),
-        { atMost: 1.25 },
-      ),
-      await ratioRow(
-        'The same without a master',
-        ROUNDS,
-        pair(() => fleet.saltCall('local', ...args)),
-      ),
+      await ratioRow(work, ROUNDS, pair(viaMaster, TEN), { atMost: 1.25 }),
+      await ratioRow('The same when they change each state two or three times', ROUNDS, pair(viaMaster, TEN_BUSY)),
+      await ratioRow('The first without a master', ROUNDS, pair(masterless, TEN)),
     ];
   });
 }

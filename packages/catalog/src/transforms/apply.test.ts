@@ -263,7 +263,7 @@ describe('a fault', () => {
       ([a]) => ({ update: [{ ...a, args: { require: 'b' } }] }),
       "updated 'test: a' (s.sls:1) wrongly: the require of 'a' must be a list",
     ],
-    [() => ({ remove: [{ key: 'cmd_|-c_|-c_|-run' }] }), "edited a state that it was not handed: 'cmd: c' (s.sls:3)"],
+    [() => ({ remove: [{ key: '2' }] }), "edited a state that it was not handed: 'cmd: c' (s.sls:3)"],
   ])('names the transform: %#', async (run, message) => {
     const fault = await faultOf(draft, step('t', run, ['test.*']));
     expect(fault).toMatch(/^the transform 't' /);

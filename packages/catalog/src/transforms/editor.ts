@@ -14,6 +14,7 @@ import { namesRequisite } from './write-out';
 /** Carries out one transform's edits. What it throws completes "the transform 'NAME' ...". */
 export class Editor {
   readonly #histories: Histories;
+  readonly #consumed: ReadonlySet<string>;
   readonly #permitted = new Set<string>();
   #mayNameOthers = false;
   #lastOrder: number | undefined;
@@ -23,6 +24,7 @@ export class Editor {
     private readonly bench: Workbench,
   ) {
     this.#histories = new Histories(step.name);
+    this.#consumed = bench.typesUnder(step.consumes);
   }
 
   apply({ add, update, remove }: Edits): void {
@@ -34,7 +36,7 @@ export class Editor {
 
   #handed({ key }: Keyed): Entry {
     const entry = this.bench.find(key);
-    if (entry && !entry.state.isInherited && covers(this.step.consumes, entry.type)) return entry;
+    if (entry && !entry.state.isInherited && this.#consumed.has(entry.type)) return entry;
     throw new BrineError(`edited a state that it was not handed: ${entry ? describeState(entry.state) : `'${key}'`}`);
   }
 

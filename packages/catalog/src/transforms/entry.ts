@@ -1,8 +1,9 @@
-import { str, type DeclaredState, type DraftState, type Touches } from '@brine/core';
+import type { DraftState, Touches } from '@brine/core';
 import type { Fields, Forms } from './forms';
 import type { TransformState } from './interface';
 
 const MODE_ARGUMENTS = ['mode', 'dir_mode', 'file_mode'];
+const NONE: readonly Entry[] = [];
 
 type Editable = { -readonly [Field in keyof DraftState]: DraftState[Field] };
 
@@ -11,8 +12,8 @@ export class Entry {
   /** A state that is removed stays until the stage ends, so that every consumer of its type sees it. */
   removedBy: string | undefined;
   /** The states that replace it, and those that it replaces. */
-  heirs: readonly Entry[] = [];
-  forebears: readonly Entry[] = [];
+  heirs = NONE;
+  forebears = NONE;
   #view: TransformState | undefined;
   #own: Editable | undefined;
 
@@ -77,13 +78,8 @@ export class Entry {
 
 /** `644`, `'644'` and `'0o644'` are one mode. What is no mode, such as `keep`, stays as it is. */
 function modeText(mode: unknown): unknown {
-  if (typeof mode !== 'string' && typeof mode !== 'number') return mode;
+  if (typeof mode === 'string' ? /^[0-7]{4}$/.test(mode) : typeof mode !== 'number') return mode;
   return /^["']?(?:0o|0*)([0-7]{1,4})["']?$/.exec(String(mode))?.[1]?.padStart(4, '0') ?? mode;
-}
-
-/** Salt's key for a state. */
-export function tagOf({ module, id, name, fun }: DeclaredState): string {
-  return `${module}_|-${id}_|-${str(name)}_|-${fun}`;
 }
 
 /** Extends the records of who touched a state. States with one history share one record. */
@@ -93,7 +89,7 @@ export class Histories {
   constructor(private readonly transform: string) {}
 
   after(earlier: Touches | undefined, names: readonly string[]): Touches {
-    const label = names.join();
+    const label = names.length === 1 ? (names[0] ?? '') : names.join();
     let known = this.#extended.get(earlier);
     if (!known) this.#extended.set(earlier, (known = new Map<string, Touches>()));
     let touches = known.get(label);

@@ -2,7 +2,7 @@
 
 /** One state, after `extend`, `names`, `use` and the `_in` forms. It is frozen, with all that it holds. */
 export interface TransformState {
-  /** What identifies it in `update`, `remove` and `replaces`. */
+  /** What identifies it in `update`, `remove` and `replaces`. It has no other meaning. */
   readonly key: string;
   readonly id: string;
   /** Its type, such as `file.managed`. */

@@ -1,6 +1,6 @@
 import { delayedCallsOf, type DelayedCall, type Draft, type DraftState } from '@brine/core';
 import { postOrder } from '../graph';
-import { Entry, tagOf } from './entry';
+import { Entry } from './entry';
 import { Forms } from './forms';
 import { redirectRequisites } from './redirect';
 import { covers } from './step';
@@ -11,7 +11,8 @@ export class Workbench {
   readonly forms = new Forms();
   /** Those of the draft, and those that were added in no other's place. */
   readonly #placed: Entry[];
-  readonly #byKey = new Map<string, Entry>();
+  /** An entry's key is its index here. */
+  readonly #byKey: Entry[] = [];
   readonly #types = new Map<string, Map<string, string>>();
   #calls: Set<string> | undefined;
   #inOrder: Entry[] | undefined;
@@ -23,21 +24,26 @@ export class Workbench {
 
   /** Every state in order, the removed ones too. */
   get entries(): readonly Entry[] {
-    if (this.#byKey.size === this.#placed.length) return this.#placed;
+    if (this.#byKey.length === this.#placed.length) return this.#placed;
     const inPlaceOf = (entry: Entry): Entry[] => entry.heirs.filter(({ forebears }) => forebears[0] === entry);
     return (this.#inOrder ??= postOrder(this.#placed, { childrenOf: inPlaceOf }));
   }
 
+  /** The types in this catalog that the declared `patterns` cover. */
+  typesUnder(patterns: readonly string[]): Set<string> {
+    const all = [...this.#types.values()].flatMap((each) => [...each.values()]);
+    return new Set(all.filter((type) => covers(patterns, type)));
+  }
+
   /** The states of these types. What an enclosing run has already run is not a transform's to see. */
   ofTypes(types: readonly string[]): Entry[] {
-    const wanted = new Set(
-      [...this.#types.values()].flatMap((each) => [...each.values()]).filter((type) => covers(types, type)),
-    );
+    const wanted = this.typesUnder(types);
     return wanted.size === 0 ? [] : this.entries.filter(({ type, state }) => wanted.has(type) && !state.isInherited);
   }
 
   find(key: string): Entry | undefined {
-    return this.#byKey.get(key);
+    const entry = this.#byKey[Number(key)];
+    return entry?.key === key ? entry : undefined;
   }
 
   /** Whether the compiler has numbered this entry of a `delayed_render`, and so can answer it. */
@@ -75,10 +81,8 @@ export class Workbench {
   }
 
   #enter(state: DraftState): Entry {
-    const tag = tagOf(state);
-    const key = this.#byKey.has(tag) ? `${tag}_|-${this.#byKey.size}` : tag;
-    const entry = new Entry(key, this.#typeOf(state), state);
-    this.#byKey.set(entry.key, entry);
+    const entry = new Entry(String(this.#byKey.length), this.#typeOf(state), state);
+    this.#byKey.push(entry);
     return entry;
   }
 }

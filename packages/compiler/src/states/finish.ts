@@ -86,7 +86,9 @@ function chosenChunks(high: HighData, request: CompileRequest, faults: Faults) {
 }
 
 function draftState(state: DeclaredState, { order, declaration }: OrderedChunk, isShown: boolean): DraftState {
-  return { order, includedFrom: isShown ? includersOf(declaration) : undefined, ...state };
+  const { id, module, fun, name, sls, saltenv, args, place } = state;
+  const includedFrom = isShown ? includersOf(declaration) : undefined;
+  return { id, module, fun, name, sls, saltenv, args, place, order, includedFrom };
 }
 
 function declaredState({ declaration, part, fun, name, args }: Chunk): DeclaredState {
