@@ -7,6 +7,7 @@ import { growth } from './growth';
 import { largeFile } from './large-file';
 import type { Row } from './measure';
 import { otherTools } from './other-tools';
+import { processes } from './processes';
 import { startUp } from './start-up';
 import { transforms } from './transforms';
 
@@ -18,6 +19,7 @@ const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
   ['delayed', delayed],
   ['transforms', transforms],
   ['large-file', largeFile],
+  ['processes', processes],
   ['beside-salt', besideSalt],
   ['twenty-minions', twentyMinions],
   ['other-tools', otherTools],

@@ -7,6 +7,7 @@ export const RECORD_FORMAT = '%{NAME}.%{ARCH}\t%|EPOCH?{%{EPOCH}:}:{}|%{VERSION}
 
 const STEP_KINDS: Readonly<Record<string, Step['kind']>> = {
   Installing: 'add',
+  Reinstalling: 'add',
   Upgrading: 'replace',
   Updating: 'replace',
   Downgrading: 'replace',

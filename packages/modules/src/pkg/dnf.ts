@@ -68,7 +68,7 @@ export class Dnf implements PackageManager {
 
   /** The next command fetches what has changed, of the repositories that it uses. */
   async refresh(): Promise<null> {
-    outputOf(this.#program, await this.#run(['-q', '-y', '--enablerepo=*', 'clean', 'expire-cache'], []));
+    outputOf(this.#program, await this.#run(['-q', '-y', 'clean', 'expire-cache'], []));
     return null;
   }
 

@@ -92,8 +92,9 @@ async function planWork({ due, again, wrongHolds }: Work, args: InstallArguments
     { action: 'install', targets, liftsHolds } as const,
     { action: 'reinstall', targets: await targetsFor(again, args, packages), liftsHolds } as const,
   ].filter((request) => request.targets.length > 0);
-  const predicted = afterSteps(before.installed, await stepsOf(requests, packages));
-  checkReached(targets, before.installed, predicted, args);
+  const predicted = await predict(requests, before.installed, packages);
+  const virtual = wrongHolds.find((name) => args.hold && !predicted.has(name));
+  if (virtual !== undefined) throw new BrineError(`${virtual} is a virtual package, so it cannot be held`);
 
   const reinstalled = again.map(({ name }) => name);
   const changesTo = (versions: Versions, moved: readonly string[], anyway: readonly string[]): Dict =>
@@ -151,20 +152,21 @@ function liftedHolds(
   throw new BrineError(`These packages are held, and change only with update_holds: True: ${held.join(', ')}`);
 }
 
-async function stepsOf(requests: readonly Request[], packages: Packages): Promise<Step[]> {
-  const steps: Step[] = [];
-  for (const request of requests) steps.push(...(await packages.simulate(request)));
-  return steps;
-}
-
-/** A package manager may agree to a request and yet leave a package out. */
-function checkReached(targets: readonly Target[], before: Versions, after: Versions, { hold }: InstallArguments): void {
-  const changesAny = versionChanges(before, after).size > 0;
-  for (const { name, version } of targets) {
-    if (version === undefined ? !changesAny : !after.get(name)?.includes(version))
-      throw new Refusal(`The package manager would not install ${name}${version === undefined ? '' : ` ${version}`}`);
-    if (hold && !after.has(name)) throw new BrineError(`${name} is a virtual package, so it cannot be held`);
+/** What would be installed afterwards. A package manager may agree to a request and yet leave a package out. */
+async function predict(requests: readonly Request[], before: Versions, packages: Packages): Promise<Versions> {
+  let after = before;
+  for (const request of requests) {
+    const steps = await packages.simulate(request);
+    for (const { name, version } of request.targets) {
+      // With no version, the name may be a virtual one, which another package answers.
+      const isMeant = (step: Step): boolean =>
+        version === undefined || (step.name === name && step.version === version);
+      if (!steps.some((step) => step.kind !== 'drop' && isMeant(step)))
+        throw new Refusal(`The package manager would not ${request.action} ${name} ${version ?? ''}`.trim());
+    }
+    after = afterSteps(after, steps);
   }
+  return after;
 }
 
 function isReached({ name, version }: Target, { installed, providers }: Inventory): boolean {

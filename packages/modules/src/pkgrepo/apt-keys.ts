@@ -1,10 +1,10 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { BrineError } from '@brine/core';
 import type { HostContext } from '@brine/functions';
 import { findSource, missingSource } from '../file/source';
 import { isHttpUrl, withoutCredentials } from '../host/http';
-import { fileAt, targetAt } from '../host/paths';
+import { namesIn } from '../host/listing';
+import { fileAt } from '../host/paths';
 import { readBounded } from '../host/read';
 import type { AptSource } from './apt-sources';
 import { formatKeys, hasId, parseKeys, type PublicKey } from './openpgp';
@@ -36,7 +36,7 @@ function ownKeyring({ options }: AptSource): string | undefined {
 }
 
 function trustedKeyrings(): string[] {
-  const names = targetAt(TRUSTED_FOLDER) ? readdirSync(TRUSTED_FOLDER) : [];
+  const names = namesIn(TRUSTED_FOLDER);
   return [TRUSTED_FILE, ...names.filter((name) => /\.(gpg|asc)$/.test(name)).map((name) => join(TRUSTED_FOLDER, name))];
 }
 

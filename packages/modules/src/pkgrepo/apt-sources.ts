@@ -1,7 +1,7 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readTextFile } from '../file/edit';
-import { fileAt, targetAt } from '../host/paths';
+import { namesIn } from '../host/listing';
+import { fileAt } from '../host/paths';
 
 export const MAIN_LIST = '/etc/apt/sources.list';
 export const LIST_FOLDER = '/etc/apt/sources.list.d';
@@ -94,7 +94,7 @@ function parseStanza(lines: readonly string[], place: Pick<Placed, 'file' | 'sta
 
 /** Every source in the files that apt reads, and in `alsoIn`. */
 export async function readSources(alsoIn?: string): Promise<Placed[]> {
-  const names = targetAt(LIST_FOLDER) ? readdirSync(LIST_FOLDER).sort() : [];
+  const names = namesIn(LIST_FOLDER).sort();
   const listed = names.filter((name) => /\.(list|sources)$/.test(name)).map((name) => join(LIST_FOLDER, name));
   const files = [...new Set([MAIN_LIST, ...listed, alsoIn ?? MAIN_LIST])].filter((file) => fileAt(file));
   const sources = await Promise.all(files.map(async (file) => parseSources(file, (await readTextFile(file)).lines)));

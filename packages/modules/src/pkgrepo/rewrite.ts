@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { BrineError, describeError, type Dict } from '@brine/core';
 import type { ChangePlan, Resource } from '@brine/functions';
 import { findParents, withFolders } from '../file/folders';
@@ -46,7 +46,7 @@ export function planRewrites({ rewrites, changes, pending, done, afterwards }: R
 
 /** Whatever the umask, anyone can read what is new, since apt checks signatures as a user of its own. */
 async function write({ path, bytes }: Rewrite): Promise<void> {
-  if (!bytes) return rmSync(path, { force: true });
+  if (!bytes) return rm(path, { force: true });
   const target = followLinks(path);
   const permissions = entryAt(target) ? {} : { mode: 0o644 };
   await withFolders(findParents(target, true).toMake, { mode: 0o755 }, () => replaceFile(target, bytes, permissions));

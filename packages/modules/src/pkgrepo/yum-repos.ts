@@ -1,8 +1,8 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readTextFile } from '../file/edit';
 import type { TextFile } from '../file/text-file';
-import { fileAt, targetAt } from '../host/paths';
+import { namesIn } from '../host/listing';
+import { fileAt } from '../host/paths';
 
 export const REPO_FOLDER = '/etc/yum.repos.d';
 
@@ -50,7 +50,7 @@ export function parseSections(lines: readonly string[]): Section[] {
 }
 
 export async function readRepos(): Promise<YumRepo[]> {
-  const names = targetAt(REPO_FOLDER) ? readdirSync(REPO_FOLDER).sort() : [];
+  const names = namesIn(REPO_FOLDER).sort();
   const files = names.map((name) => join(REPO_FOLDER, name)).filter((file) => file.endsWith('.repo') && fileAt(file));
   const repos = files.map(async (file) => {
     const text = await readTextFile(file);
