@@ -35,6 +35,9 @@ export function withOutputFlags(command: Command): Command {
     .addOption(new Option('--state_verbose <True|False>').argParser(truth).hideHelp());
 }
 
+/** A minion that could choose any outputter could hide returns, or print lines in another minion's name. */
+const SUGGESTIBLE: readonly Outputter[] = ['highstate', 'key'];
+
 /** Where a command's results go, and in what form. */
 export class Printer {
   /** Present only on a terminal. */
@@ -63,7 +66,7 @@ export class Printer {
 
   /** `suited` is the outputter that the function suggests, which the operator's choice outranks. */
   print(data: Value, suited?: string): void {
-    const outputter = this.#chosen ?? OUTPUTTERS.find((name) => name === suited) ?? 'nested';
+    const outputter = this.#chosen ?? SUGGESTIBLE.find((name) => name === suited) ?? 'nested';
     this.#write(formatOutput(outputter, data, this.#options));
   }
 

@@ -16,5 +16,5 @@ export async function runStoreCommand({ fun, args, kwargs }: Call, configDir: st
   if (process.getuid?.() === 0) becomeUser(settings);
   if (fun === 'store.backup') return dict({ path: file, bytes: backUpStore(settings.cachedir, file) });
   if (await isMasterRunning(settings.sock_dir)) throw new BrineError('stop the master before you restore its store');
-  return dict({ restored: file, replaced: restoreStore(settings.cachedir, file) });
+  return dict({ restored: file, replaced: await restoreStore(settings.cachedir, file) });
 }

@@ -78,7 +78,7 @@ async function publish(services: OperatorServices, publication: Publication, cli
     patienceMs: timeoutSeconds * 1000,
     watcher: feed,
   });
-  await Promise.race([feed.finished, client.closed]);
+  await client.whileOpen(feed.finished);
   return selection;
 }
 

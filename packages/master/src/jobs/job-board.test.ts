@@ -26,6 +26,8 @@ beforeEach(() => {
   });
 });
 afterEach(async () => {
+  jest.useRealTimers();
+  daemon = undefined;
   for (const part of board.runningParts()) part.stopWaiting();
   await store.close();
   removeFolder(folder);
@@ -111,6 +113,24 @@ test('a lost job that its minion has forgotten is interrupted, keeps its states,
   expect(offers).toEqual([jid]);
 });
 
+test.each([
+  ['large', 'x'.repeat(40 * 2 ** 20)],
+  ['deep', Array.from({ length: 252 }).reduce((inner) => [inner], null)],
+])('a job whose states are too %s to pass on is lost without them', async (_, changes) => {
+  const { jid } = await lostJob([{ key: 'first', fields: dict({ changes }) }]);
+  expect(Object.keys(await endingOf(jid))).toEqual(['outcome', 'reason']);
+});
+
+test.each([
+  ['jobs', 4100, '', 4096],
+  ['bytes of arguments', 5, 'x'.repeat(10 * 2 ** 20), 3],
+])("a minion's own %s have a bound, also when they arrive together", async (_, count, word, allowed) => {
+  const register = () => board.register(daemon, [{ fun: 'test.echo', args: [word], kwargs: dict() }], 'root');
+  connect();
+  const answers = await Promise.allSettled(Array.from({ length: count }, register));
+  expect(answers.filter(({ status }) => status === 'fulfilled')).toHaveLength(allowed);
+});
+
 test('a return that the store cannot take is shown all the same, and not confirmed', async () => {
   connect();
   const { jid, outcomes } = await dispatch();
@@ -130,6 +150,29 @@ describe('a job that waits', () => {
     expect(offers).toEqual([first.jid]);
     await board.takeEnding('web', first.jid, RETURNED);
     expect([offers, first.outcomes]).toEqual([[first.jid, second.jid], ['not connected']]);
+  });
+
+  test('is not offered to a minion that comes back while it runs the one before', async () => {
+    const [first] = [await dispatch(inAnHour()), await dispatch(inAnHour())];
+    connect();
+    await take(first.jid);
+    daemon.channel.lose('the cable was cut');
+    await board.reconcile(connect(), new Set([first.jid]));
+    await board.offerWaiting('web');
+    expect(offers).toEqual([]);
+  });
+
+  test('is offered although the one before it was cancelled on its way, or its minion was full', async () => {
+    jest.useFakeTimers({ doNotFake: ['setImmediate'] });
+    const [first, second] = [await dispatch(inAnHour()), await dispatch(inAnHour())];
+    connect();
+    await board.offerWaiting('web');
+    await store.withdrawOffer(first.jid, Date.now(), { outcome: 'not connected' });
+    expect(await take(first.jid)).toBe(false);
+    await jest.advanceTimersToNextTimerAsync();
+    await board.takeRefusal(daemon, { jid: second.jid, reason: 'it is full', isForNow: true });
+    await jest.advanceTimersToNextTimerAsync();
+    expect(offers).toEqual([first.jid, second.jid, second.jid]);
   });
 
   test('goes on waiting for a minion that is slow or stopping, but not for one that does not match', async () => {

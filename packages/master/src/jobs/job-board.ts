@@ -1,4 +1,4 @@
-import { BrineError, describeError, nextJid, type Call, type Ending, type Logger } from '@brine/core';
+import { BrineError, describeError, encode, nextJid, type Call, type Ending, type Logger } from '@brine/core';
 import type { Job, OpenPart, Store } from '@brine/store';
 import type { Target } from '@brine/target';
 import { fromMaster, type BodyOf, type Channel, type fromMinion, type JobOffer } from '@brine/transport';
@@ -50,7 +50,7 @@ export class JobBoard {
   constructor(parts: BoardParts) {
     this.#parts = parts;
     this.#endings = new Endings(parts.store, this.#running, parts.events, parts.log);
-    this.#waiting = new WaitingJobs(parts.store, parts.sealingKey);
+    this.#waiting = new WaitingJobs(parts, this.#running);
   }
 
   /** Takes over the parts that were running when the master last stopped. */
@@ -92,12 +92,18 @@ export class JobBoard {
 
   /** Stores a job that a `salt-call` is about to run on its own host. */
   async register({ id, channel }: Session, calls: Call[], user: string): Promise<string> {
-    if (this.#running.of(id).size >= MAX_RUNNING_A_MINION) {
-      throw new BrineError(`this minion already runs ${MAX_RUNNING_A_MINION} jobs`);
+    const heldBytes = encode(calls).length;
+    if (this.#running.of(id).size >= MAX_RUNNING_A_MINION || heldBytes > this.#running.roomFor(id)) {
+      throw new BrineError('this minion already runs as many jobs as the master will hold for it');
     }
     const job: Job = { jid: this.#newJid(), calls, target: id, targetType: 'glob', user, origin: 'caller' };
-    await this.#parts.store.addJob(job, [{ minion: id, ending: undefined }]).catch(refuseJob);
-    this.#expectOver(channel, this.#trackUnwatched(job, id));
+    // Counted before it is stored, or many that arrive together would all find room.
+    const part = Object.assign(this.#trackUnwatched(job, id), { heldBytes });
+    await this.#parts.store.addJob(job, [{ minion: id, ending: undefined }]).catch((error: unknown) => {
+      this.#running.remove(id, job.jid);
+      refuseJob(error);
+    });
+    this.#expectOver(channel, part);
     return job.jid;
   }
 
@@ -122,7 +128,7 @@ export class JobBoard {
   }
 
   takeProgress(minion: string, { jid, total, results }: BodyOf<typeof fromMinion.progress>): void {
-    this.#running.of(minion).get(jid)?.addResults(results, total);
+    this.#running.of(minion).get(jid)?.addResults(results, total, this.#running.roomFor(minion));
   }
 
   /** Resolves once the ending is stored. One for a part that has ended, or was never this minion's, changes nothing. */
@@ -143,12 +149,8 @@ export class JobBoard {
     });
   }
 
-  /** Offers the oldest job that waits for the minion. The next follows when that one ends, so they keep their order. */
-  async offerWaiting(minion: string): Promise<void> {
-    const offer = await this.#waiting.nextFor(minion);
-    if (!offer) return;
-    const siteDigest = await this.#parts.siteDigest();
-    this.#parts.roster.daemonOf(minion)?.channel.notify(fromMaster.job, { ...offer, siteDigest });
+  offerWaiting(minion: string): Promise<void> {
+    return this.#waiting.offerNext(minion);
   }
 
   #offer(part: RunningPart, channel: Channel, offer: JobOffer): void {
@@ -162,8 +164,12 @@ export class JobBoard {
     part.isOffered = false;
     const ending = missedEnding(part.job, why);
     part.stopWaiting();
-    if (part.job.waitsUntil === undefined) void this.#endings.declare(part, ending);
-    else this.#endings.release(part.minion, part.job.jid, ending);
+    if (part.job.waitsUntil === undefined) {
+      void this.#endings.declare(part, ending);
+      return;
+    }
+    this.#endings.release(part.minion, part.job.jid, ending);
+    this.#waiting.offerLater(part.minion);
   }
 
   /** The part, if its offer still stands. It then stands no longer. */

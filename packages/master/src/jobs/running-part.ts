@@ -1,10 +1,9 @@
 import { decodeAs, encode, partialReturn, stateResultSchema, str } from '@brine/core';
 import type { Ending, FunctionReturn, StateResult } from '@brine/core';
 import type { Job } from '@brine/store';
-import type { Channel, Progress } from '@brine/transport';
+import { objectionToSending, type Channel, type Progress } from '@brine/transport';
 import * as z from 'zod/mini';
 
-const MAX_HELD_RESULT_BYTES = 8 * 1024 * 1024;
 const LONGEST_STATE_NAME = 200;
 const SHORTEST_WAIT_MS = 1000;
 /** A timer that is set for longer fires at once. */
@@ -27,10 +26,10 @@ export class RunningPart {
   isOffered = false;
   /** Known once the minion has said that it took the job. */
   pid: number | undefined;
+  heldBytes = 0;
   #timer: NodeJS.Timeout | undefined;
   /** Kept encoded, which takes a fraction of the memory, in case the minion never comes back to say more. */
   readonly #batches: Buffer[] = [];
-  #heldBytes = 0;
   #done = 0;
   #failed = 0;
 
@@ -53,9 +52,10 @@ export class RunningPart {
     this.#timer ??= setTimeout(giveUp, Math.min(Math.max(this.patienceMs, SHORTEST_WAIT_MS), LONGEST_WAIT_MS)).unref();
   }
 
-  /** The states that the minion has reported so far. */
+  /** The states that the minion has reported so far, unless together they are more than the operator could be sent. */
   partialResult(): FunctionReturn | undefined {
-    return partialReturn(this.#batches.flatMap((batch) => decodeAs(resultsSchema, batch)));
+    const result = partialReturn(this.#batches.flatMap((batch) => decodeAs(resultsSchema, batch)));
+    return result && objectionToSending(result) === undefined ? result : undefined;
   }
 
   stopWaiting(): void {
@@ -63,11 +63,11 @@ export class RunningPart {
     this.#timer = undefined;
   }
 
-  addResults(results: StateResult[], total: number): void {
-    if (this.#heldBytes < MAX_HELD_RESULT_BYTES) {
-      const batch = encode(results);
+  addResults(results: StateResult[], total: number, room: number): void {
+    const batch = encode(results);
+    if (results.length > 0 && batch.length <= room) {
       this.#batches.push(batch);
-      this.#heldBytes += batch.length;
+      this.heldBytes += batch.length;
     }
     this.#done += results.length;
     this.#failed += results.filter(({ fields }) => fields.get('result') === false).length;

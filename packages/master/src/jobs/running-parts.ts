@@ -1,4 +1,8 @@
+import { MIB } from '@brine/transport';
 import type { RunningPart } from './running-part';
+
+/** For the arguments of its own jobs and the results so far. It is well under the size of one message. */
+const MOST_HELD_BYTES_A_MINION = 32 * MIB;
 
 /** The parts that have not ended, by minion and job. */
 export class RunningParts {
@@ -10,6 +14,13 @@ export class RunningParts {
 
   of(minion: string): ReadonlyMap<string, RunningPart> {
     return this.#byMinion.get(minion) ?? new Map();
+  }
+
+  /** How many more of the bytes that this minion sends may be held. */
+  roomFor(minion: string): number {
+    let room = MOST_HELD_BYTES_A_MINION;
+    for (const { heldBytes } of this.of(minion).values()) room -= heldBytes;
+    return room;
   }
 
   add(part: RunningPart): RunningPart {

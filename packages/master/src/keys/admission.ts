@@ -1,6 +1,6 @@
 import { arrivesWithin, BrineError, dict, type KeyRecord, type KeyState, type Logger } from '@brine/core';
 import { answer, awaitDecision, fingerprint, routes } from '@brine/transport';
-import type { Applicant, KeyChange, Routes } from '@brine/transport';
+import type { Applicant, Channel, KeyChange, Routes } from '@brine/transport';
 import type { EventBus } from '../events';
 import { Allowance } from '../fleet/allowance';
 import type { Roster } from '../fleet/roster';
@@ -30,7 +30,13 @@ export interface AdmissionParts {
   readonly log: Logger;
 }
 
-const pendingRoutes = routes<Promise<Decision>>(answer(awaitDecision, (_, decision) => decision));
+const pendingRoutes = routes<{ channel: Channel; decision: Promise<Decision> }>(
+  answer(awaitDecision, (_, { channel, decision }) => {
+    // Once is enough, and each request that waits takes memory.
+    channel.serve(routes(), null);
+    return decision;
+  }),
+);
 
 /** Gives each connection the rights of its key, and takes them away the moment that the key loses them. */
 export class Admission {
@@ -49,7 +55,12 @@ export class Admission {
     const connection = this.#track(applicant);
     const state = await desk.judge(id, publicKey, autoAccept);
     if (state === 'accepted') this.#welcome(applicant);
-    else if (state === 'pending') channel.serve(pendingRoutes, new Promise((resolve) => (connection.decide = resolve)));
+    else if (state === 'pending') {
+      channel.serve(pendingRoutes, {
+        channel,
+        decision: new Promise<Decision>((resolve) => (connection.decide = resolve)),
+      });
+    }
     log[state === 'denied' ? 'warn' : 'info'](`the key of ${id} is ${state}: ${fingerprint(publicKey)}`);
 
     const act = { accepted: 'accept', pending: 'pend', rejected: 'reject', denied: 'denied' }[state];

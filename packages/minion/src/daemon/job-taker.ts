@@ -59,12 +59,14 @@ export class JobTaker {
   }
 
   async #carryOut(offer: JobOffer, channel: Channel): Promise<void> {
-    const { link, journal, courier, noticeNewGrains } = this.#parts;
+    const { minion, link, journal, courier, noticeNewGrains } = this.#parts;
     const { jid, calls } = offer;
     await noticeNewGrains();
     if (!(await this.#take(offer, channel)) || journal.hasTaken(jid)) return;
     await journal.start(jid);
-    await journal.end(jid, await this.#run(jid, calls).catch(breakdown));
+    const ending = await this.#run(jid, calls).catch(breakdown);
+    await journal.end(jid, ending);
+    minion.log.info(`the job ${jid} has ended: ${ending.outcome}`);
     // The next job may be targeted by a grain that this one set.
     if (link.channel) await noticeNewGrains();
     await courier.deliver(jid, link.channel);

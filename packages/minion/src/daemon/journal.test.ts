@@ -85,6 +85,13 @@ test('compaction drops what is confirmed, and keeps what is held or running', as
   expect(values).toEqual(['held', dict({ a: fields }), 'later']);
 });
 
+test('states that together are too large to send are replaced by a message, so that their job still ends', async () => {
+  await journal.start(jid(1));
+  const large = dict({ comment: 'x'.repeat(33 * 2 ** 20) });
+  for (const key of ['a', 'b']) journal.addStates(jid(1), [{ key, fields: large }]);
+  expect(journal.statesOf(jid(1)).value).toMatch(/^ERROR: .* its return cannot be sent/);
+});
+
 test('on a full disk it says so, and still holds the ending', async () => {
   jest.spyOn(fs, 'writeSync').mockImplementation(() => {
     throw new Error('no space left on device');

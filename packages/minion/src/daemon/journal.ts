@@ -10,6 +10,7 @@ import {
 } from '@brine/core';
 import * as z from 'zod/mini';
 import { RecordFile } from '../record-file';
+import { sendable } from '../sendable';
 
 const SMALLEST_SIZE_TO_COMPACT = 4 * 1024 * 1024;
 /** No master offers a job twice, unless its store was restored from a backup. */
@@ -75,7 +76,9 @@ export class Journal {
 
   /** What a job that is cut short now has to show: the states that it has finished. */
   statesOf(jid: string): FunctionReturn | undefined {
-    return partialReturn(this.#entriesOf(jid).flatMap((entry) => (entry.kind === 'states' ? entry.results : [])));
+    const results = this.#entriesOf(jid).flatMap((entry) => (entry.kind === 'states' ? entry.results : []));
+    const partial = partialReturn(results);
+    return partial && sendable(partial);
   }
 
   start(jid: string): Promise<void> {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { BrineError, describeError, jidAt, makePrivateFolder, syncFolder } from '@brine/core';
+import { BrineError, describeError, jidAt, makePrivateFolder, syncFolder, type Ending } from '@brine/core';
 import { DatabaseSync } from '@photostructure/sqlite';
 import * as z from 'zod/mini';
 import { assertReadable } from './migrations';
@@ -17,7 +17,7 @@ export function backUpStore(cacheDir: string, destination: string): number {
 }
 
 /** Puts a backup in the place of a stopped master's store. Gives the name under which the old one is kept, if any. */
-export function restoreStore(cacheDir: string, backup: string): string | undefined {
+export async function restoreStore(cacheDir: string, backup: string): Promise<string | undefined> {
   const file = SqliteStore.fileIn(cacheDir);
   makePrivateFolder(path.dirname(file));
   const copy = checkedCopy(backup, file);
@@ -27,7 +27,19 @@ export function restoreStore(cacheDir: string, backup: string): string | undefin
   for (const suffix of old) fs.renameSync(file + suffix, aside + suffix);
   fs.renameSync(copy, file);
   syncFolder(path.dirname(file));
+  await doubtRunningParts(new SqliteStore(cacheDir));
   return old.includes('') ? aside : undefined;
+}
+
+/** Their minions have ended and forgotten them since, which the master would otherwise take for never having begun. */
+async function doubtRunningParts(store: SqliteStore): Promise<void> {
+  const ending: Ending = { outcome: 'lost', reason: 'it was running when the restored backup was taken' };
+  try {
+    const running = (await store.openParts()).filter(({ isLost }) => !isLost);
+    await Promise.all(running.map(({ jid, minion }) => store.updatePart(jid, { minion, ending })));
+  } finally {
+    await store.close();
+  }
 }
 
 /** Gives the path of the copy, which is beside `destination`. */

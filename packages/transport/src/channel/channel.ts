@@ -41,6 +41,7 @@ export class Channel {
   readonly #wire: Wire;
   readonly #log: Logger;
   readonly #awaited = new Map<number, Awaited>();
+  readonly #awaitingClose = new Set<() => void>();
   #announceClosing: (closing: Closing) => void = () => undefined;
   #admit: (frame: Frame) => void = refuseOutOfTurn;
   #served: Iterable<[string, { readonly message: { readonly limit: number } }]> = [];
@@ -77,6 +78,14 @@ export class Channel {
   /** Resolves when the peer has taken what it was sent. Waiting for this keeps a slow reader from costing memory. */
   async drained(): Promise<void> {
     if (this.isCongested) await this.#wire.drained?.();
+  }
+
+  /** Resolves with `work`, or when the channel closes. A race with `closed` would hold memory until then. */
+  async whileOpen(work: Promise<unknown>): Promise<void> {
+    if (!this.isOpen) return;
+    let onClose = (): void => undefined;
+    const closing = new Promise<void>((resolve) => this.#awaitingClose.add((onClose = resolve)));
+    await Promise.race([work, closing]).finally(() => this.#awaitingClose.delete(onClose));
   }
 
   /** From now on the peer may send these messages and no others. */
@@ -139,6 +148,7 @@ export class Channel {
     this.#wire.close();
     for (const { fail } of this.#awaited.values()) fail(new ConnectionLostError(reason));
     this.#awaited.clear();
+    for (const onClose of this.#awaitingClose) onClose();
     this.#announceClosing(this.#closing);
   }
 

@@ -17,6 +17,11 @@ const calls = z.array(callSchema).check(z.minLength(1));
 const count = z.int().check(z.gte(0));
 const sha256 = z.string().check(z.regex(/^[0-9a-f]{64}$/));
 
+/** The other outcomes are the master's to give: they say that a job did not run, or leave its part open. */
+const ownEnding = endingSchema.check(
+  z.refine(({ outcome }) => ['returned', 'interrupted', 'killed'].includes(outcome)),
+);
+
 /** A daemon gets jobs and counts as present. A caller is one `salt-call`. */
 const roleSchema = z.enum(['daemon', 'caller']);
 export type Role = z.output<typeof roleSchema>;
@@ -112,7 +117,7 @@ export const fromMinion = {
   /** From a state's `fire_event`. The master makes the tag, so a minion cannot pass for another. */
   stateEvent: notice('state-event', struct({ jid: jidSchema, name: z.string(), data: dictSchema }), MIB),
   /** Answered once the ending is in the store. Its limit leaves room to pass it on to the operator. */
-  end: request('end', [struct({ jid: jidSchema, ending: endingSchema }), MAX_MESSAGE_BYTES - 32 * KIB], [nothing]),
+  end: request('end', [struct({ jid: jidSchema, ending: ownEnding }), MAX_MESSAGE_BYTES - 32 * KIB], [nothing]),
 };
 
 export const fromMaster = {
