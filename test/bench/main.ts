@@ -8,6 +8,7 @@ import { largeFile } from './large-file';
 import type { Row } from './measure';
 import { otherTools } from './other-tools';
 import { processes } from './processes';
+import { scale } from './scale';
 import { startUp } from './start-up';
 import { transforms } from './transforms';
 
@@ -19,6 +20,7 @@ const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
   ['delayed', delayed],
   ['transforms', transforms],
   ['large-file', largeFile],
+  ['scale', scale],
   ['processes', processes],
   ['beside-salt', besideSalt],
   ['twenty-minions', twentyMinions],

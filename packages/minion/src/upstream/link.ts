@@ -7,8 +7,8 @@ export function linkToMaster(
   role: Role,
   log: Logger,
   onConnect: (channel: Channel) => Promise<void>,
+  files = new KeyFiles(settings.pki_dir),
 ): MasterLink {
-  const files = new KeyFiles(settings.pki_dir);
   return new MasterLink({
     master: { host: settings.master, port: settings.master_port, keyPort: settings.publish_port, ipv6: settings.ipv6 },
     id: settings.id,
