@@ -12,7 +12,7 @@ import {
   toOperator,
   type Channel,
 } from '@brine/transport';
-import { complain, EXIT, newCommand, seconds, type CommonFlags } from './command';
+import { complain, EXIT, newCommand, operatorName, seconds, type CommonFlags } from './command';
 import { logLevelOption } from './logging';
 import { Printer, withOutputFlags, type OutputFlags } from './printer';
 
@@ -67,7 +67,10 @@ export async function saltRun(): Promise<number> {
 async function run(master: Channel, call: Call, printer: Printer): Promise<number> {
   const pieces = dict();
   master.serve(routes(hear(toOperator.piece, (piece) => mergeInto(pieces, piece))), null);
-  const { value, retcode, outputter, isError } = await master.request(fromOperator.runner, call);
+  const { value, retcode, outputter, isError } = await master.request(fromOperator.runner, {
+    call,
+    user: operatorName(),
+  });
   if (isError) complain(str(value));
   else printer.print(isDict(value) ? mergeInto(pieces, value) : value, outputter);
   return retcode === 0 ? EXIT.ok : EXIT.failed;

@@ -12,6 +12,7 @@ import { JobBoard } from './jobs/job-board';
 import { startPruning } from './jobs/pruning';
 import { Admission } from './keys/admission';
 import { KeyDesk } from './keys/key-desk';
+import { Launcher } from './launch/launcher';
 import { operatorRoutes } from './operator-routes';
 import { RENDER_LIMITS, RenderPool } from './render/pool';
 
@@ -70,6 +71,7 @@ async function openParts(
     autoAccept: settings.auto_accept,
     log,
   });
+  const launcher = new Launcher({ settings, store, roster, jobs, admission, events, files, renderers, log });
 
   const { interface: host, allowed_addresses: allowed } = settings;
   own(await serveMasterKey({ host, port: settings.publish_port }, keys.publicKey, allowed));
@@ -83,7 +85,7 @@ async function openParts(
       admit: (applicant) => admission.admit(applicant),
     }),
   );
-  const forOperators = operatorRoutes({ settings, store, roster, jobs, admission, events, files, renderers });
+  const forOperators = operatorRoutes(launcher.parts);
   own(await listenForOperators(settings.sock_dir, log, (client) => client.serve(forOperators, client)));
   own({ close: startPruning(store, settings, log) });
   log.info(`listening for minions on ${host}, ports ${settings.publish_port} and ${settings.ret_port}`);

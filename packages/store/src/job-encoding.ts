@@ -7,12 +7,13 @@ const requestSchema = struct({
   target: z.string(),
   targetType: z.string(),
   user: z.string(),
+  startedBy: z.optional(z.string()),
   waitsUntil: z.optional(z.number()),
 });
 
 /** What a job asked for, as one blob: a database's text columns cannot hold all that users type. */
-export function encodeRequest({ calls, target, targetType, user, waitsUntil }: Job): Uint8Array {
-  return encode({ calls, target, targetType, user, waitsUntil });
+export function encodeRequest({ calls, target, targetType, user, startedBy, waitsUntil }: Job): Uint8Array {
+  return encode({ calls, target, targetType, user, startedBy, waitsUntil });
 }
 
 export function decodeJob({ jid, origin, request }: Pick<Job, 'jid' | 'origin'> & { request: Uint8Array }): Job {

@@ -7,6 +7,11 @@ export interface MinionData {
   readonly pillar: Uint8Array;
 }
 
+export const JOB_ORIGINS = ['master', 'caller', 'runner'] as const;
+
+/** Whose part a runner's job is. No minion can have this id. */
+export const THE_MASTER = 'salt/master';
+
 export interface Job {
   readonly jid: string;
   readonly calls: readonly Call[];
@@ -14,8 +19,10 @@ export interface Job {
   readonly target: string;
   readonly targetType: string;
   readonly user: string;
-  /** The master sends most jobs. A caller is a `salt-call` that started its own. */
-  readonly origin: 'master' | 'caller';
+  /** What started it, if no operator did: `the schedule nightly`, say. */
+  readonly startedBy?: string | undefined;
+  /** The master sends most jobs. A caller is a `salt-call` that started its own. A runner runs on the master itself. */
+  readonly origin: (typeof JOB_ORIGINS)[number];
   /** Set by `--when-online`: until when, in milliseconds since 1970, the job waits for minions that are away. */
   readonly waitsUntil?: number | undefined;
 }

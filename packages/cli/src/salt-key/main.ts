@@ -1,19 +1,13 @@
 import { createInterface } from 'node:readline';
 import { loadMasterConfig } from '@brine/config';
-import { BrineError, dict, matchesGlob, type Dict, type KeyRecord, type KeyState, type Value } from '@brine/core';
+import { BrineError, dict, type KeyRecord, type KeyState } from '@brine/core';
+import { idsOf, KEY_SECTIONS, keysBySection, matchesKeyGlobs } from '@brine/master';
 import { fingerprint, KeyFiles, type KeyChange } from '@brine/transport';
 import { complain, EXIT } from '../command';
 import { Printer } from '../printer';
 import { parseKeyCommand, type KeyFlags, type KeyOrder } from './flags';
 import { keyRingOf, type KeyRing } from './key-ring';
 
-/** Salt's names for the states, in the order of its JSON. */
-const SECTIONS = new Map<KeyState, string>([
-  ['accepted', 'minions'],
-  ['pending', 'minions_pre'],
-  ['rejected', 'minions_rejected'],
-  ['denied', 'minions_denied'],
-]);
 const DONE = { accept: 'accepted', reject: 'rejected', delete: 'deleted' };
 
 export async function saltKey(): Promise<number> {
@@ -23,8 +17,8 @@ export async function saltKey(): Promise<number> {
   const ring = keyRingOf(settings);
   const keys = await ring.list();
   if (!order) {
-    const states = [...SECTIONS.keys()].filter((state) => [state, 'all'].includes(flags.list ?? 'all'));
-    printer.print(bySection(keys, states, idsOf), 'key');
+    const states = [...KEY_SECTIONS.keys()].filter((state) => [state, 'all'].includes(flags.list ?? 'all'));
+    printer.print(keysBySection(keys, idsOf, states), 'key');
     return EXIT.ok;
   }
 
@@ -36,13 +30,9 @@ export async function saltKey(): Promise<number> {
   const show = action === 'finger' ? fingerprint : (publicKey: string) => publicKey;
   const masterKey = new KeyFiles(settings.pki_dir).existing('master')?.publicKey;
   const isMasterWanted = masterKey !== undefined && [undefined, 'master', 'master.pub'].includes(order.globs);
-  const shown = isMasterWanted ? matching(keys, order) : chosen(keys, order, [...SECTIONS.keys()]);
+  const shown = isMasterWanted ? matching(keys, order) : chosen(keys, order, [...KEY_SECTIONS.keys()]);
   const local = dict({ local: isMasterWanted ? dict({ 'master.pub': show(masterKey) }) : undefined });
-  const ofMinions = bySection(
-    shown,
-    statesAmong(shown),
-    (some) => new Map(some.map((key) => [key.id, show(key.publicKey)])),
-  );
+  const ofMinions = keysBySection(shown, (some) => new Map(some.map((key) => [key.id, show(key.publicKey)])));
   printer.print(new Map([...local, ...ofMinions]), 'key');
   return EXIT.ok;
 }
@@ -53,7 +43,7 @@ async function makeChange(change: KeyChange, ring: KeyRing, flags: KeyFlags, pri
     if (!flags.quiet) printer.say(sentence);
   };
   say(`The following keys are going to be ${done}:`);
-  printer.print(bySection(change.keys, statesAmong(change.keys), idsOf), 'key');
+  printer.print(keysBySection(change.keys), 'key');
   if (!flags.yes && !(await isConfirmed(change.action !== 'delete'))) {
     complain('No key was changed.');
     return EXIT.failed;
@@ -65,7 +55,7 @@ async function makeChange(change: KeyChange, ring: KeyRing, flags: KeyFlags, pri
 }
 
 function statesOpenTo(action: KeyChange['action'], flags: KeyFlags): KeyState[] {
-  if (action === 'delete') return [...SECTIONS.keys()];
+  if (action === 'delete') return [...KEY_SECTIONS.keys()];
   const states: KeyState[] = ['pending'];
   if (action === 'accept' && (flags.includeAll ?? flags.includeRejected)) states.push('rejected');
   if (action === 'reject' && (flags.includeAll ?? flags.includeAccepted)) states.push('accepted');
@@ -73,28 +63,14 @@ function statesOpenTo(action: KeyChange['action'], flags: KeyFlags): KeyState[] 
 }
 
 function matching(keys: readonly KeyRecord[], { globs = '*' }: KeyOrder): KeyRecord[] {
-  return keys.filter(({ id }) => id === globs || globs.split(',').some((glob) => matchesGlob(glob, id)));
+  return keys.filter(({ id }) => matchesKeyGlobs(globs, id));
 }
 
 function chosen(keys: readonly KeyRecord[], order: KeyOrder, states: readonly KeyState[]): KeyRecord[] {
   const found = matching(keys, order).filter(({ state }) => states.includes(state));
   if (found.length > 0) return found;
-  const kinds = states.length === SECTIONS.size ? '' : `${states.join(' or ').replace('pending', 'unaccepted')} `;
+  const kinds = states.length === KEY_SECTIONS.size ? '' : `${states.join(' or ').replace('pending', 'unaccepted')} `;
   throw new BrineError(`the key glob '${order.globs ?? '*'}' does not match any ${kinds}keys`);
-}
-
-function statesAmong(keys: readonly KeyRecord[]): KeyState[] {
-  return [...SECTIONS.keys()].filter((state) => keys.some((key) => key.state === state));
-}
-
-function idsOf(keys: readonly KeyRecord[]): string[] {
-  return keys.map(({ id }) => id);
-}
-
-function bySection(keys: readonly KeyRecord[], states: readonly KeyState[], show: (some: KeyRecord[]) => Value): Dict {
-  return new Map(
-    states.map((state) => [SECTIONS.get(state) ?? state, show(keys.filter((key) => key.state === state))]),
-  );
 }
 
 /** With nobody there to answer, the answer is no. */

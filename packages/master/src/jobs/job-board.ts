@@ -1,5 +1,5 @@
 import { BrineError, describeError, encode, nextJid, type Call, type Ending, type Logger } from '@brine/core';
-import type { Job, OpenPart, Store } from '@brine/store';
+import { THE_MASTER, type Job, type OpenPart, type Store } from '@brine/store';
 import type { Target } from '@brine/target';
 import { fromMaster, type BodyOf, type Channel, type fromMinion, type JobOffer } from '@brine/transport';
 import type { EventBus } from '../events';
@@ -14,6 +14,7 @@ import { waitingEnding, WaitingJobs } from './waiting-jobs';
 /** How long a job that nobody waits for outlasts its minion's connection before it counts as lost. */
 const UNWATCHED_PATIENCE_MS = 60_000;
 const MAX_RUNNING_A_MINION = 4096;
+const STOPPED_WITH_MASTER: Ending = { outcome: 'interrupted', reason: 'the master stopped while it ran' };
 
 export interface BoardParts {
   readonly store: Store;
@@ -61,7 +62,9 @@ export class JobBoard {
     for (const { jid, minion } of (await store.openParts()).filter(({ isLost }) => !isLost)) {
       if (!jobs.has(jid)) jobs.set(jid, await store.job(jid));
       const job = jobs.get(jid);
-      if (job) this.#awaitMinion(this.#trackUnwatched(job, minion), 'it has not connected since the master restarted');
+      if (job?.origin === 'runner') await this.#endings.record(minion, jid, STOPPED_WITH_MASTER);
+      else if (job)
+        this.#awaitMinion(this.#trackUnwatched(job, minion), 'it has not connected since the master restarted');
     }
   }
 
@@ -105,6 +108,13 @@ export class JobBoard {
     });
     this.#expectOver(channel, part);
     return job.jid;
+  }
+
+  /** Stores a job that the master is about to run itself. */
+  async registerOwn(request: Pick<Job, 'calls' | 'user' | 'startedBy'>): Promise<Job> {
+    const job: Job = { ...request, jid: this.#newJid(), target: THE_MASTER, targetType: 'list', origin: 'runner' };
+    await this.#parts.store.addJob(job, [{ minion: THE_MASTER, ending: undefined }]).catch(refuseJob);
+    return job;
   }
 
   /** Whether the minion may begin a job that it was offered. For one part, the answer is yes at most once. */

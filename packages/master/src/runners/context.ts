@@ -1,20 +1,48 @@
 import type { MasterSettings } from '@brine/config';
-import type { Dict } from '@brine/core';
+import type { Dict, Logger } from '@brine/core';
 import { functionsOf } from '@brine/functions';
-import type { Store } from '@brine/store';
+import type { Job, Store } from '@brine/store';
+import type { EventBus } from '../events';
+import type { FileServer } from '../fleet/file-server';
 import type { Roster } from '../fleet/roster';
 import type { JobBoard } from '../jobs/job-board';
+import type { Admission } from '../keys/admission';
+import type { Launcher } from '../launch/launcher';
 import type { RenderPool } from '../render/pool';
 
-export interface RunnerContext {
+export interface MasterParts {
   readonly settings: MasterSettings;
   readonly store: Store;
   readonly roster: Roster;
   readonly jobs: JobBoard;
+  readonly launcher: Launcher;
+  readonly admission: Admission;
+  readonly events: EventBus;
+  readonly files: FileServer;
   readonly renderers: RenderPool;
-  /** For an answer of any size: the caller gets these mappings merged, with what the runner returns over them. */
-  readonly gather: (pieces: AsyncIterable<Dict>) => Promise<Dict>;
+  readonly log: Logger;
 }
 
-/** Declares a function of `salt-run`. */
+/** Who asks for a job, and through what. */
+export type Initiator = Pick<Job, 'user' | 'startedBy'>;
+
+/** What the caller of a runner may add. */
+export interface RunnerExtras {
+  /** Hears the job's id before the runner begins, if it is stored as a job. */
+  readonly started?: (jid: string) => void;
+  /** For an answer of any size: the caller gets these mappings merged, with what the runner returns over them. */
+  readonly gather?: (pieces: AsyncIterable<Dict>) => Promise<Dict>;
+}
+
+export interface RunnerContext extends MasterParts, RunnerExtras {
+  readonly initiator: Initiator;
+  /** The runner's own job, which a query may lack. */
+  readonly jid?: string;
+  readonly gather: NonNullable<RunnerExtras['gather']>;
+}
+
+/** Declares a function of `salt-run` that acts. Each call is stored as a job. */
 export const defineRunner = functionsOf<RunnerContext>();
+
+/** Declares a function of `salt-run` that only answers a question, and so leaves no job when an operator asks. */
+export const defineQueryRunner = functionsOf<RunnerContext>({ onlyLooks: true });

@@ -3,7 +3,7 @@ import type { Dict, Ending, Value } from '@brine/core';
 import { flag, integer, oneOrMore, optional, required, Returned, text, type ValueType } from '@brine/functions';
 import type { Job } from '@brine/store';
 import { saltShapeOf } from '../jobs/job-events';
-import { defineRunner } from './context';
+import { defineQueryRunner, defineRunner } from './context';
 import { pagesOfJobs, partsOf } from './job-pieces';
 
 const CANCELLED: Ending = { outcome: 'not connected', reason: 'the job was cancelled while it waited' };
@@ -29,6 +29,7 @@ function describeJob(job: Job): Dict {
     Target: target,
     'Target-type': job.targetType,
     User: job.user,
+    StartedBy: job.startedBy,
     StartTime: describeJidTime(job.jid),
   });
 }
@@ -44,7 +45,7 @@ function anyMatches(globs: readonly string[] | undefined, texts: readonly string
 }
 
 export const jobRunners = [
-  defineRunner({
+  defineQueryRunner({
     name: 'jobs.list_jobs',
     summary: 'The stored jobs, oldest first.',
     parameters: {
@@ -71,7 +72,7 @@ export const jobRunners = [
       return gather(pieces());
     },
   }),
-  defineRunner({
+  defineQueryRunner({
     name: 'jobs.list_jobs_filter',
     summary: 'The latest jobs, oldest first, each with its id as `JID`.',
     parameters: {
@@ -90,7 +91,7 @@ export const jobRunners = [
       return latest.map((job) => describeJob(job).set('JID', job.jid));
     },
   }),
-  defineRunner({
+  defineQueryRunner({
     name: 'jobs.lookup_jid',
     summary: 'What each minion returned for a job.',
     parameters: {
@@ -114,7 +115,7 @@ export const jobRunners = [
       return new Returned(values, 0, outputter);
     },
   }),
-  defineRunner({
+  defineQueryRunner({
     name: 'jobs.list_job',
     summary: 'A job, with the outcome and the return of each minion.',
     parameters: { jid },
@@ -145,7 +146,7 @@ export const jobRunners = [
     parameters: { jid },
     run: ({ jid }, { store }) => store.withdrawOffer(jid, Date.now(), CANCELLED),
   }),
-  defineRunner({
+  defineQueryRunner({
     name: 'jobs.active',
     summary: 'The jobs that are running on some minion.',
     parameters: {},

@@ -2,7 +2,7 @@ import { arrivesWithin, dict } from '@brine/core';
 import { either, listOf, number, oneOf, optional, text, type Arguments } from '@brine/functions';
 import { impliedTargetType, parseTarget, TARGET_TYPES } from '@brine/target';
 import { fromMaster } from '@brine/transport';
-import { defineRunner, type RunnerContext } from './context';
+import { defineQueryRunner, type RunnerContext } from './context';
 
 const parameters = {
   tgt: optional(either(text, listOf(text)), 'The minions to ask about.', '*'),
@@ -24,19 +24,19 @@ async function rollCall({ tgt, tgt_type, timeout }: Arguments<typeof parameters>
 }
 
 export const manageRunners = [
-  defineRunner({
+  defineQueryRunner({
     name: 'manage.status',
     summary: 'Which accepted minions answer, and which do not.',
     parameters,
     run: async (args, context) => dict(await rollCall(args, context)),
   }),
-  defineRunner({
+  defineQueryRunner({
     name: 'manage.up',
     summary: 'The accepted minions that answer.',
     parameters,
     run: async (args, context) => (await rollCall(args, context)).up,
   }),
-  defineRunner({
+  defineQueryRunner({
     name: 'manage.down',
     summary: 'The accepted minions that do not answer.',
     parameters,

@@ -1,9 +1,9 @@
 import { optional, text } from '@brine/functions';
 import { transformListTask } from '../render/tasks';
-import { defineRunner } from './context';
+import { defineQueryRunner } from './context';
 
 export const transformRunners = [
-  defineRunner({
+  defineQueryRunner({
     name: 'transforms.list',
     summary: 'The catalog transforms in the order in which they run, each with its stage and types.',
     parameters: {

@@ -4,10 +4,10 @@ import type { Ending, JobOutcome, KeyRecord, KeyState } from '@brine/core';
 import * as z from 'zod/mini';
 import { decodeJob, encodeRequest } from '../job-encoding';
 import type { Job, JobPage, KeyEdit, MinionData, OpenPart, Part, PartId } from '../store';
-import type { Store, StoredOffer, StoredRender } from '../store';
+import { JOB_ORIGINS, type Store, type StoredOffer, type StoredRender } from '../store';
 import { Database } from './database';
 
-const origin = z.enum(['master', 'caller']);
+const origin = z.enum(JOB_ORIGINS);
 const outcome = z.nullable(z.enum(OUTCOMES));
 
 const keyRow = z.object({ id: z.string(), publicKey: z.string(), state: z.enum(KEY_STATES) });

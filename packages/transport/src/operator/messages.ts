@@ -55,7 +55,11 @@ export const fromOperator = {
   publish: request('publish', [publicationSchema, 15 * MIB], [selectionSchema, 16 * MIB]),
   /** Offers the client's own files for as long as the connection lasts. The answer names their environment. */
   lend: request('lend', [manifestSchema, MAX_MESSAGE_BYTES], [z.string()]),
-  runner: request('runner', [callSchema, 16 * MIB], [functionReturnSchema, MAX_MESSAGE_BYTES]),
+  runner: request(
+    'runner',
+    [struct({ call: callSchema, user: z.string() }), 16 * MIB],
+    [functionReturnSchema, MAX_MESSAGE_BYTES],
+  ),
   listKeys: request('list-keys', [z.null()], [keys, MAX_MESSAGE_BYTES]),
   /** Asks for the events whose tags match a glob, for as long as the connection lasts. */
   listen: request('listen', [z.string()], [z.null()]),

@@ -1,0 +1,90 @@
+import { BrineError, describeError, type Call, type Ending, type FunctionReturn } from '@brine/core';
+import { Registry } from '@brine/functions';
+import { parseTarget } from '@brine/target';
+import type { Progress, Selection, TargetText } from '@brine/transport';
+import type { Dispatch } from '../jobs/job-board';
+import { runnerFunctions } from '../runners';
+import type { Initiator, MasterParts, RunnerExtras } from '../runners/context';
+import { MasterJobs } from './master-jobs';
+
+/** A parsed target and the minions that it matched. A batch narrows `minions` to its next few. */
+export type Audience = Pick<Dispatch, 'target' | 'minions' | 'missing'> & { readonly text: TargetText };
+
+export interface JobOrder extends Initiator {
+  readonly calls: readonly Call[];
+  /** How long a minion may take to accept the job, or to come back. The default is the `timeout` setting. */
+  readonly timeoutSeconds?: number | undefined;
+  readonly whenOnlineSeconds?: number | undefined;
+}
+
+export interface StartedJob {
+  readonly jid: string;
+  /** Resolves when every minion has an outcome. */
+  readonly endings: Promise<Map<string, Ending>>;
+}
+
+/** The one way in which work starts on the master, whoever asks: an operator, the reactor, a schedule or a runner. */
+export class Launcher {
+  readonly #runners = new Registry(runnerFunctions);
+  readonly parts: MasterParts;
+  readonly #own: MasterJobs;
+
+  constructor(parts: Omit<MasterParts, 'launcher'>) {
+    this.parts = { ...parts, launcher: this };
+    this.#own = new MasterJobs(this.parts);
+  }
+
+  /** Throws when the target cannot be parsed. */
+  audienceOf(text: TargetText): Audience {
+    const { roster, settings } = this.parts;
+    const target = parseTarget(text.expression, { ...text, nodegroups: settings.nodegroups });
+    return { text, target, ...roster.select(target) };
+  }
+
+  /** As `audienceOf`, for a client: a target that cannot be parsed is an answer. */
+  select(text: TargetText): { selection: Selection; audience?: Audience } {
+    try {
+      const audience = this.audienceOf(text);
+      return {
+        selection: { kind: 'selected', minions: [...audience.minions], missing: [...audience.missing] },
+        audience,
+      };
+    } catch (error) {
+      return { selection: { kind: 'bad-target', message: describeError(error) } };
+    }
+  }
+
+  /** Resolves once the job is stored and offered. The watcher then hears one ending for each minion. */
+  async dispatch({ text, ...audience }: Audience, order: JobOrder, watcher: Dispatch['watcher']): Promise<void> {
+    const { jobs, settings } = this.parts;
+    const { calls, user, startedBy, timeoutSeconds = settings.timeout, whenOnlineSeconds } = order;
+    if (audience.minions.length === 0) throw new BrineError(`no minion matches the target ${text.expression}`);
+    const waitsUntil = whenOnlineSeconds === undefined ? undefined : Math.round(Date.now() + whenOnlineSeconds * 1000);
+    const job = { calls, user, startedBy, target: text.expression, targetType: text.type, waitsUntil };
+    await jobs.dispatch({ ...audience, job, patienceMs: timeoutSeconds * 1000, watcher });
+  }
+
+  /** As `dispatch`, for a caller that wants the endings together. */
+  async start(audience: Audience, order: JobOrder, onProgress?: (progress: Progress) => void): Promise<StartedJob> {
+    const heard = new Map<string, Ending>();
+    let [jid, finish] = ['', (): void => undefined];
+    const endings = new Promise<Map<string, Ending>>((resolve) => (finish = () => resolve(heard)));
+    await this.dispatch(audience, order, {
+      started: (id) => (jid = id),
+      progress: (progress) => onProgress?.(progress),
+      ended: (minion, ending) => heard.set(minion, ending).size === audience.minions.length && finish(),
+    });
+    return { jid, endings };
+  }
+
+  /** Calls a function of `salt-run`. It is stored as a job, unless it is a query that an operator asked for. */
+  runner(call: Call, initiator: Initiator, extras: RunnerExtras = {}): Promise<FunctionReturn & { jid?: string }> {
+    return this.#own.perform({ kind: 'runner', registry: this.#runners, call, initiator, extras });
+  }
+
+  /** Calls a function that manages the master itself, such as `key.accept`. */
+  async wheel(call: Call, initiator: Initiator, extras: RunnerExtras = {}): Promise<FunctionReturn & { jid?: string }> {
+    const { wheelFunctions } = await import('../wheel/key');
+    return this.#own.perform({ kind: 'wheel', registry: new Registry(wheelFunctions), call, initiator, extras });
+  }
+}

@@ -1,0 +1,64 @@
+import { describeError, dict, mergeInto, saltCallsOf, type Call, type Dict, type FunctionReturn } from '@brine/core';
+import { returnOf, type DeclaredFunction, type Registry } from '@brine/functions';
+import { THE_MASTER, type Job } from '@brine/store';
+import type { Initiator, MasterParts, RunnerContext, RunnerExtras } from '../runners/context';
+
+const TAG_PREFIXES = { runner: 'salt/run', wheel: 'salt/wheel' };
+
+interface Order {
+  readonly kind: keyof typeof TAG_PREFIXES;
+  readonly registry: Registry<DeclaredFunction<RunnerContext>>;
+  readonly call: Call;
+  readonly initiator: Initiator;
+  readonly extras: RunnerExtras;
+}
+
+/** Runs runners and wheel functions as jobs whose one part is the master's own. */
+export class MasterJobs {
+  constructor(private readonly parts: MasterParts) {}
+
+  /** Whatever the function does is its return. This throws only when the job cannot be stored, and so is not run. */
+  async perform(order: Order): Promise<FunctionReturn & { jid?: string }> {
+    const { kind, registry, call, initiator, extras } = order;
+    const invoke = (own: Partial<RunnerContext>) => {
+      const context = { ...this.parts, gather: merged, ...extras, initiator, ...own };
+      return returnOf(() => registry.get(call.fun).invoke(call, context));
+    };
+    // Nobody sees the return of what starts by itself, unless it is stored.
+    if (initiator.startedBy === undefined && (registry.find(call.fun) ?? { onlyLooks: true }).onlyLooks)
+      return invoke({});
+
+    const calls = [{ ...call, fun: `${kind}.${call.fun}` }];
+    const job = await this.parts.jobs.registerOwn({ calls, ...initiator });
+    const { jid } = job;
+    extras.started?.(jid);
+    this.parts.events.fire(`${TAG_PREFIXES[kind]}/${jid}/new`, () => describe(job));
+    const result = await invoke({ jid, gather: merged });
+    await this.#keep(jid, result);
+    this.parts.events.fire(`${TAG_PREFIXES[kind]}/${jid}/ret`, () =>
+      describe(job)
+        .set('return', result.value)
+        .set('success', result.retcode === 0),
+    );
+    return { ...result, jid };
+  }
+
+  async #keep(jid: string, result: FunctionReturn): Promise<void> {
+    try {
+      await this.parts.store.updatePart(jid, { minion: THE_MASTER, ending: { outcome: 'returned', result } });
+    } catch (error) {
+      this.parts.log.error(`cannot store the return of the job ${jid}: ${describeError(error)}`);
+    }
+  }
+}
+
+function describe({ jid, calls, user }: Job): Dict {
+  const { fun, args } = saltCallsOf(calls);
+  return dict({ fun, jid, user, fun_args: args });
+}
+
+async function merged(pieces: AsyncIterable<Dict>): Promise<Dict> {
+  const whole = dict();
+  for await (const piece of pieces) mergeInto(whole, piece);
+  return whole;
+}
