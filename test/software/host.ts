@@ -38,7 +38,8 @@ export class SoftwareHost {
     const declared = states.map((state, index) => `s${index}: {${state.replace(/^(\S+)(.*)$/s, '$1: [$2]')}}\n`);
     this.root.write({ 'salt/states.sls': `#!yaml\n${declared.join('')}` });
     const results = await this.root.call('state.apply', 'states', `test=${String(test)}`);
-    if (results instanceof Object && !Array.isArray(results)) return Object.values<unknown>({ ...results });
+    if (typeof results === 'object' && results && !Array.isArray(results))
+      return Object.values<unknown>({ ...results });
     throw new Error(`the states did not compile: ${String(results)}`);
   }
 }

@@ -58,12 +58,13 @@ export function formatSelection({ owner, question, type, value }: Selection): st
 
 /** Reads a file as `debconf-set-selections` does, for which a second space already belongs to the value. */
 export function parseSelections(text: string, path: string): Selection[] {
-  const lines = text.replace(/\\\r?\n/g, '').split(/\r?\n/);
+  const lines = text.replace(/\r\n?/g, '\n').replaceAll('\\\n', '').split('\n');
   return lines
     .filter((line) => !/^\s*(#|$)/.test(line))
     .map((line) => {
       const [, owner = '', question = '', type, value = ''] = /^\s*(\S+)\s+(\S+)\s+(\S+)(?:\s(.*))?$/.exec(line) ?? [];
       if (type === undefined) throw new BrineError(`in ${path}, '${line}' is not PACKAGE QUESTION TYPE VALUE`);
-      return { owner, question, type, value };
+      // Spaces at the end are invisible, and would make `true` a word that debconf passes over.
+      return { owner, question, type, value: value.trimEnd() };
     });
 }
