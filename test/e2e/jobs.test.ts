@@ -3,6 +3,7 @@ import { Fleet } from '../support/fleet';
 import { waitFor } from '../support/wait';
 import { expectRefusal } from './expectations';
 import { Hold } from './hold';
+import { jidIn, jobOnce } from './job-records';
 
 const QUICK = { recon_default: 100, recon_max: 200 };
 
@@ -17,15 +18,7 @@ beforeAll(async () => {
 afterAll(() => fleet.remove());
 
 const runner = (...args) => fleet.json('salt-run', ...args);
-const jidIn = ({ stdout }) => /\d{20}/.exec(stdout)?.[0];
 const publish = async (...args) => jidIn(await fleet.salt('--async', ...args));
-
-function jobOnce(jid, minion, outcome) {
-  return waitFor(`${minion} to be ${outcome}`, async () => {
-    const job = await runner('jobs.list_job', jid);
-    return job.Outcomes[minion] === outcome && job;
-  });
-}
 
 async function restartMaster(signal, meanwhile = () => undefined) {
   await fleet.daemon('master').stop(signal);
@@ -87,7 +80,7 @@ describe("the runners answer in Salt's shapes", () => {
     const job = expect.objectContaining({ Function: 'cmd.run', User: os.userInfo().username, Running, Returned: [] });
     expect(await runner('jobs.active')).toEqual({ [jid]: job });
     hold.release();
-    await jobOnce(jid, 'web1', 'returned');
+    await jobOnce(fleet, jid, 'web1', 'returned');
     expect(await runner('jobs.active')).toEqual({});
   });
 });
@@ -114,7 +107,7 @@ test('a job whose link is lost before the minion has taken it does not run after
   const jid = await publish('-t', '50', 'db1', 'test.ping');
   await hold.reached();
   await restartMaster('SIGKILL', () => hold.release());
-  await jobOnce(jid, 'db1', 'not connected');
+  await jobOnce(fleet, jid, 'db1', 'not connected');
   await everyoneIsBack();
   expect(fleet.daemon('db1').stderr).not.toContain(`running the job ${jid}`);
 });
@@ -151,7 +144,7 @@ test('a return waits on disk while the master is away, even if its minion dies t
   });
   const jid = jidIn(await salt.finished);
   expectRefusal(await salt.finished, 1, `its returns are kept: salt-run jobs.lookup_jid ${jid}`);
-  expect((await jobOnce(jid, 'web1', 'returned')).Result.web1.return).toBe('released again');
+  expect((await jobOnce(fleet, jid, 'web1', 'returned')).Result.web1.return).toBe('released again');
   expect(hold.runs).toBe(1);
   await everyoneIsBack();
 });
@@ -164,7 +157,7 @@ test('a job runs on through a restart of the master', async () => {
   await everyoneIsBack();
   expect(await runner('jobs.active')).toHaveProperty(jid);
   hold.release();
-  await jobOnce(jid, 'web1', 'returned');
+  await jobOnce(fleet, jid, 'web1', 'returned');
   expect(hold.runs).toBe(1);
 });
 
@@ -177,7 +170,7 @@ test('a job whose minion is killed is lost and then interrupted, shows its finis
   expectRefusal(await salt, 1, 'Minion did not return. [Lost]');
 
   fleet.launch('db1');
-  const { Result } = await jobOnce(jidIn(await salt), 'db1', 'interrupted');
+  const { Result } = await jobOnce(fleet, jidIn(await salt), 'db1', 'interrupted');
   expect(Result.db1).toMatchObject({ success: false, reason: 'the minion died in mid-job' });
   expect(Object.values(Result.db1.return).map(({ name }) => name)).toEqual(['first']);
   expect((await fleet.salt('db1', 'state.apply', 'next')).code).toBe(0);

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
-import { dict, silentLogger } from '@brine/core';
-import { dialMaster, fromMinion, KeyFiles, KeyPair } from '@brine/transport';
+import { dict } from '@brine/core';
+import { awaitDecision, fromMinion } from '@brine/transport';
 import { Fleet } from '../support/fleet';
+import { PlayedMinions } from '../support/played-minions';
 import { waitFor } from '../support/wait';
 import { expectRefusal } from './expectations';
 
@@ -56,17 +57,15 @@ test.each([
   ['jobs', fromMinion.report, { jids: [] }],
   ['a file', fromMinion.fileChunk, { saltenv: 'base', path: 'top.sls', offset: 0 }],
 ])('a pending key that asks for %s loses its connection', async (_, message, body) => {
-  const { channel, keyState } = await dialMaster({
-    address: { host: '127.0.0.1', port: fleet.returnPort },
-    masterKey: new KeyFiles(fleet.path('master/etc/salt/pki/master')).existing('master').publicKey,
-    id: `eager-${message.name}`,
-    role: 'daemon',
-    keys: new KeyPair(),
-    log: silentLogger,
-    signal: new AbortController().signal,
-  });
+  const { channel, keyState } = await new PlayedMinions(fleet).dial(`eager-${message.name}`);
   await expect(channel.request(message, body)).rejects.toThrow('is not a message that this connection may send now');
   expect([keyState, channel.isOpen]).toEqual(['pending', false]);
+});
+
+test('a pending key can make the master hold only one request', async () => {
+  const { channel } = await new PlayedMinions(fleet).dial('impatient');
+  const asked = [1, 2].map(() => channel.request(awaitDecision, null));
+  await expect(Promise.all(asked)).rejects.toThrow('is not a message that this connection may send now');
 });
 
 test('a rejected key is told so, and is accepted only when that is asked for by name', async () => {

@@ -5,6 +5,7 @@ import { builtCommands } from '../support/programs';
 import { waitFor } from '../support/wait';
 import { expectRefusal } from './expectations';
 import { Hold } from './hold';
+import { jidIn, jobOnce as partOnce } from './job-records';
 
 let fleet;
 beforeAll(async () => {
@@ -14,13 +15,8 @@ beforeAll(async () => {
 });
 afterAll(() => fleet.remove());
 
-const jidIn = ({ stdout }) => /\d{20}/.exec(stdout)?.[0];
 const listJob = (jid) => fleet.json('salt-run', 'jobs.list_job', jid);
-const jobOnce = (jid, outcome) =>
-  waitFor(outcome, async () => {
-    const job = await listJob(jid);
-    return job.Outcomes.web1 === outcome && job;
-  });
+const jobOnce = (jid, outcome) => partOnce(fleet, jid, 'web1', outcome);
 const pidIn = (file) => waitFor(file, () => Number(fleet.read(file)) || undefined);
 
 function isAlive(pid) {

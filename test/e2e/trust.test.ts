@@ -1,11 +1,11 @@
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
-import { dict, silentLogger } from '@brine/core';
-import { dialMaster, fromMaster, fromMinion, fromStranger, KeyFiles, KeyPair } from '@brine/transport';
-import { fetchMasterKey, hear, MAX_MESSAGE_BYTES, openLine, routes } from '@brine/transport';
+import { dict } from '@brine/core';
+import { fromMaster, fromMinion, fromStranger, KeyFiles, KeyPair } from '@brine/transport';
+import { fetchMasterKey, hear, MAX_MESSAGE_BYTES } from '@brine/transport';
 import { Fleet } from '../support/fleet';
+import { announce, PlayedMinions } from '../support/played-minions';
 import { Hold } from './hold';
 
 const SECRET = 'the-password-of-db1';
@@ -17,75 +17,50 @@ const files = {
   'salt/served': 'for everyone',
 };
 
-let fleet, link;
-const channels = [];
+let fleet, played;
 beforeAll(async () => {
   fleet = await Fleet.create({ files });
   await fleet.startMaster();
   await fleet.startMinions({ db1: {} });
-  const { publicKey } = new KeyFiles(fleet.path('master/etc/salt/pki/master')).existing('master');
-  link = { address: { host: '127.0.0.1', port: fleet.returnPort }, masterKey: publicKey, log: silentLogger };
+  played = new PlayedMinions(fleet);
 });
 afterEach(async () => {
-  for (const channel of channels.splice(0)) channel.lose('the test has ended');
+  played.hangUp();
   expect(await fleet.json('salt', 'db1', 'test.ping')).toEqual({ db1: true });
   expect(fleet.daemon('db1').stderr).not.toContain('lost the master');
 });
 afterAll(() => fleet.remove());
 
-/** Speaks the real protocol to the fleet's master, as a minion that the test plays. */
-async function dial(id, keys = new KeyPair()) {
-  const dialled = await dialMaster({ ...link, id, keys, role: 'daemon', signal: new AbortController().signal });
-  channels.push(dialled.channel);
-  return dialled;
-}
-
-function stranger() {
-  channels.push(openLine(randomUUID(), link).channel);
-  return channels.at(-1);
-}
-
-const announce = (channel, claims = {}) =>
-  channel.request(fromMinion.announce, { grains: dict(claims), opts: dict(claims) });
-
-async function join(id, onJob = () => undefined) {
-  const { channel } = await dial(id);
-  channel.serve(routes(hear(fromMaster.job, onJob)), null);
-  await announce(channel);
-  await channel.request(fromMinion.report, { jids: [] });
-  return channel;
-}
-
 describe('a connection without an accepted key', () => {
   const OUT_OF_TURN = 'is not a message that this connection may send now';
 
   test('can ask nothing before its hello', async () => {
-    await expect(announce(stranger())).rejects.toThrow(OUT_OF_TURN);
+    await expect(announce(played.stranger())).rejects.toThrow(OUT_OF_TURN);
   });
 
   test("cannot pass for a minion by showing that minion's public key", async () => {
     const { publicKey } = new KeyFiles(fleet.path('db1/etc/salt/pki/minion')).existing('minion');
     const other = new KeyPair();
     const borrowed = { publicKey, sharedKey: (peer) => other.sharedKey(peer) };
-    await expect(dial('db1', borrowed)).rejects.toThrow('the proof does not fit the key');
+    await expect(played.dial('db1', borrowed)).rejects.toThrow('the proof does not fit the key');
   });
 
   test('is told when it speaks another version', async () => {
-    await expect(stranger().request(fromStranger.greet, { protocol: 99 })).rejects.toThrow('and the minion 99');
+    await expect(played.stranger().request(fromStranger.greet, { protocol: 99 })).rejects.toThrow('and the minion 99');
   });
 
   test("gets nothing under another's id", async () => {
-    const { channel, keyState } = await dial('db1');
+    const { channel, keyState } = await played.dial('db1');
     expect(keyState).toBe('denied');
     await expect(announce(channel)).rejects.toThrow(OUT_OF_TURN);
   });
 
   test('loses its open connection the moment that its key is rejected', async () => {
     const keys = new KeyPair();
-    const before = await dial('fired', keys);
+    const before = await played.dial('fired', keys);
     await fleet.run('salt-key', '-y', '--include-accepted', '-r', 'fired');
     await expect(announce(before.channel)).rejects.toThrow('the key of fired was rejected');
-    const after = await dial('fired', keys);
+    const after = await played.dial('fired', keys);
     await expect(after.channel.request(fromMinion.manifest, { saltenv: 'base' })).rejects.toThrow(OUT_OF_TURN);
   });
 });
@@ -93,7 +68,7 @@ describe('a connection without an accepted key', () => {
 describe('an accepted minion', () => {
   test("cannot get another's pillar by naming it in its grains, its settings or its request", async () => {
     expect(await fleet.json('salt', 'db1', 'pillar.get', 'password')).toEqual({ db1: SECRET });
-    const { channel } = await dial('nosy');
+    const { channel } = await played.dial('nosy');
     const own = dict({ names: ['nosy', expect.not.stringContaining('db1')] });
     expect(await announce(channel, { id: 'db1' })).toEqual(own);
     expect(await channel.request(fromMinion.pillar, { id: 'db1' })).toEqual(own);
@@ -101,7 +76,7 @@ describe('an accepted minion', () => {
   });
 
   test('can fetch nothing outside the file roots', async () => {
-    const { channel } = await dial('climber');
+    const { channel } = await played.dial('climber');
     const fetch = (path, saltenv = 'base') => channel.request(fromMinion.fileChunk, { saltenv, path, offset: 0 });
     expect(String(await fetch('served'))).toBe('for everyone');
     for (const path of [
@@ -117,7 +92,7 @@ describe('an accepted minion', () => {
 
   test("is not sent another's job, and cannot answer it", async () => {
     const onJob = jest.fn();
-    const channel = await join('forger', onJob);
+    const channel = await played.join('forger', hear(fromMaster.job, onJob));
     const hold = new Hold(fleet, 'genuine');
     const genuine = fleet.json('salt', 'db1', 'cmd.run', hold.command);
     await hold.reached();
@@ -132,7 +107,7 @@ describe('an accepted minion', () => {
 
   test('has one daemon: of two that join together, one is closed', async () => {
     const keys = new KeyPair();
-    const twins = [(await dial('cloned', keys)).channel, (await dial('cloned', keys)).channel];
+    const twins = [(await played.dial('cloned', keys)).channel, (await played.dial('cloned', keys)).channel];
     await Promise.allSettled(twins.map((channel) => channel.request(fromMinion.report, { jids: [] })));
     expect((await Promise.race(twins.map(({ closed }) => closed))).reason).toContain('a newer connection');
     expect(twins.filter(({ isOpen }) => isOpen)).toHaveLength(1);
@@ -141,7 +116,7 @@ describe('an accepted minion', () => {
 
 describe('a bad message costs only its own connection', () => {
   test('one that is malformed', async () => {
-    const channel = await join('garbled');
+    const channel = await played.join('garbled');
     await expect(channel.request(fromMinion.end, { jid: 7 })).rejects.toThrow(
       "the field 'jid' is missing or malformed",
     );
@@ -153,7 +128,7 @@ describe('a bad message costs only its own connection', () => {
     ['the limit of all messages', MAX_MESSAGE_BYTES + 2000, 'larger than any that this connection may send now'],
   ])('one that is over %s', async (_, size, reason) => {
     const unchecked = { ...fromStranger.greet, limit: Infinity };
-    await expect(stranger().request(unchecked, Buffer.alloc(size))).rejects.toThrow(reason);
+    await expect(played.stranger().request(unchecked, Buffer.alloc(size))).rejects.toThrow(reason);
   });
 
   test.each([
@@ -179,18 +154,16 @@ test.each([
   'a master on %s with the allowed_addresses %j takes a connection from 127.0.0.1: %s',
   async (host, allowed, takes) => {
     const guarded = await Fleet.create({ master: { interface: host, allowed_addresses: allowed } });
+    const outsiders = new PlayedMinions(guarded);
     try {
       await guarded.startMaster();
-      const { publicKey } = new KeyFiles(guarded.path('master/etc/salt/pki/master')).existing('master');
-      const [signal, at] = [new AbortController().signal, (port) => ({ host: '127.0.0.1', port })];
-      const { channel } = openLine(randomUUID(), { ...link, address: at(guarded.returnPort), masterKey: publicKey });
-      channels.push(channel);
       const tries = [
-        channel.request(fromStranger.greet, { protocol: 1 }),
-        fetchMasterKey(at(guarded.publishPort), signal),
+        outsiders.stranger().request(fromStranger.greet, { protocol: 1 }),
+        fetchMasterKey({ host: '127.0.0.1', port: guarded.publishPort }, new AbortController().signal),
       ];
       expect((await Promise.allSettled(tries)).map(({ status }) => status === 'fulfilled')).toEqual([takes, takes]);
     } finally {
+      outsiders.hangUp();
       await guarded.remove();
     }
   },

@@ -51,7 +51,8 @@ export class Compiles {
   }
 
   async delayed(session: Session, { jid, ticket, request, ...rest }: BodyOf<typeof fromMinion.compileDelayed>) {
-    const { facts, channel } = session;
+    const { id, facts, channel } = session;
+    request.grains.set('id', id);
     let log: LogLine[] = [];
     const answer = await answerCallback(this.#ledger(session, jid), request, async (order) => {
       const compiled = await this.parts.renderers.run(

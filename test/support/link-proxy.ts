@@ -1,0 +1,65 @@
+import { once } from 'node:events';
+import net from 'node:net';
+import { freePort } from './ports';
+
+/** Stands between a minion and its master's `ret_port`, on loopback, and can break the link in both of a network's ways. */
+export class LinkProxy {
+  readonly #server: net.Server;
+  readonly #sockets = new Set<net.Socket>();
+  /** While the link is stalled, what has been held up. */
+  #delayed: (() => void)[] | undefined;
+
+  private constructor(
+    readonly port: number,
+    masterPort: () => number,
+  ) {
+    this.#server = net.createServer({ noDelay: true }, (near) => {
+      const far = net.connect({ host: '127.0.0.1', port: masterPort(), noDelay: true });
+      this.#relay(near, far);
+      this.#relay(far, near);
+    });
+  }
+
+  /** `masterPort` is asked for each connection, so the proxy can also spread them over several masters. */
+  static async open(masterPort: () => number): Promise<LinkProxy> {
+    const proxy = new LinkProxy(await freePort(), masterPort);
+    await once(proxy.#server.listen(proxy.port, '127.0.0.1'), 'listening');
+    return proxy;
+  }
+
+  /** Closes every connection, and drops what was on its way. */
+  cut(): void {
+    for (const socket of this.#sockets) socket.destroy();
+  }
+
+  /** Nothing passes from now on, not even the closing of a connection. */
+  stall(): void {
+    this.#delayed ??= [];
+  }
+
+  /** Delivers all that was held up, late. */
+  resume(): void {
+    const delayed = this.#delayed ?? [];
+    this.#delayed = undefined;
+    for (const deliver of delayed) deliver();
+  }
+
+  close(): void {
+    this.#server.close();
+    this.cut();
+  }
+
+  #relay(from: net.Socket, to: net.Socket): void {
+    const pass = (deliver: () => void): void => {
+      if (this.#delayed) this.#delayed.push(deliver);
+      else deliver();
+    };
+    this.#sockets.add(from);
+    from.on('error', () => undefined);
+    from.on('data', (bytes) => pass(() => to.write(bytes)));
+    from.on('close', () => {
+      this.#sockets.delete(from);
+      pass(() => to.end());
+    });
+  }
+}
