@@ -7,6 +7,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { bundleOptions, checkout } from './bundle.mjs';
 import { licensesOf } from './licenses.mjs';
 import { compile } from './launch.cjs';
+import { rehearseSaltCall } from './rehearse.mjs';
 import { writeTypes } from './types.mjs';
 
 /** The programs that the commands start as child processes. */
@@ -19,10 +20,13 @@ const commands = Object.keys(manifest.bin);
 const folder = path.resolve(process.argv[2] ?? path.join(checkout, 'dist'));
 const [bin, lib] = [path.join(folder, 'bin'), path.join(folder, 'lib')];
 
+/** Too large to load whole: these get the bytecode of their top level, and of what a rehearsal runs. */
+const LARGE = ['salt-call', 'render-process'];
+
 /** @param {string} file */
 function saveBytecode(file) {
   // V8 compiles a function when it is first called, so by default the saved code would hold next to nothing.
-  v8.setFlagsFromString('--no-lazy');
+  if (!LARGE.includes(path.basename(file, '.js'))) v8.setFlagsFromString('--no-lazy');
   const script = compile(file);
   v8.setFlagsFromString('--lazy');
   fs.writeFileSync(`${file}.bytecode`, script.createCachedData());
@@ -62,3 +66,4 @@ const addons = path.join(folder, 'node_modules');
 if (!folder.startsWith(checkout + path.sep) && !fs.existsSync(addons)) {
   fs.symlinkSync(path.join(checkout, 'node_modules'), addons);
 }
+rehearseSaltCall(lib);

@@ -22,9 +22,20 @@ function importModule(url) {
 function launch(name) {
   const file = `${__dirname}/${name}.js`;
   const bytecode = `${file}.bytecode`;
+  const script = compile(file, fs.existsSync(bytecode) ? fs.readFileSync(bytecode) : undefined);
   /** @type {unknown} */
-  const run = compile(file, fs.existsSync(bytecode) ? fs.readFileSync(bytecode) : undefined).runInThisContext();
+  const run = script.runInThisContext();
   if (typeof run === 'function') Reflect.apply(run, undefined, [require, __dirname, importModule]);
+  return script;
 }
 
-module.exports = { compile, launch };
+/**
+ * Runs a bundle, and adds all that it had to compile to its saved bytecode.
+ * @param {string} name
+ */
+function rehearse(name) {
+  const script = launch(name);
+  process.on('exit', () => fs.writeFileSync(`${__dirname}/${name}.js.bytecode`, script.createCachedData()));
+}
+
+module.exports = { compile, launch, rehearse };

@@ -13,7 +13,14 @@ import {
 } from '@brine/core';
 import { parseArguments } from '@brine/formats';
 import { UNKNOWN_FUNCTION_RETCODE } from '@brine/functions';
-import { callLocally, readGrains, type CallerJob, type CallerReturn, type MinionSetup } from '@brine/minion';
+import {
+  callLocally,
+  callThroughMaster,
+  readGrains,
+  type CallerJob,
+  type CallerReturn,
+  type MinionSetup,
+} from '@brine/minion';
 import type { LiveProgress } from '@brine/output';
 import { complain, EXIT, newCommand, operatorName, type CommonFlags } from './command';
 import { assertNothingFatal } from './daemon/config-report';
@@ -73,7 +80,7 @@ export async function saltCall(): Promise<number> {
   const call = { fun, ...parseArguments(words) };
   const signal = abortOnSignals();
   const job: CallerJob = { calls: [call], user: operatorName(), signal, onResults: progressOn(printer.progress) };
-  const perform = settings.file_client === 'local' ? callLocally : (await import('./remote-call')).callThroughMaster;
+  const perform = settings.file_client === 'local' ? callLocally : callThroughMaster;
   const returned = await perform(setup, job).finally(() => printer.progress?.close());
 
   const { value, retcode, outputter, isError } = returned.result;

@@ -18,7 +18,7 @@ export function masterAddressSchema() {
 function parseAddress(written: unknown): MasterAddress | undefined {
   const text = isList(written) ? written[0] : written;
   if (typeof text !== 'string') return undefined;
-  if (isIPv6(text)) return { host: text };
+  if (text.includes(':') && isIPv6(text)) return { host: text };
   const [, bracketed, name, digits] = /^(?:\[(.+)\]|([\w.-]+))(?::(\d+))?$/.exec(text) ?? [];
   const host = bracketed !== undefined && isIPv6(bracketed) ? bracketed : name;
   const port = digits === undefined ? undefined : Number(digits);

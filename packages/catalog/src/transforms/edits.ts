@@ -1,5 +1,6 @@
 import { BrineError } from '@brine/core';
 import * as z from 'zod/mini';
+import { toDotPath } from 'zod/v4/core';
 import { isFields, type Fields } from './forms';
 
 const STATE = 'a state that the transform was handed';
@@ -52,7 +53,7 @@ export function readAs<T>(schema: z.ZodMiniType<T>, given: unknown, whole: strin
   const read = schema.safeParse(given);
   if (read.success) return read.data;
   const [issue] = read.error.issues;
-  const part = z.core.toDotPath(issue?.path ?? []) || whole;
+  const part = toDotPath(issue?.path ?? []) || whole;
   if (issue?.code === 'unrecognized_keys') throw new BrineError(`${part} has the unknown field '${issue.keys.join()}'`);
   throw new BrineError(`${part} must be ${issue?.message ?? ''}`);
 }

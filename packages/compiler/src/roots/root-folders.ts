@@ -8,6 +8,9 @@ export type Roots = ReadonlyMap<string, readonly string[]>;
 /** The environment that stands for every other. In its roots, the same word stands for the name asked for. */
 export const ANY_ENVIRONMENT = '__env__';
 
+/** Already as `resolve` would give it, which costs as much as looking at the disk. */
+const PLAIN_PATH = /^(\/[^/.][^/]*)+$/;
+
 /** Whether a name from outside can be one step of a path, and no more. */
 export function isFolderName(name: string): boolean {
   return /^[^/\0]+$/.test(name) && name !== '.' && name !== '..';
@@ -22,7 +25,7 @@ export function foldersOf(roots: Roots, saltenv: string): string[] | undefined {
 }
 
 function expand(root: string): string[] {
-  if (!isGlob(root)) return [resolve(root)];
+  if (!isGlob(root)) return [PLAIN_PATH.test(root) ? root : resolve(root)];
   let folders = [resolve(root.startsWith('/') ? '/' : '.')];
   for (const step of root.split('/')) {
     folders = folders.flatMap((parent) => (isGlob(step) ? matchesIn(parent, step) : join(parent, step)));

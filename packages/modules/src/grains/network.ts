@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { isIPv4, isIPv6 } from 'node:net';
+import { isIPv4 } from 'node:net';
 import { networkInterfaces, type NetworkInterfaceInfo } from 'node:os';
 import { compareText, dict, type Dict } from '@brine/core';
 import { readSystemFile } from '../host/query';
@@ -29,6 +29,11 @@ export function listInterfaces(): Interface[] {
     const isUp = addresses.length > 0 || Number(readSystemFile(`${SYS_NET}/${name}/flags`)) % 2 === 1;
     return { name, hwaddr, isUp, addresses };
   });
+}
+
+/** For what the system lists as an address. Node's own test takes 5 ms to compile. */
+function isIPv6(address: string): boolean {
+  return address.includes(':');
 }
 
 export function addressGrains(interfaces: readonly Interface[]): Dict {

@@ -5,7 +5,6 @@ import { ConnectionLostError, type Channel } from '../channel/channel';
 import type { Request } from '../channel/message';
 import { fingerprint, type KeyPair } from '../keys/key-pair';
 import { describeAddress } from './address';
-import { dialMaster } from './dial';
 import type { MasterTrust } from './master-trust';
 import { awaitDecision, type Role } from './messages';
 
@@ -139,6 +138,8 @@ export class MasterLink {
     const keyPort = { host, port: master.keyPort };
     const masterKey = await trust.masterKey(keyPort, signal);
     const address = { host, port: master.port };
+    // A masterless run does not pay for loading ZeroMQ.
+    const { dialMaster } = await import('./dial');
     const { channel, keyState } = await dialMaster({ ...this.#options, address, masterKey, signal }).catch(
       async (error: unknown) => {
         await trust.assertUnchanged(masterKey, keyPort, signal);

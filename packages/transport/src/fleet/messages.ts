@@ -6,16 +6,13 @@ import { targetSchema } from '@brine/target';
 import * as z from 'zod/mini';
 import { KIB, MAX_MESSAGE_BYTES, MIB, notice, request } from '../channel/message';
 import { keyTextSchema } from '../keys/key-pair';
+import { count, FILE_CHUNK_BYTES, manifestSchema, sha256 } from './manifest';
 
 /** Raised whenever this table changes in a way that an older peer would refuse. */
 export const PROTOCOL_VERSION = 1;
 
-export const FILE_CHUNK_BYTES = MIB;
-
 const nothing = z.null();
 const calls = z.array(callSchema).check(z.minLength(1));
-const count = z.int().check(z.gte(0));
-const sha256 = z.string().check(z.regex(/^[0-9a-f]{64}$/));
 
 /** The other outcomes are the master's to give: they say that a job did not run, or leave its part open. */
 const ownEnding = endingSchema.check(
@@ -42,13 +39,6 @@ export const fromStranger = {
 
 /** All that a minion may send while its key is pending. It is answered when the operator decides. */
 export const awaitDecision = request('await-decision', [nothing], [z.enum(['accepted', 'rejected', 'deleted'])]);
-
-export const manifestSchema = struct({
-  files: z.map(z.string(), struct({ hash: sha256, size: count, mode: count })),
-  directories: z.array(z.string()),
-  symlinks: z.map(z.string(), z.string()),
-});
-export type Manifest = z.output<typeof manifestSchema>;
 
 const ofCompile = {
   jid: jidSchema,

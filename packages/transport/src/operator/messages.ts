@@ -12,7 +12,7 @@ import {
 import { TARGET_TYPES } from '@brine/target';
 import * as z from 'zod/mini';
 import { KIB, MAX_MESSAGE_BYTES, MIB, notice, request } from '../channel/message';
-import { FILE_CHUNK_BYTES, manifestSchema } from '../fleet/messages';
+import { FILE_CHUNK_BYTES, manifestSchema } from '../fleet/manifest';
 
 /** A target as the operator wrote it. The master parses it, since the nodegroups are its own. */
 const targetTextSchema = struct({
