@@ -42,6 +42,7 @@ export function minionShape() {
     backup_mode: z.optional(z.literal(['', false, 'minion', 'both'], 'expected minion or both')),
     ca_bundle: optionalText(),
     enable_fqdns_grains: flag(true),
+    start_event_grains: z.optional(z.array(z.string())),
     cmd_safe: flag(true),
     obfuscate_templates: flag(false),
     state_queue: z.pipe(z.transform(lengthAsFlag), flag(false)),

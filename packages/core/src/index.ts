@@ -54,3 +54,4 @@ export type { SiteEnvironment, SiteListing } from './site-listing';
 export { SLOW_GRAINS, slowGrainsOf, watchingSlow, type GrainLookUp } from './slow-grains';
 export { unwatched, WatchedDict } from './values/watched-dict';
 export { StopRequest, type Treatment } from './stopping';
+export { describeEventFault, describeTagFault, sentEventSchema, type SentEvent } from './events';

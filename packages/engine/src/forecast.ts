@@ -10,7 +10,7 @@ export class Forecast {
   #hasUnknownEffects = false;
 
   predict(plan: ChangePlan | NeedsPlan): Ending {
-    if (plan.kind === 'change') return this.#note(plan);
+    if (plan.kind === 'change') return plan.isUncounted ? unchanged(true, plan.comment) : this.#note(plan);
     const absent = plan.missing.filter((resource) => !this.#isComing(resource));
     if (absent.length === 0 && plan.pending.changes.size === 0) return unchanged(true, plan.pending.comment);
     if (absent.length === 0) return this.#note(plan.pending);

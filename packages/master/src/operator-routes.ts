@@ -1,11 +1,9 @@
-import { compileGlob, describeError, dict, type Dict } from '@brine/core';
+import { dict, type Dict } from '@brine/core';
 import { answer, fromOperator, routes, toOperator } from '@brine/transport';
 import type { Channel, Publication, Routes, Selection } from '@brine/transport';
-import type { EventBus } from './events';
+import { relayEvents } from './event-relay';
 import { JobFeed } from './jobs/job-feed';
 import type { MasterParts } from './runners/context';
-
-const MOST_UNREAD_EVENT_BYTES = 8 * 1024 * 1024;
 
 /** All that may be asked over the master's socket, which only the master's own user can open. */
 export function operatorRoutes(services: MasterParts): Routes<Channel> {
@@ -21,24 +19,8 @@ export function operatorRoutes(services: MasterParts): Routes<Channel> {
     ),
     answer(fromOperator.listKeys, () => services.store.keys()),
     answer(fromOperator.changeKeys, (change) => services.admission.change(change)),
-    answer(fromOperator.listen, (tagGlob, client) => relayEvents(services.events, tagGlob, client)),
+    answer(fromOperator.listen, (tagGlob, client) => relayEvents(services.events, tagGlob, client, services.log)),
   );
-}
-
-async function relayEvents(events: EventBus, tagGlob: string, client: Channel): Promise<null> {
-  const isWanted = compileGlob(tagGlob);
-  const stop = events.listen((tag, data) => {
-    if (!isWanted(tag)) return;
-    if (client.unsentBytes > MOST_UNREAD_EVENT_BYTES) client.close('events came faster than they were read');
-    try {
-      client.notify(toOperator.event, { tag, data });
-    } catch (error) {
-      // An event that is too large to send must not fail the job that fired it.
-      client.notify(toOperator.event, { tag, data: dict({ _trimmed: describeError(error) }) });
-    }
-  });
-  await client.closed.finally(stop);
-  return null;
 }
 
 async function publish(

@@ -40,6 +40,7 @@ type ContextFields = Omit<MinionContext, 'functions' | 'templates'>;
 /** A job works on its own copies of grains and pillar, since templates change them in place. */
 export function contextForJob(minion: Minion, toolbox: Toolbox, job: Job): MinionContext {
   const { id, opts } = minion.facts;
+  const { sendEvent } = minion.upstream;
   return completeContext({
     ...{ id, grains: minion.grainsForJob(), pillar: deepCopy(minion.pillar), opts: deepCopy(opts) },
     ...{ minion, toolbox, job, signal: job.signal, log: minion.log },
@@ -47,6 +48,7 @@ export function contextForJob(minion: Minion, toolbox: Toolbox, job: Job): Minio
     files: minion.upstream.files(job.signal),
     cacheDir: minion.settings.cachedir,
     origin: 'operator',
+    sendEvent: sendEvent && ((event) => sendEvent(event, job.signal)),
     jobVariables: new Map(),
     isInStateRun: false,
   });

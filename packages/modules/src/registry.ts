@@ -18,6 +18,8 @@ import { dnsutilFunctions } from './dnsutil';
 import { cacheStates } from './file/cached';
 import { fileFunctions, fileStates } from './file/declarations';
 import { environFunctions, environStates } from './environ';
+import { eventFunctions } from './event/functions';
+import { eventStates } from './event/states';
 import { recurse } from './file/recurse';
 import { firewalldFunctions } from './firewalld/functions';
 import { firewalldStates } from './firewalld/states';
@@ -82,6 +84,7 @@ export const hostFunctions: readonly HostFunction[] = [
   ...diskFunctions,
   ...dnsutilFunctions,
   ...environFunctions,
+  ...eventFunctions,
   ...fileFunctions,
   ...firewalldFunctions,
   ...gemFunctions,
@@ -127,6 +130,7 @@ export const stateFunctions: readonly DeclaredStateFunction[] = [
   ...fileStates,
   ...cronStates,
   ...environStates,
+  ...eventStates,
   ...firewalldStates,
   ...grainsStates,
   ...groupStates,

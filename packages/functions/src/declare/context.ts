@@ -1,4 +1,4 @@
-import type { Dict, FileSource, FunctionCaller, LocalFileSource, Logger } from '@brine/core';
+import type { Dict, FileSource, FunctionCaller, LocalFileSource, Logger, SentEvent } from '@brine/core';
 import type { Templates } from '@brine/render';
 
 /** All that a pure function is handed. There is no host in it, so the master can answer for a minion. */
@@ -33,6 +33,8 @@ export interface HostContext extends PureContext, Manner {
   readonly signal: AbortSignal;
   /** Who asked for the call. A command from a template gets no shell unless it asks for one. */
   readonly origin: 'operator' | 'template' | 'state';
+  /** Resolves when the master has fired the event. It is absent where there is no master. */
+  readonly sendEvent?: ((event: SentEvent) => Promise<void>) | undefined;
   /** What the job has changed in its environment, since the process's own is shared. Undefined unsets a variable. */
   readonly jobVariables?: Map<string, string | undefined> | undefined;
 }

@@ -53,6 +53,8 @@ export interface ChangePlan {
   readonly creates?: readonly Resource[];
   /** Set when applying may do more than `changes` and `creates` say, as a command or a package may. */
   readonly hasUnknownEffects?: boolean;
+  /** Set when the tree asks that applying not count as a change, so that a dry run predicts none either. */
+  readonly isUncounted?: boolean;
   /** `functions` may act, unlike those that the state was handed to plan with. */
   readonly apply: (functions: FunctionCaller) => Awaitable<Outcome>;
 }

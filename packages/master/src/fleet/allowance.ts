@@ -1,11 +1,15 @@
 import { BrineError } from '@brine/core';
 import type { Channel } from '@brine/transport';
+import { Pace } from './pace';
 
 const MAX_RENDERS_AT_ONCE = 64;
 const FILE_LANES = 4;
+/** A minion may send this much of its share of events at once. */
+const EVENT_BURST_MS = 5000;
 
 /** What one minion may have the master do at once, over all its connections, so that it cannot starve the others. */
 export class Allowance {
+  readonly events = new Pace(EVENT_BURST_MS);
   #renders = 0;
   readonly #lanes: Promise<unknown>[] = [];
   #nextLane = 0;

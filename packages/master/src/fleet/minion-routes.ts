@@ -4,6 +4,7 @@ import type { EventBus } from '../events';
 import type { JobBoard } from '../jobs/job-board';
 import type { Compiles } from './compiles';
 import type { FileServer } from './file-server';
+import { eventRoutes, fireStart } from './minion-events';
 import type { Roster } from './roster';
 import type { Session } from './session';
 
@@ -20,9 +21,11 @@ export interface MinionServices {
 export function minionRoutes(services: MinionServices): Routes<Session> {
   const { jobs, compiles, files, events } = services;
   return routes<Session>(
-    answer(fromMinion.announce, (facts, session) => {
+    answer(fromMinion.announce, async (facts, session) => {
       session.learn(facts);
-      return session.allowance.rendering(() => compiles.pillar(session, {}));
+      const pillar = await session.allowance.rendering(() => compiles.pillar(session, {}));
+      events.fire(`minion/refresh/${session.id}`, () => dict({ 'Minion data cache refresh': session.id }));
+      return pillar;
     }),
     answer(fromMinion.report, ({ jids }, session) => join(services, session, jids)),
     answer(fromMinion.pillar, (request, session) =>
@@ -45,10 +48,7 @@ export function minionRoutes(services: MinionServices): Routes<Session> {
     hear(fromMinion.decline, (refusal, session) => jobs.takeRefusal(session, refusal)),
     answer(fromMinion.register, ({ calls, user }, session) => jobs.register(session, calls, user)),
     hear(fromMinion.progress, (progress, { id }) => jobs.takeProgress(id, progress)),
-    hear(fromMinion.stateEvent, ({ jid, name, data }, { id }) => {
-      const tag = `salt/state_result/${jid}/${id}/${name}`;
-      events.fire(tag, () => dict({ id, tag, data, pretag: null, cmd: '_minion_event' }));
-    }),
+    ...eventRoutes(events),
     answer(fromMinion.end, async ({ jid, ending }, { id }) => {
       await jobs.takeEnding(id, jid, ending);
       return null;
@@ -73,8 +73,7 @@ async function join(
   session.markJoined();
   log.info(`${id} has connected`);
   void channel.closed.then(({ reason }) => log.info(`${id} has disconnected: ${reason}`));
-  const tag = `salt/minion/${id}/start`;
-  events.fire(tag, () => dict({ id, tag, data: `Minion ${id} started`, pretag: null, cmd: '_minion_event' }));
+  fireStart(events, session);
   await jobs.offerWaiting(id);
   return null;
 }

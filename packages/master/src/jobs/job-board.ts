@@ -6,7 +6,7 @@ import type { EventBus } from '../events';
 import type { Roster } from '../fleet/roster';
 import type { Session } from '../fleet/session';
 import { Endings } from './endings';
-import { describeStart } from './job-events';
+import { fireJobStart } from './job-events';
 import { RunningPart, type JobWatcher } from './running-part';
 import { RunningParts } from './running-parts';
 import { waitingEnding, WaitingJobs } from './waiting-jobs';
@@ -85,7 +85,7 @@ export class JobBoard {
     const parts = recipients.map(({ minion, daemon }) => ({ minion, ending: daemon && !waits ? undefined : absent }));
     await store.addJob(job, parts, waits ? this.#waiting.pack(offer, job.waitsUntil) : undefined).catch(refuseJob);
     watcher.started(job.jid);
-    events.fire(`salt/job/${job.jid}/new`, () => describeStart(job, minions, missing));
+    fireJobStart(events, job, minions, missing);
     for (const { minion, daemon } of recipients) {
       const channel = (daemon ?? (waits ? roster.daemonOf(minion) : undefined))?.channel;
       if (channel) this.#offer(new RunningPart(job, minion, patienceMs, watcher), channel, offer);

@@ -1,5 +1,6 @@
 import { dict, saltCallsOf, type Dict, type FunctionReturn, type Value } from '@brine/core';
 import type { Job } from '@brine/store';
+import type { EventBus } from '../events';
 
 /** A job's function, arguments and target in Salt's shapes. */
 export function saltShapeOf({ calls, target, targetType }: Job): Record<'fun' | 'args' | 'target', Value> {
@@ -9,19 +10,22 @@ export function saltShapeOf({ calls, target, targetType }: Job): Record<'fun' | 
   };
 }
 
-export function describeStart(job: Job, minions: readonly string[], missing: readonly string[]): Dict {
+/** Fires the three events with which Salt begins a job. */
+export function fireJobStart(events: EventBus, job: Job, minions: readonly string[], missing: readonly string[]): void {
+  const { jid } = job;
+  events.fire(jid, () => dict({ minions: [...minions] }));
+  events.fire(`salt/job/${jid}/new`, () =>
+    describeStart(job)
+      .set('minions', [...minions])
+      .set('missing', [...missing]),
+  );
+  events.fire(`salt/job/${jid}/publish`, () => describeStart(job).set('ret', ''));
+}
+
+function describeStart(job: Job): Dict {
   const { jid, targetType, user } = job;
   const { fun, args, target } = saltShapeOf(job);
-  return dict({
-    jid,
-    tgt: target,
-    tgt_type: targetType,
-    user,
-    fun,
-    arg: args,
-    minions: [...minions],
-    missing: [...missing],
-  });
+  return dict({ jid, tgt: target, tgt_type: targetType, user, fun, arg: args });
 }
 
 export function describeEnding(job: Job, id: string, { value, retcode, outputter }: FunctionReturn): Dict {
@@ -38,5 +42,6 @@ export function describeEnding(job: Job, id: string, { value, retcode, outputter
     user,
     cmd: '_return',
     out: outputter,
+    ...(job.origin === 'caller' && { tgt: job.target, tgt_type: job.targetType }),
   });
 }

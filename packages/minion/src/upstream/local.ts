@@ -56,7 +56,7 @@ export class LocalUpstream implements Upstream {
     });
   }
 
-  fireStateEvent(): void {
+  async fireStateEvent(): Promise<void> {
     // Only a master has listeners.
   }
 

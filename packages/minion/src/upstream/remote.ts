@@ -1,8 +1,9 @@
-import { BrineError, CallRecord, compileResultSchema, decodeAs, describeError, dict, unlessAborted } from '@brine/core';
+import { BrineError, CallRecord, compileResultSchema, decodeAs, dict, unlessAborted } from '@brine/core';
 import type { Call, DelayedRequest, Dict, FunctionCaller, LocalFileSource, Logger, LogLine } from '@brine/core';
 import type { MinionFacts, PillarRequest, Value } from '@brine/core';
 import { answer, ConnectionLostError, fromMaster, fromMinion } from '@brine/transport';
 import type { BodyOf, Channel, MasterLink, Route } from '@brine/transport';
+import { sendEvent, sendStateEvent } from './events';
 import { FileCache } from './file-cache';
 import { MasterFiles, type KnownManifests } from './master-files';
 import { SiteFeed } from './site-feed';
@@ -61,14 +62,11 @@ export class RemoteUpstream implements Upstream {
     );
   }
 
-  fireStateEvent(jid: string, name: string, data: Dict): void {
-    try {
-      this.#link.channel?.notify(fromMinion.stateEvent, { jid, name, data });
-    } catch (error) {
-      // An event that is too large to send must not stop the run that fired it.
-      this.#link.channel?.notify(fromMinion.stateEvent, { jid, name, data: dict({ _trimmed: describeError(error) }) });
-    }
+  fireStateEvent(jid: string, name: string, data: Dict): Promise<void> {
+    return sendStateEvent(this.#link, { jid, name, data });
   }
+
+  readonly sendEvent: Upstream['sendEvent'] = (event, signal) => sendEvent(this.#link, event, signal);
 
   files(signal: AbortSignal): LocalFileSource {
     return new MasterFiles((message, body) => this.#link.ask(message, body, signal), this.#manifests, this.#cache);

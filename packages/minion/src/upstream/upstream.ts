@@ -1,5 +1,6 @@
 import type { TransformRunner } from '@brine/compiler';
 import type { CompileRequest, CompileResult, DelayedRequest, Dict, FunctionCaller } from '@brine/core';
+import type { SentEvent } from '@brine/core';
 import type { FileSource, LocalFileSource, MinionFacts, PillarRequest, SiteListing } from '@brine/core';
 
 export interface Compilation<Request = CompileRequest> {
@@ -33,7 +34,9 @@ export interface Upstream {
   compile(compilation: Compilation): Promise<Compiled>;
   compileDelayed(compilation: Compilation<DelayedRequest>): Promise<Compiled>;
   /** Does nothing where there is no master to hear it. */
-  fireStateEvent(jid: string, name: string, data: Dict): void;
+  fireStateEvent(jid: string, name: string, data: Dict): Promise<void>;
+  /** It is absent where there is no master. */
+  readonly sendEvent?: ((event: SentEvent, signal: AbortSignal) => Promise<void>) | undefined;
   /** The file roots as one job sees them. */
   files(signal: AbortSignal): LocalFileSource;
   site(signal: AbortSignal): Promise<SiteSource>;
@@ -47,6 +50,7 @@ export function withLocalTree(master: Upstream, local: Upstream): Upstream {
     compile: (compilation) => local.compile(compilation),
     compileDelayed: (compilation) => local.compileDelayed(compilation),
     fireStateEvent: (jid, name, data) => master.fireStateEvent(jid, name, data),
+    sendEvent: master.sendEvent,
     files: (signal) => local.files(signal),
     site: (signal) => local.site(signal),
   };

@@ -2,6 +2,7 @@ import { minionIdSchema } from '@brine/config';
 import { bytesSchema, callSchema, compileRequestSchema, dictSchema, endingSchema, jidSchema } from '@brine/core';
 import { KEY_STATES, pillarRequestSchema, stateResultSchema, struct, tagged, valueSchema } from '@brine/core';
 import { delayedRequestSchema, logLineSchema, siteDigestSchema, siteListingSchema } from '@brine/core';
+import { sentEventSchema } from '@brine/core';
 import { targetSchema } from '@brine/target';
 import * as z from 'zod/mini';
 import { KIB, MAX_MESSAGE_BYTES, MIB, notice, request } from '../channel/message';
@@ -105,7 +106,9 @@ export const fromMinion = {
     MAX_MESSAGE_BYTES,
   ),
   /** From a state's `fire_event`. The master makes the tag, so a minion cannot pass for another. */
-  stateEvent: notice('state-event', struct({ jid: jidSchema, name: z.string(), data: dictSchema }), MIB),
+  stateEvent: request('state-event', [struct({ jid: jidSchema, name: z.string(), data: dictSchema }), MIB], [nothing]),
+  /** Answered once it is fired, which slows down a minion that sends too many. */
+  event: request('event', [sentEventSchema, MIB], [nothing]),
   /** Answered once the ending is in the store. Its limit leaves room to pass it on to the operator. */
   end: request('end', [struct({ jid: jidSchema, ending: ownEnding }), MAX_MESSAGE_BYTES - 32 * KIB], [nothing]),
 };
