@@ -1,9 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { chmodSync, chownSync, existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import type { Stats } from 'node:fs';
-import { open, rm, writeFile, type FileHandle } from 'node:fs/promises';
+import { closeSync, fchmodSync, fchownSync, fstatSync, fsync, openSync, writeFile } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { BrineError, describeError, errorCode, piecesOf } from '@brine/core';
+import { promisify } from 'node:util';
+import { BrineError, describeError, isBytes, errorCode, piecesOf } from '@brine/core';
+import { SMALL_FILE } from './hash';
 import { fileAt } from './paths';
 import { query } from './query';
 
@@ -39,17 +42,28 @@ export function temporaryPath(folder: string, extension = ''): string {
 export async function createFile(path: string, data: FileData, permissions: Permissions): Promise<void> {
   const mode = modeForNew(permissions, 0o666);
   // With no mode, the process's umask or the folder's default ACL decides, as for any new file.
-  const file = await open(path, 'wx', mode === undefined ? 0o666 : mode & 0o600);
+  const file = openSync(path, 'wx', mode === undefined ? 0o666 : mode & 0o600);
   try {
-    await writeFile(file, 'copyOf' in data ? piecesOf(data.copyOf) : data);
-    await setPermissions(file, { ...permissions, mode });
-    await file.sync();
+    await fill(file, data);
+    setPermissions(file, { ...permissions, mode });
+    await promisify(fsync)(file);
   } catch (error) {
     await rm(path, { force: true });
     throw error;
   } finally {
-    await file.close();
+    closeSync(file);
   }
+}
+
+/** Small contents are written at once: each trip through the thread pool costs more than the write. */
+async function fill(file: number, data: FileData): Promise<void> {
+  const whole = 'copyOf' in data && statSync(data.copyOf).size <= SMALL_FILE ? readFileSync(data.copyOf) : data;
+  if (isBytes(whole)) {
+    if (whole.length <= SMALL_FILE) writeFileSync(file, whole);
+    else await promisify(writeFile)(file, whole);
+  } else
+    for await (const piece of 'copyOf' in whole ? piecesOf(whole.copyOf) : whole)
+      await promisify(writeFile)(file, piece);
 }
 
 /**
@@ -93,12 +107,12 @@ function takePlace(draft: string, path: string): void {
   }
 }
 
-async function setPermissions(file: FileHandle, { uid, gid, mode }: Permissions): Promise<void> {
-  const made = await file.stat();
+function setPermissions(file: number, { uid, gid, mode }: Permissions): void {
+  const made = fstatSync(file);
   const owner = { uid: uid ?? made.uid, gid: gid ?? made.gid };
-  if (owner.uid !== made.uid || owner.gid !== made.gid) await file.chown(owner.uid, owner.gid);
+  if (owner.uid !== made.uid || owner.gid !== made.gid) fchownSync(file, owner.uid, owner.gid);
   // The mode comes last, because a change of owner clears the set-id bits.
-  if (mode !== undefined) await file.chmod(mode);
+  if (mode !== undefined) fchmodSync(file, mode);
 }
 
 // A new file takes its folder's SELinux label, which may lock out the service that reads it.
@@ -107,8 +121,10 @@ async function copySecurityLabel(from: string, to: string): Promise<void> {
 }
 
 async function syncFolder(path: string): Promise<void> {
-  // The file is in place by now, so a folder that cannot be read or synced, as on some network mounts, is no failure.
-  const folder = await open(path, 'r').catch(() => undefined);
-  await folder?.sync().catch(() => undefined);
-  await folder?.close();
+  try {
+    const folder = openSync(path, 'r');
+    await promisify(fsync)(folder).finally(() => closeSync(folder));
+  } catch {
+    // The file is in place by now, so a folder that cannot be read or synced, as on some network mounts, is no failure.
+  }
 }
