@@ -23,13 +23,22 @@ export function createLogger({ console, file }: LogOutputs): Logger {
   if (console.level !== 'silent') streams.push({ level: console.level, stream: toConsole });
   if (file && file.level !== 'silent') streams.push({ level: file.level, stream: openLogFile(file.path) });
   const level = LOG_LEVELS.find((each) => streams.some((stream) => stream.level === each)) ?? 'silent';
-  return pino({ level, timestamp: pino.stdTimeFunctions.isoTime, hooks: { logMethod } }, pino.multistream(streams));
+  return pino(
+    { level, timestamp: pino.stdTimeFunctions.isoTime, hooks: { logMethod, streamWrite } },
+    pino.multistream(streams),
+  );
 }
 
 /** No message shows the password in an address. */
 function logMethod(this: pino.Logger, args: Parameters<pino.LogFn>, write: pino.LogFn): void {
   for (const [index, arg] of args.entries()) if (typeof arg === 'string') args[index] = maskPasswords(arg);
   write.apply(this, args);
+}
+
+/** JSON leaves some control characters as they are, and the marks that reorder text. Both act on a terminal. */
+function streamWrite(record: string): string {
+  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return record.replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escaped);
 }
 
 function openLogFile(path: string): pino.DestinationStream {
