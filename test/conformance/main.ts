@@ -4,10 +4,9 @@ import { Command } from 'commander';
 import { builtCommands } from '../support/programs';
 import { CASES_DIR, readCases, writeExpected, type Case } from './case-file';
 import { Lanes } from './lanes';
-import { isListed, readNotYet } from './not-yet';
 import { observe, type RunOptions } from './observe';
 import { formatOutcome } from './outcome';
-import { judge, reasonToSkip } from './verdict';
+import { faultOf, reasonToSkip } from './verdict';
 
 interface Flags {
   readonly bin: string;
@@ -18,10 +17,9 @@ interface Flags {
 
 interface Plan extends RunOptions {
   readonly record: boolean;
-  readonly notYet: ReadonlySet<string>;
 }
 
-const RESULTS = ['passed', 'failed', 'not yet', 'skipped', 'recorded'] as const;
+const RESULTS = ['passed', 'failed', 'skipped', 'recorded'] as const;
 
 async function runCase(subject: Case, plan: Plan): Promise<(typeof RESULTS)[number]> {
   const isKept = plan.record && subject.isBySpecification;
@@ -36,9 +34,10 @@ async function runCase(subject: Case, plan: Plan): Promise<(typeof RESULTS)[numb
     writeExpected(subject, formatOutcome(observation.outcome));
     return 'recorded';
   }
-  const verdict = judge(subject, observation, isListed(plan.notYet, subject, plan.way));
-  if (verdict.kind === 'failed') console.log(`FAIL ${subject.name}\n${verdict.reason}`);
-  return verdict.kind;
+  const fault = faultOf(subject, observation);
+  if (fault === undefined) return 'passed';
+  console.log(`FAIL ${subject.name}\n${fault}`);
+  return 'failed';
 }
 
 function casesNamed(name: string): Case[] {
@@ -55,8 +54,7 @@ async function runCases(names: string[], { bin, viaMaster, record = false, keep 
     throw new Error("--record needs the cases to record, and --bin with the folder of Salt's commands");
   }
   const cases = (names.length > 0 ? names : [CASES_DIR]).flatMap(casesNamed);
-  const notYet = record ? new Set<string>() : readNotYet();
-  const plan: Plan = { way: viaMaster ? 'via-master' : 'masterless', commands, keep, record, notYet };
+  const plan: Plan = { way: viaMaster ? 'via-master' : 'masterless', commands, keep, record };
   const lanes = new Lanes(2);
   process.umask(0o022);
   const results = await Promise.all(cases.map((subject) => lanes.run(() => runCase(subject, plan))));

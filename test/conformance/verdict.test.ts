@@ -2,20 +2,18 @@ import { symlinkSync, chmodSync } from 'node:fs';
 import { removeFolder, scratchFolder, writeFiles } from '../support/scratch';
 import { CASES_DIR, readCases } from './case-file';
 import { formatOutcome, parseOutcome, snapshot, summariseCall } from './outcome';
-import { judge } from './verdict';
+import { faultOf } from './verdict';
 
 const right = { steps: [{ ok: true, value: 1 }], tree: {} };
 const wrong = { steps: [{ ok: true, value: '1' }], tree: {} };
 const subject = { sections: new Map([['expect', JSON.stringify(right)]]) };
 
 test.each([
-  [right, false, 'passed'],
-  [right, true, 'failed'],
-  [wrong, false, 'failed'],
-  [wrong, true, 'not yet'],
-  ['the master stopped', false, 'failed'],
-])('%j, when listed is %s, is %s', (outcome, listed, kind) => {
-  expect(judge(subject, { outcome, transcript: '' }, listed).kind).toBe(kind);
+  [right, undefined],
+  [wrong, expect.stringContaining('got:')],
+  ['the master stopped', 'the master stopped\n'],
+])('the fault of %j is %j', (outcome, fault) => {
+  expect(faultOf(subject, { outcome, transcript: '' })).toEqual(fault);
 });
 
 test('a state run is compared by order, result, change and command output', () => {
