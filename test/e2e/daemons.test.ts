@@ -81,10 +81,10 @@ describe.each(DAEMONS)('the config of a %s', (role, name) => {
   });
 
   test('with fatal settings has them all named at once, by the daemon and by --check-config', async () => {
-    addConfig('open_mode: true\ndecrypt_pillar: [secrets]\n');
+    addConfig('open_mode: true\nmaster_tops: {ext_nodes: lookup}\n');
     for (const finished of [await fleet.launch(name).finished, await check()]) {
       expectRefusal(finished, 1, 'open_mode');
-      expectRefusal(finished, 1, 'decrypt_pillar');
+      expectRefusal(finished, 1, 'master_tops');
     }
   });
 

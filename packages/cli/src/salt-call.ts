@@ -8,6 +8,7 @@ import {
   str,
   type Call,
   type Dict,
+  type FunctionReturn,
   type LogLevel,
   type StateResult,
 } from '@brine/core';
@@ -79,9 +80,17 @@ export async function saltCall(): Promise<number> {
 
   const call = { fun, ...parseArguments(words) };
   const signal = abortOnSignals();
-  const job: CallerJob = { calls: [call], user: operatorName(), signal, onResults: progressOn(printer.progress) };
+  let revealed: FunctionReturn | undefined;
+  const job: CallerJob = {
+    calls: [call],
+    user: operatorName(),
+    signal,
+    onResults: progressOn(printer.progress),
+    onReveal: (result) => (revealed = result),
+  };
   const perform = settings.file_client === 'local' ? callLocally : callThroughMaster;
-  const returned = await perform(setup, job).finally(() => printer.progress?.close());
+  const ended = await perform(setup, job).finally(() => printer.progress?.close());
+  const returned = { ...ended, result: revealed ?? ended.result };
 
   const { value, retcode, outputter, isError } = returned.result;
   if (flags.metadata) printer.print(dict({ [LOCAL]: metadataOf(returned, call, settings.id) }));

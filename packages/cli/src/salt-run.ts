@@ -54,6 +54,11 @@ export async function saltRun(): Promise<number> {
     printer.print(await runStoreCommand(call, flags.configDir));
     return EXIT.ok;
   }
+  if (fun.startsWith('nacl.')) {
+    const { runNaclCommand } = await import('./nacl-commands');
+    printer.print(runNaclCommand(call, flags.configDir));
+    return EXIT.ok;
+  }
   const master = await connectToMaster(settings.sock_dir);
   try {
     return await (fun === stateEvent.name ? printEvents(master, call, printer) : run(master, call, printer));

@@ -1,6 +1,6 @@
 import type { TreeSettings } from '@brine/config';
 import { BrineError, decodeAs, deepCopy, describeError, isList, PILLAR_ERRORS_KEY, str } from '@brine/core';
-import type { CompileRequest, Dict, FunctionCaller, Logger, PillarRequest } from '@brine/core';
+import type { CompileRequest, Dict, FunctionCaller, Logger, PillarRequest, Value } from '@brine/core';
 import { pureFunctions, Registry } from '@brine/functions';
 import { Renderer } from '@brine/render';
 import { CatalogCache } from './cache/catalog-cache';
@@ -11,6 +11,9 @@ import { PillarCompile, type PillarHost } from './pillar/compile-pillar';
 import { overridden } from './pillar/merge';
 import { FileRoots, stateFileRoots } from './roots/file-roots';
 import type { Toolkit } from './scope';
+import { CompileSecrets } from './secrets/compile-secrets';
+import { Keyring, type KeyFolders } from './secrets/keyring';
+import { markedSecrets } from './secrets/marked';
 import { compileStates, type Compiled, type StateJob } from './states/compile-states';
 import { optsWithin, pillarSettings, stateSettings } from './steering';
 import type { TransformRunner } from './transforms/runner';
@@ -18,7 +21,7 @@ import type { TransformRunner } from './transforms/runner';
 const DELAYED_CACHE_LIMITS = { entries: 200, bytes: 16 * 2 ** 20 };
 
 export interface CompilerOptions {
-  readonly settings: TreeSettings;
+  readonly settings: TreeSettings & KeyFolders;
   /** What pillar templates see as `opts`. A minion that compiles for itself gives none, and they see its own. */
   readonly masterOpts?: Dict | undefined;
   readonly log: Logger;
@@ -34,7 +37,8 @@ export interface CompileHost {
 export class Compiler {
   readonly #settings: TreeSettings;
   readonly #masterOpts: Dict | undefined;
-  readonly #toolkit: Toolkit;
+  readonly #toolkit: Omit<Toolkit, 'secrets'>;
+  readonly #keyring: Keyring;
   readonly #stateRoots: FileRoots;
   readonly #pillarRoots: FileRoots;
   readonly #cache: CatalogCache;
@@ -45,6 +49,7 @@ export class Compiler {
     this.#settings = settings;
     this.#masterOpts = masterOpts;
     this.#toolkit = { renderer: new Renderer(), pureFunctions: new Registry(pureFunctions), log };
+    this.#keyring = new Keyring(settings, settings);
     this.#stateRoots = stateFileRoots(settings);
     this.#pillarRoots = new FileRoots(settings.pillar_roots);
     this.#cache = new CatalogCache(this.#stateRoots);
@@ -56,17 +61,18 @@ export class Compiler {
    * may print other minions' secrets, so a master passes over it unless `pillar_safe_render_error` is off.
    */
   async compilePillar(facts: CompileFacts, request: PillarRequest, host: PillarHost, log?: Logger): Promise<Dict> {
+    const secrets = this.#secretsFor(facts, request.pillarOverride ?? null);
     try {
       return await withSlowGrains(facts, (guard) =>
         new PillarCompile({
-          toolkit: this.#toolkit,
+          toolkit: { ...this.#toolkit, secrets },
           settings: pillarSettings(this.#settings, facts.opts, request),
           stateRoots: this.#stateRoots,
           pillarRoots: this.#pillarRoots,
           facts: guard.facts,
           guard,
           masterOpts: this.#masterOpts,
-          host: (context) => guard.host(host(context)),
+          host: (context) => guard.host(secrets.notingAnswers(host(context))),
           override: request.pillarOverride,
           log,
         }).run(),
@@ -93,24 +99,50 @@ export class Compiler {
     if (isList(pillarErrors) && pillarErrors.length > 0) {
       return { kind: 'failed', stage: 'pillar', errors: pillarErrors.map(str) };
     }
-    return failingSoftly(facts, (guard) => compileStates(this.#jobFor(guard, request, pillar, host, log)));
+    const override = request.pillarOverride ?? null;
+    const secrets = this.#secretsFor(facts, [pillar, override]);
+    secrets.add(markedSecrets(override, this.#settings.secret_pillar));
+    secrets.tellOfThoseIn(() => override);
+    return concluding(facts, secrets, (guard) =>
+      compileStates(this.#jobFor(guard, request, pillar, { host, log, secrets })),
+    );
   }
 
   /** Renders one delayed block or file into a catalog of its own. */
   compileDelayed(facts: CompileFacts, order: DelayedOrder, host: CompileHost, log?: Logger): Promise<Compiled> {
-    return failingSoftly(facts, (guard) => {
+    const secrets = this.#secretsFor(facts, [order.pillar, order.prevRet]);
+    secrets.hidden.add(markedSecrets(order.pillar, this.#settings.secret_pillar));
+    return concluding(facts, secrets, (guard) => {
       const record = decodeAs(recordSchema, order.record);
+      for (const { grains, prevRet = null, runs } of [record.stage, ...record.ancestry.stages]) {
+        secrets.provenance.foreign.push([grains, prevRet, runs.map(({ answers }) => answers)]);
+      }
       const request: CompileRequest = { ...record.request, source: { kind: 'sls', names: [] }, goal: 'catalog' };
-      return compileDelayed(this.#jobFor(guard, request, order.pillar, host, log, order.prevRet), record, order);
+      return compileDelayed(
+        this.#jobFor(guard, request, order.pillar, { host, log, secrets }, order.prevRet),
+        record,
+        order,
+      );
     });
+  }
+
+  /** `foreign` is what the compile is handed, beside the minion's facts, that is not from a file of its own reading. */
+  #secretsFor({ grains, opts, secrets: link }: CompileFacts, foreign: Value): CompileSecrets {
+    const secrets = new CompileSecrets({
+      keyring: this.#keyring,
+      settings: this.#settings,
+      log: this.#toolkit.log,
+      link,
+    });
+    secrets.provenance.foreign.push(grains, opts, foreign);
+    return secrets;
   }
 
   #jobFor(
     guard: GrainGuard,
     request: CompileRequest,
     pillar: Dict,
-    host: CompileHost,
-    log: Logger | undefined,
+    { host, log, secrets }: { host: CompileHost; log: Logger | undefined; secrets: CompileSecrets },
     prevRet?: Dict,
   ): StateJob {
     const { facts } = guard;
@@ -124,14 +156,15 @@ export class Compiler {
     });
     const opts = optsWithin(settings, facts.opts, { id, saltenv, test: request.test });
     const data = originalData();
+    const functions = guard.host(secrets.notingAnswers(host.functions, { tells: true }));
     return {
-      toolkit: log ? { ...this.#toolkit, log } : this.#toolkit,
+      toolkit: { ...this.#toolkit, secrets, log: secrets.hidden.guard(log ?? this.#toolkit.log) },
       roots: this.#stateRoots,
       cache: prevRet ? this.#delayedCache : this.#cache,
       mustRender: log?.isLevelEnabled('debug') ?? false,
       settings,
       request,
-      subject: { id, ...data, grains: guard.watch(data.grains), opts, host: guard.host(host.functions) },
+      subject: { id, ...data, grains: guard.watch(data.grains), opts, host: functions },
       guard,
       transformRunner: host.transforms,
       originalData,
@@ -139,14 +172,25 @@ export class Compiler {
   }
 }
 
-async function failingSoftly(
+/** Turns a fault into a result, and sees that no secret leaves in a message, or before the minion knows it for one. */
+async function concluding(
   facts: CompileFacts,
+  secrets: CompileSecrets,
   compile: (guard: GrainGuard) => Promise<Compiled>,
 ): Promise<Compiled> {
-  try {
-    return await withSlowGrains(facts, compile);
-  } catch (error) {
+  const compiled = await withSlowGrains(facts, compile).catch((error: unknown): Compiled => {
     if (!(error instanceof BrineError)) throw error;
     return { kind: 'failed', stage: 'states', errors: [describeError(error)] };
-  }
+  });
+  if (compiled.kind === 'failed')
+    return { ...compiled, errors: compiled.errors.map((text) => secrets.hidden.hide(text)) };
+  secrets.tellOfThoseIn(() => dataOf(compiled));
+  return compiled;
+}
+
+/** The parts of a result in which a template can have put a secret. */
+function dataOf(result: Exclude<Compiled, { kind: 'failed' }>): Value {
+  if (result.kind === 'view') return result.value;
+  const { states } = result.kind === 'catalog' ? result.catalog : result.draft;
+  return [result.pillar, states.map(({ id, name, args }) => [id, name, args])];
 }

@@ -1,9 +1,11 @@
 import { CallRecord, deepCopy, SLOW_GRAINS, slowGrainsOf, watchingSlow } from '@brine/core';
 import type { Dict, FunctionCaller, GrainLookUp, MinionFacts, Replay } from '@brine/core';
+import type { SecretsLink } from './secrets/compile-secrets';
 
 export interface CompileFacts extends MinionFacts {
   /** Without this, the values that stand in for slow grains are used as they are. */
   readonly lookUp?: GrainLookUp;
+  readonly secrets?: SecretsLink;
 }
 
 /** Stops one attempt at a compile as soon as it reads a grain that the minion has not yet looked up. */

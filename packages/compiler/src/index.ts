@@ -15,3 +15,5 @@ export type { ScriptHost } from './transforms/script';
 export { describeTransforms, runStage } from './transforms/stage';
 export type { CompileFacts } from './grain-guard';
 export { withSlowGrains } from './grain-guard';
+export { markedSecrets } from './secrets/marked';
+export { NaclBoxes } from './secrets/nacl';

@@ -11,12 +11,14 @@ import {
 } from '@brine/core';
 import { callerOf, type PureContext, type PureFunction, type Registry } from '@brine/functions';
 import { renderSettingsFrom, type Draw, type Renderer } from '@brine/render';
+import type { CompileSecrets } from './secrets/compile-secrets';
 
-/** What outlives a compile. */
+/** What a compile works with. All but its log and its secrets outlive it. */
 export interface Toolkit {
   readonly renderer: Renderer;
   readonly pureFunctions: Registry<PureFunction>;
   readonly log: Logger;
+  readonly secrets: CompileSecrets;
 }
 
 export interface HostData {
@@ -49,8 +51,9 @@ export interface Inputs extends HostData {
 
 /** Joins templates, pure functions and the host, each of which may call on the others. */
 export function openScope(toolkit: Toolkit, settings: TreeSettings, inputs: Inputs): PureContext {
-  const { renderer, pureFunctions, log } = toolkit;
-  const { grains, pillar, opts, files, imports = files, onVolatile, fate = LIVE_FATE } = inputs;
+  const { renderer, pureFunctions, log, secrets } = toolkit;
+  const { grains, pillar, opts, onVolatile, fate = LIVE_FATE } = inputs;
+  const [files, imports] = [secrets.notingFiles(inputs.files), secrets.notingFiles(inputs.imports ?? inputs.files)];
   const draw: Draw = (make) => {
     onVolatile?.();
     return fate.draw(make);
@@ -79,7 +82,7 @@ export function openScope(toolkit: Toolkit, settings: TreeSettings, inputs: Inpu
     },
     saltenv: settings.saltenv ?? 'base',
     files,
-    templates: renderer.within({ ...shared, settings: renderSettings, files: imports, draw }),
+    templates: renderer.within({ ...shared, settings: renderSettings, files: imports, draw, decrypter: secrets }),
   };
   return context;
 }

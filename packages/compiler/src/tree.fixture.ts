@@ -50,7 +50,8 @@ export class ScratchTree {
       ...placed(config),
     ]);
     const settings = z.object(treeSettingsShape).parse(Object.fromEntries(opts));
-    this.compiler = new Compiler({ settings, masterOpts: opts, log });
+    const folders = { config_dir: folder.path, pki_dir: folder.at('pki') };
+    this.compiler = new Compiler({ settings: { ...settings, ...folders }, masterOpts: opts, log });
   }
 
   /** Compiles the SLS names given with commas between them, or with none the top file. */

@@ -11,3 +11,4 @@ export type { ConfigReport } from './review';
 export { treeSettingsShape, type TreeSettings } from './tree-settings';
 export { DEFAULT_CONFIG_DIR } from './written-config';
 export { treeSettingsFrom } from './tree-settings-from';
+export type { NaclConfig } from './secret-settings';

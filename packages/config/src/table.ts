@@ -63,11 +63,6 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
   },
   {
     verdict: 'fatal',
-    reason: 'changes what pillar holds, and Brine would hand out the ciphertext',
-    both: 'decrypt_pillar',
-  },
-  {
-    verdict: 'fatal',
     reason: 'changes the id or grains by which this minion is targeted and given pillar',
     minion: 'id_function append_minionid_config_dirs grains_blacklist grains_deep_merge grains_dirs skip_grains',
   },
@@ -105,8 +100,8 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
     reason: 'has no effect in Brine',
     both: `
       auth_* autoload_dynamic_modules cache_* clean_dynamic_modules cluster_* color_theme conf_file cython_enable
-      decrypt_pillar_* discovery enable_* event_* extension_modules extmod_* features
-      file_buffer_size file_recv* fileserver_* git_pillar_* gitfs_* gpg_* hash_type hgfs_* http_* ipc_*
+      decrypt_pillar_renderers discovery enable_* event_* extension_modules extmod_* features
+      file_buffer_size file_recv* fileserver_* git_pillar_* gitfs_* gpg_cache* hash_type hgfs_* http_* ipc_*
       keysize local log_* loop_interval master_sign_* master_tops_first max_event_size minionfs_*
       on_demand_ext_pillar optimization_order output_file pass_* permissive_pki_access pillar_cache*
       pillar_gitfs_ssl_verify range_server reactor_*

@@ -1,6 +1,7 @@
 import { describeError, dictSchema, isDict, isList, Pattern, type Dict, type Value } from '@brine/core';
 import * as z from 'zod/mini';
 import { externalPillarsSchema } from './external-pillars';
+import { secretSettingsShape } from './secret-settings';
 
 /** YAML reads an environment named `2024` as a number. */
 const name = z.pipe(z.union([z.string(), z.int()], 'expected a name'), z.transform(String));
@@ -79,6 +80,8 @@ export const treeSettingsShape = {
   pillar_safe_render_error: flag(true),
   ext_pillar: externalPillarsSchema,
   ext_pillar_first: flag(false),
+
+  ...secretSettingsShape,
 };
 
 export type TreeSettings = z.output<z.ZodMiniObject<typeof treeSettingsShape>>;

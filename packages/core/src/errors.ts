@@ -41,12 +41,16 @@ export function describeError(error: unknown): string {
 
 const EXCERPT_WIDTH = 160;
 
+/** Stands where a message has cut a text short. By this mark, what is left of a secret is still found. */
+export const CUT_MARK = '...';
+
 /** A line, indented, with a caret under `column`. A long line is cut to the part around the caret. */
 export function excerpt(line: string, column?: number): string[] {
   const start = column === undefined || column <= EXCERPT_WIDTH ? 0 : column - EXCERPT_WIDTH / 2;
-  const shown = line.slice(start, start + EXCERPT_WIDTH);
+  const [before, after] = [start > 0 ? CUT_MARK : '', start + EXCERPT_WIDTH < line.length ? CUT_MARK : ''];
+  const shown = before + line.slice(start, start + EXCERPT_WIDTH) + after;
   if (column === undefined) return [`    ${shown}`];
-  const lead = shown.slice(0, column - 1 - start).replace(/[^\t]/gu, ' ');
+  const lead = shown.slice(0, before.length + column - 1 - start).replace(/[^\t]/gu, ' ');
   return [`    ${shown}`, `    ${lead}^`];
 }
 

@@ -55,3 +55,7 @@ export { SLOW_GRAINS, slowGrainsOf, watchingSlow, type GrainLookUp } from './slo
 export { unwatched, WatchedDict } from './values/watched-dict';
 export { StopRequest, type Treatment } from './stopping';
 export { describeEventFault, describeTagFault, sentEventSchema, type SentEvent } from './events';
+export { leavesOf, secretsIn, textOf } from './secrets/leaves';
+export { PieceFinder } from './secrets/piece-finder';
+export { Redactor } from './secrets/redactor';
+export { Secrets } from './secrets/secrets';

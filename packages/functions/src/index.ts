@@ -16,3 +16,4 @@ export { comparePackageVersions } from './pure/pkg';
 export { MERGE_STRATEGIES, mergeByStrategy, type MergeStrategy } from './pure/shared/merge-strategies';
 export { returnOf, UNKNOWN_FUNCTION_RETCODE } from './declare/perform';
 export { describeDeclaration, nameOfParameter, plainDefault, type Documented } from './declare/describe';
+export { revealParameter } from './pure/pillar';

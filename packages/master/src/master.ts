@@ -9,6 +9,7 @@ import { FileServer } from './fleet/file-server';
 import { minionRoutes } from './fleet/minion-routes';
 import { Roster } from './fleet/roster';
 import { JobBoard } from './jobs/job-board';
+import { JobSecrets } from './jobs/job-secrets';
 import { startPruning } from './jobs/pruning';
 import { Admission } from './keys/admission';
 import { KeyDesk } from './keys/key-desk';
@@ -58,11 +59,12 @@ async function openParts(
   const siteDigest = async () => (await files.site()).digest;
   const jobs = new JobBoard({ store, roster, events, siteDigest, sealingKey: storageKey(keys, 'offers'), log });
   await jobs.resume();
+  const jobSecrets = new JobSecrets(roster, settings.secret_pillar);
 
   const processOptions = { program: renderProgram, masterOpts: opts, limits: RENDER_LIMITS, log };
   const renderers = own(new RenderPool(processOptions, settings.worker_threads));
   const compiles = new Compiles({ settings, roster, renderers, store, sealingKey: storageKey(keys, 'renders') });
-  const acceptedRoutes = minionRoutes({ roster, jobs, compiles, files, events, log });
+  const acceptedRoutes = minionRoutes({ roster, jobs, jobSecrets, compiles, files, events, log });
   const admission = new Admission({
     desk: new KeyDesk(store),
     roster,
@@ -71,7 +73,7 @@ async function openParts(
     autoAccept: settings.auto_accept,
     log,
   });
-  const launcher = new Launcher({ settings, store, roster, jobs, admission, events, files, renderers, log });
+  const launcher = new Launcher({ settings, store, roster, jobs, jobSecrets, admission, events, files, renderers, log });
 
   const { interface: host, allowed_addresses: allowed } = settings;
   own(await serveMasterKey({ host, port: settings.publish_port }, keys.publicKey, allowed));

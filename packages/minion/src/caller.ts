@@ -10,6 +10,7 @@ export interface CallerJob {
   readonly user: string;
   readonly signal: AbortSignal;
   readonly onResults: Job['onResults'];
+  readonly onReveal: Job['onReveal'];
 }
 
 export type CallerReturn = Performance & { readonly jid: string };
@@ -18,11 +19,14 @@ export async function readGrains(setup: MinionSetup): Promise<Dict> {
   return (await masterlessMinion(setup, new AbortController().signal)).facts.grains;
 }
 
-export async function callLocally(setup: MinionSetup, { calls, signal, onResults }: CallerJob): Promise<CallerReturn> {
+export async function callLocally(
+  setup: MinionSetup,
+  { calls, signal, onResults, onReveal }: CallerJob,
+): Promise<CallerReturn> {
   const minion = await masterlessMinion(setup, signal);
   if (!calls.every(compilesItsOwnPillar)) await minion.announce(signal);
   const jid = nextJid();
-  return { jid, ...(await new Performer(minion).perform(calls, { jid, signal, onResults })) };
+  return { jid, ...(await new Performer(minion).perform(calls, { jid, signal, onResults, onReveal, isOnHost: true })) };
 }
 
 function compilesItsOwnPillar({ fun }: Call): boolean {

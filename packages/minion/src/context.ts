@@ -1,4 +1,4 @@
-import { deepCopy, type StateResult } from '@brine/core';
+import { deepCopy, type FunctionReturn, type StateResult } from '@brine/core';
 import { callerOf, functionsOf, type DeclaredFunction, type DeclaredStateFunction } from '@brine/functions';
 import type { RunContext } from '@brine/engine';
 import type { Registry } from '@brine/functions';
@@ -21,6 +21,10 @@ export interface Job {
   readonly signal: AbortSignal;
   /** Takes the results of a state run as they come, with the number of states in its catalog. */
   readonly onResults: (results: StateResult[], total: number) => void;
+  /** Takes a return with its secrets, which is for whoever started the job, and must not be kept. */
+  readonly onReveal: (result: FunctionReturn) => void;
+  /** Set for a `salt-call`. */
+  readonly isOnHost?: boolean;
 }
 
 /** What the minion's own functions, such as `state.apply`, are handed beyond what any host function is. */

@@ -36,7 +36,7 @@ export class Minion {
   ) {
     this.#setup = setup;
     this.settings = setup.config.settings;
-    this.log = setup.log;
+    this.log = upstream.secrets.guard(setup.log);
     this.#hostGrains = new HostGrainSource(this.log);
     this.#siteGrains = new SiteGrainSource(this.settings, this.log);
   }

@@ -1,9 +1,10 @@
-import type { Call, Dict, Ending, FunctionReturn } from '@brine/core';
+import { Redactor, type Call, type Dict, type Ending, type FunctionReturn } from '@brine/core';
 import { Registry, returnOf, text } from '@brine/functions';
 import { stateFunctions } from '@brine/modules';
 import { Renderer } from '@brine/render';
 import { builtInFunctions } from './built-ins';
 import { contextForJob, type Job, type Toolbox } from './context';
+import { JobOutlet } from './job-outlet';
 import type { Minion } from './minion';
 import { outcomeOfAbort, RunningJobs } from './running-jobs';
 import { Toolboxes } from './site/toolboxes';
@@ -30,22 +31,26 @@ export class Performer {
 
   /** Never rejects. A job that was stopped has that outcome, and the result that its function gave all the same. */
   perform(calls: readonly Call[], job: Job): Promise<Performance> {
-    return this.#toolbox.runningJobs.track(job.jid, calls, job.signal, async (signal) => {
-      const result = await this.#callInTurn(calls, { ...job, signal });
+    const { secrets } = this.#minion.upstream;
+    const outlet = new JobOutlet(secrets, job);
+    return this.#toolbox.runningJobs.track(job.jid, new Redactor(secrets).calls(calls), job.signal, async (signal) => {
+      const result = await this.#callInTurn(calls, { ...job, signal, onResults: outlet.onResults }, outlet);
+      outlet.reveal(result, calls);
       return signal.aborted ? { ...outcomeOfAbort(signal), result } : { outcome: 'returned', result };
     });
   }
 
   /** Several calls give a mapping from each function to its value. */
-  async #callInTurn(calls: readonly Call[], job: Job): Promise<FunctionReturn> {
+  async #callInTurn(calls: readonly Call[], job: Job, outlet: JobOutlet): Promise<FunctionReturn> {
     const values: Dict = new Map();
     let retcode = 0;
     for (const call of calls) {
-      const result = await returnOf(async () => {
+      const real = await returnOf(async () => {
         const toolbox = await this.#toolboxFor(call, job.signal);
         job.signal.throwIfAborted();
         return toolbox.functions.get(call.fun).invoke(call, contextForJob(this.#minion, toolbox, job));
       });
+      const result = outlet.pass(call, real);
       if (calls.length === 1) return result;
       values.set(call.fun, result.value);
       retcode ||= result.retcode;

@@ -17,6 +17,7 @@ export async function callThroughMaster(setup: MinionSetup, job: CallerJob): Pro
     channel.serve(
       routes(
         upstream.hostCalls,
+        upstream.newSecrets,
         answer(fromMaster.slowGrains, (names) => minion.lookUp(names)),
       ),
       null,
@@ -38,13 +39,13 @@ export async function callThroughMaster(setup: MinionSetup, job: CallerJob): Pro
 }
 
 async function runRegistered(job: CallerJob, minion: Minion, link: MasterLink): Promise<CallerReturn> {
-  const { calls, user, signal } = job;
+  const { calls, user, signal, onReveal } = job;
   const jid = await link.ask(fromMinion.register, { calls, user }, signal);
   const onResults = (results: StateResult[], total: number): void => {
     if (areSendable(results)) link.channel?.notify(fromMinion.progress, { jid, total, results });
     job.onResults(results, total);
   };
-  const performed = await new Performer(minion).perform(calls, { jid, signal, onResults });
+  const performed = await new Performer(minion).perform(calls, { jid, signal, onResults, onReveal, isOnHost: true });
 
   const ending = { ...performed, result: sendable(performed.result) };
   const outtray = new Outtray(minion.settings.cachedir, minion.log);

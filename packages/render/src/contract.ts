@@ -1,5 +1,6 @@
 import type { Awaitable, Dict, FileSource, FunctionCaller, Kwargs, Logger, Place, Value } from '@brine/core';
 import type { Draw, TopLevel } from '@brine/jinja';
+import type { Cipher } from './pipeline';
 
 export interface RenderSettings {
   /** The pipeline of a file with no `#!` line: `jinja|yaml`. */
@@ -24,6 +25,17 @@ export interface RenderScope {
   readonly functions: FunctionCaller;
   readonly log: Logger;
   readonly draw?: Draw | undefined;
+  readonly decrypter?: Decrypter | undefined;
+}
+
+/** Does the work of the `gpg` and `nacl` renderers. It is shown all that is rendered, to tell where ciphertext is from. */
+export interface Decrypter {
+  noteFile(text: string): void;
+  noteRendered(text: string): void;
+  /** Takes data that was read from decrypted text, whose values are secrets each by itself. */
+  noteParsed(value: Value): void;
+  /** Lists and mappings are changed in place, so their places still hold. */
+  decrypt(cipher: Cipher, data: RenderedData): Promise<Value>;
 }
 
 export interface TemplateSource {
@@ -42,6 +54,8 @@ export interface RenderOptions {
   readonly defaultPipeline?: string | undefined;
   /** The template sees these too, unless `variables` has the name. They must come from this same scope. */
   readonly inherited?: TopLevel | undefined;
+  /** Set when the text is that of a file of the roots, so that its ciphertext may be decrypted. */
+  readonly isFromRoots?: boolean | undefined;
   /** Told the path of each file that the template imports or includes. */
   readonly onImport?: ((path: string) => void) | undefined;
 }

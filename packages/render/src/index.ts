@@ -11,3 +11,5 @@ export { renderSettingsFrom } from './settings';
 export { SeededRandom } from './shared/seeded-random';
 export { sample } from './shared/sample';
 export type { Draw, TopLevel } from '@brine/jinja';
+export type { Decrypter } from './contract';
+export type { Cipher } from './pipeline';

@@ -1,6 +1,7 @@
 import { andThen, type Awaitable, type Kwargs } from '@brine/core';
 import type { Rendered, TopLevel } from '@brine/jinja';
 import type { RenderedData, RenderOptions, RenderScope, Templates, TemplateSource } from './contract';
+import { readDecrypting } from './decrypting';
 import type { HandlebarsEngine } from './handlebars/engine';
 import { Dialects } from './jinja/dialect';
 import { keepingKeyOrder } from './jinja/key-order';
@@ -38,11 +39,16 @@ class ScopedTemplates implements Templates {
   renderData(source: TemplateSource, options: RenderOptions = {}): Awaitable<RenderedData> {
     const { text, path, sls = '' } = source;
     checkTemplateSize(path, Buffer.byteLength(text));
-    const { engine, format } = pipelineOf(source, options.defaultPipeline ?? this.scope.settings.renderer);
+    const { settings, decrypter } = this.scope;
+    const pipeline = pipelineOf(source, options.defaultPipeline ?? settings.renderer);
+    const { engine, textCiphers, format, dataCiphers } = pipeline;
+    if (options.isFromRoots) decrypter?.noteFile(text);
     const rendering = engine ? this.run(engine, { ...source, sls }, options) : verbatim(text, path);
-    return andThen(rendering, (rendered) =>
-      format ? readData(format, rendered, path) : unplaced(withLineEndsOf(text, rendered.text)),
-    );
+    return andThen(rendering, (rendered) => {
+      decrypter?.noteRendered(rendered.text);
+      if (textCiphers.length + dataCiphers.length > 0) return readDecrypting(pipeline, rendered, path, decrypter);
+      return format ? readData(format, rendered, path) : unplaced(withLineEndsOf(text, rendered.text));
+    });
   }
 
   topLevelOf(source: TemplateSource, options: RenderOptions = {}): Awaitable<TopLevel | undefined> {

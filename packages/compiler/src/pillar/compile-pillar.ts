@@ -6,10 +6,13 @@ import type { PureContext } from '@brine/functions';
 import type { GrainGuard } from '../grain-guard';
 import type { FileRoots } from '../roots/file-roots';
 import { openScope, type Toolkit } from '../scope';
+import { HeldLog } from '../secrets/held-log';
+import { markedSecrets } from '../secrets/marked';
 import { SlsTree } from '../sls/sls-tree';
 import { optsWithin, rootsOf } from '../steering';
 import { assignPillar } from '../top/pillar-top';
 import { commandPillar } from './command';
+import { decryptPaths } from './decrypt';
 import { fileTreePillar } from './file-tree';
 import { mergePillar, overridden } from './merge';
 import { PillarFiles, type ReportFault } from './pillar-files';
@@ -39,13 +42,33 @@ export class PillarCompile {
   readonly #errors: string[] = [];
   /** A message, a source line or a rendered text may hold another minion's secret. */
   readonly #isWithheld: boolean;
+  readonly #marksSecrets: boolean;
+  readonly #heldLog = new HeldLog();
 
   constructor(job: PillarJob) {
     this.#job = job;
+    this.#marksSecrets = job.settings.secret_pillar.length > 0;
     this.#isWithheld = job.masterOpts !== undefined && job.settings.pillar_safe_render_error;
   }
 
   async run(): Promise<Dict> {
+    const { settings, toolkit } = this.#job;
+    const { secrets } = toolkit;
+    const pillar = await this.#fromSources();
+    await decryptPaths(pillar, settings, secrets, this.#report);
+    if (settings.pillar_opts) pillar.set('master', this.#optsForMinions());
+    secrets.add(markedSecrets(pillar, settings.secret_pillar));
+    secrets.tellOfThoseIn(() => pillar);
+    this.#heldLog.release();
+    if (this.#errors.length > 0)
+      pillar.set(
+        PILLAR_ERRORS_KEY,
+        this.#errors.map((text) => secrets.hidden.hide(text)),
+      );
+    return pillar;
+  }
+
+  async #fromSources(): Promise<Dict> {
     const { settings, override } = this.#job;
     let pillar: Dict;
     if (settings.ext_pillar_first) {
@@ -56,8 +79,6 @@ export class PillarCompile {
       pillar = await this.#withExternal(override ? overridden(files, override, settings) : files);
     }
     if (override) mergePillar(pillar, override, settings);
-    if (settings.pillar_opts) pillar.set('master', this.#opts().set('saltversion', SALT_RELEASE.text));
-    if (this.#errors.length > 0) pillar.set(PILLAR_ERRORS_KEY, this.#errors);
     return pillar;
   }
 
@@ -92,16 +113,23 @@ export class PillarCompile {
   }
 
   #ask(source: ExternalPillar, pillar: Dict): Promise<Value> {
-    const { facts, settings, stateRoots } = this.#job;
+    const { facts, settings, stateRoots, toolkit } = this.#job;
+    if (source.kind === 'cipher') {
+      // It decrypts in place, and leaves nothing to merge.
+      return toolkit.secrets.decrypt(source.name, { value: pillar, placeOf: () => undefined }).then(() => null);
+    }
     if (source.kind === 'command') return commandPillar(source.name, source.command, facts.id);
     const context = this.#scope(deepCopy(pillar));
-    if (source.kind === 'file_tree') return fileTreePillar(source.options, context, settings);
+    if (source.kind === 'file_tree') return fileTreePillar(source.options, context, settings, toolkit.secrets);
     return scriptPillar(source.name, stateRoots, { context, pillar, options: source.options });
   }
 
   #scope(pillar: Dict): PureContext {
     const { settings, facts, guard, stateRoots, pillarRoots, host, log } = this.#job;
-    const toolkit = log && !this.#isWithheld ? { ...this.#job.toolkit, log } : this.#job.toolkit;
+    const toolkit = {
+      ...this.#job.toolkit,
+      log: this.#guarded(log && !this.#isWithheld ? log : this.#job.toolkit.log),
+    };
     const data = { grains: guard.watch(deepCopy(facts.grains).set('id', facts.id)), pillar, opts: this.#opts() };
     return openScope(toolkit, settings, { ...data, id: () => facts.id, files: stateRoots, imports: pillarRoots, host });
   }
@@ -112,12 +140,26 @@ export class PillarCompile {
     return optsWithin(settings, masterOpts ?? facts.opts, own);
   }
 
+  #optsForMinions(): Dict {
+    const opts = this.#opts().set('saltversion', SALT_RELEASE.text);
+    // It may hold the key itself.
+    opts.delete('nacl.config');
+    return opts;
+  }
+
+  #guarded(log: Logger): Logger {
+    const guarded = this.#job.toolkit.secrets.hidden.guard(log);
+    return this.#marksSecrets ? this.#heldLog.holding(guarded) : guarded;
+  }
+
   readonly #report: ReportFault = (heading, error) => {
     this.#job.guard.throwIfStopped();
     if (!(error instanceof BrineError)) throw error;
     const { toolkit, facts } = this.#job;
-    const whole = `${heading}:\n${describeError(error)}`;
-    toolkit.log.error(`Pillar of ${facts.id}: ${whole}`);
+    // The marked values of a file that did not render are unknown, so none of its lines can be quoted.
+    const shown = this.#marksSecrets ? new BrineError(error.message, { place: error.place }) : error;
+    const whole = `${heading}:\n${describeError(shown)}`;
+    this.#guarded(toolkit.log).error(`Pillar of ${facts.id}: ${whole}`);
     const where = error.place ? ` (${describePlace(error.place)})` : '';
     this.#errors.push(this.#isWithheld ? `${heading}${where}. Please see master log for details.` : whole);
   };

@@ -2,12 +2,13 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import type { FileTreeOptions, TreeSettings } from '@brine/config';
-import { BrineError, compareText, matchesGlob, mergeInto, str, type Dict, type Value } from '@brine/core';
+import { BrineError, compareText, leavesOf, matchesGlob, mergeInto, str, type Dict, type Value } from '@brine/core';
 import { decodeText } from '@brine/formats';
 import type { PureContext } from '@brine/functions';
 import { compileTarget, parseTarget } from '@brine/target';
 import { ifPresent, statOf } from '../roots/disk';
 import { foldersOf, isFolderName } from '../roots/root-folders';
+import type { CompileSecrets } from '../secrets/compile-secrets';
 import { walk } from '../roots/walk';
 
 const NEWLINE = 0x0a;
@@ -17,6 +18,7 @@ export async function fileTreePillar(
   options: FileTreeOptions,
   context: PureContext,
   settings: TreeSettings,
+  secrets: CompileSecrets,
 ): Promise<Dict> {
   const pillar: Dict = new Map();
   for (const root of rootsOf(options, settings)) {
@@ -24,6 +26,7 @@ export async function fileTreePillar(
     const host = isFolderName(context.id) ? [join(root, 'hosts', context.id)] : [];
     for (const folder of [...groups, ...host]) mergeInto(pillar, await readFolder(folder, options, context));
   }
+  if (!options.template) for (const text of leavesOf(pillar)) secrets.notePlainFile(text);
   return pillar;
 }
 
@@ -68,5 +71,5 @@ async function readValue(file: string, path: string, options: FileTreeOptions, c
   const contents = !keepsNewline && whole.at(-1) === NEWLINE ? whole.subarray(0, -1) : whole;
   if (!template) return isUtf8(contents) ? contents.toString() : contents;
   const source = { text: decodeText(contents, file), path: file, saltenv: 'base' };
-  return (await context.templates.renderData(source, { defaultPipeline })).value;
+  return (await context.templates.renderData(source, { defaultPipeline, isFromRoots: true })).value;
 }

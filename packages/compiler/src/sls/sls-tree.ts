@@ -52,7 +52,7 @@ export class SlsTree {
   /** `template` is the text to render in the file's name, where that is not the file's own as it stands. */
   async render(source: SlsSource, options?: RenderOptions, template: TemplateSource = source): Promise<SlsFile> {
     try {
-      return new SlsFile(source, await this.#templates.renderData(template, options));
+      return new SlsFile(source, await this.#templates.renderData(template, { ...options, isFromRoots: true }));
     } catch (error) {
       if (!(error instanceof BrineError)) throw error;
       error.place ??= { file: source.path, line: 1 };

@@ -78,12 +78,14 @@ async function foundOrMade(job: StateJob, key: string, make: (inputs: Inputs) =>
     );
     if (cached) {
       toolkit.log.debug(`Nothing that an earlier compile read differs for ${subject.id}, so its result is reused`);
+      toolkit.secrets.add(cached.secrets ?? []);
       return { product: cached, left: subject };
     }
     const recording = new Recording(subject, roots, endTurn);
     const product = await make(recording.inputs);
-    const evidence = recording.evidence();
-    if (evidence && !(product instanceof Faults)) cache.add(key, evidence, product);
+    const { found: secrets, hasLeftCiphertext } = toolkit.secrets;
+    const evidence = hasLeftCiphertext ? undefined : recording.evidence();
+    if (evidence && !(product instanceof Faults)) cache.add(key, evidence, { ...product, secrets });
     return { product, left: recording.data() };
   } finally {
     endTurn();

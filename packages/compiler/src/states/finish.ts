@@ -16,7 +16,7 @@ import { sortChunks, type OrderedChunk } from './order';
 import { highView, includersOf, lowView, slsNamesView } from './views';
 
 /** What a compile of states comes to. It does not depend on who asked, beyond the answers that the templates got. */
-export type Product = { readonly reach: Reach | undefined } & (
+export type Product = { readonly reach: Reach | undefined; readonly secrets?: readonly string[] } & (
   | { readonly kind: 'catalog'; readonly catalog: Catalog; readonly delayed: DelayedWork | undefined }
   /** What stands for either of the others when there are transforms to apply. */
   | { readonly kind: 'draft'; readonly draft: Draft; readonly delayed: DelayedWork | undefined }

@@ -2,7 +2,7 @@ import { andThen, BrineError, deepCopy, equals, isDict, isList, isTruthy, merged
 import { typeName, type Awaitable, type Dict, type Value } from '@brine/core';
 import type { PureContext } from '../declare/context';
 import { definePure } from '../declare/define';
-import { anything, mapping, optional, required, rest, text, type Arguments } from '../declare/parameters';
+import { anything, flag, mapping, optional, required, rest, text, type Arguments } from '../declare/parameters';
 import { choiceParameters, chooseEntry, delimiterParameter, orDefault, pathParameter } from './shared/lookup';
 import { tableParameter, valueAt, valuesAt, type Path } from './shared/lookup';
 import { truth } from './shared/types';
@@ -12,6 +12,9 @@ const environmentParameters = {
   saltenv: optional(text, 'Stands for `pillarenv` where `pillarenv_from_saltenv` is set.'),
 };
 
+/** The minion acts on this, where a job's return leaves it. */
+export const revealParameter = optional(flag, 'Shows secrets to the caller, in a return that is not stored.', false);
+
 const getParameters = {
   key: pathParameter,
   default: optional(anything, 'The answer where there is no such value: empty text, unless given.'),
@@ -19,6 +22,7 @@ const getParameters = {
   merge_nested_lists: optional(anything, 'Whether that merge joins lists, in place of `pillar_merge_lists`.', null),
   delimiter: delimiterParameter,
   ...environmentParameters,
+  reveal: revealParameter,
 };
 
 const selectionParameters = {
@@ -43,6 +47,7 @@ export const pillarFunctions = [
       default: optional(anything, 'The answer where there is no such value: empty text, unless given.'),
       delimiter: delimiterParameter,
       ...environmentParameters,
+      reveal: revealParameter,
     },
     run: (args, context) =>
       andThen(pillarFor(args, context), (pillar) => valuesAt(pillar, args.keys, args.default ?? '', args.delimiter)),

@@ -1,6 +1,6 @@
-import { answerCallback, isOwnPillar, openScopeIn, type RenderLedger } from '@brine/compiler';
+import { answerCallback, isOwnPillar, markedSecrets, openScopeIn, type RenderLedger } from '@brine/compiler';
 import type { TreeSettings } from '@brine/config';
-import { BrineError, describeError, dict, PILLAR_ERRORS_KEY, SLOW_GRAINS, str } from '@brine/core';
+import { BrineError, describeError, dict, PILLAR_ERRORS_KEY, Secrets, SLOW_GRAINS, str } from '@brine/core';
 import type { Call, Dict, LogLine, PillarRequest } from '@brine/core';
 import type { Store } from '@brine/store';
 import { fromMaster, type BodyOf, type fromMinion } from '@brine/transport';
@@ -28,7 +28,7 @@ export class Compiles {
     const { id, facts, role, channel } = session;
     // A pillar that runs away is a pillar with a fault: its minion still joins, and answers all but state runs.
     const pillar = await renderers
-      .run(askingForGrains(session, pillarTask(facts, { ...request, pillarOverride: undefined })), channel)
+      .run(this.#servingMinion(session, pillarTask(facts, { ...request, pillarOverride: undefined })), channel)
       .catch((error: unknown) => dict({ [PILLAR_ERRORS_KEY]: [describeError(error)] }));
     const isCurrent = channel.isOpen && facts === session.facts;
     if (!isCurrent || !isOwnPillar(request, facts.opts, settings)) return pillar;
@@ -41,11 +41,14 @@ export class Compiles {
   }
 
   async states(session: Session, { jid, ticket, ...order }: BodyOf<typeof fromMinion.compile>) {
-    const { settings, renderers } = this.parts;
-    const { facts, channel } = session;
+    const { settings, roster, renderers } = this.parts;
+    const { id, facts, channel } = session;
     const pillar = await this.pillar(session, order.request);
-    const task = compileTask({ ...order, facts, pillar }, hostOf(session, ticket, pillar));
-    const { log, ...compiled } = await renderers.run(askingForGrains(session, task), channel);
+    const task = compileTask(
+      { ...order, facts, pillar, secrets: roster.secretsOf(id) },
+      hostOf(session, ticket, pillar),
+    );
+    const { log, ...compiled } = await renderers.run(this.#servingMinion(session, task, order.request), channel);
     const answer = await openScopeIn(this.#ledger(session, jid), compiled);
     return { ...answer, log, pillar: isOwnPillar(order.request, facts.opts, settings) ? pillar : undefined };
   }
@@ -55,19 +58,31 @@ export class Compiles {
     request.grains.set('id', id);
     let log: LogLine[] = [];
     const answer = await answerCallback(this.#ledger(session, jid), request, async (order) => {
-      const compiled = await this.parts.renderers.run(
-        askingForGrains(
-          session,
-          delayedTask({ ...rest, facts: { ...facts, grains: request.grains }, order }, hostOf(session, ticket)),
-        ),
-        channel,
-      );
+      const subject = { facts: { ...facts, grains: request.grains }, secrets: this.parts.roster.secretsOf(session.id) };
+      const task = delayedTask({ ...rest, ...subject, order }, hostOf(session, ticket));
+      const compiled = await this.parts.renderers.run(this.#servingMinion(session, task), channel);
+      // A repeat is answered from the store, and tells of no secret.
+      await session.secretsHeard;
       // Its host calls may have failed only for want of a connection, so it must not become the answer to a repeat.
       if (!channel.isOpen) throw new BrineError('the minion that asked has gone');
       log = compiled.log;
       return compiled;
     });
     return { ...answer, log };
+  }
+
+  /** `request` is for a compile that takes values from the minion, which are its own to hide and not the master's. */
+  #servingMinion<Result>(session: Session, task: RenderTask<Result>, request?: PillarRequest): RenderTask<Result> {
+    const { roster, settings } = this.parts;
+    const onSecrets = (secrets: string[]): void => {
+      const given = new Secrets(markedSecrets(request?.pillarOverride ?? null, settings.secret_pillar));
+      roster.noteSecrets(
+        session.id,
+        secrets.filter((secret) => !given.has(secret)),
+      );
+      session.tellSecrets(secrets);
+    };
+    return { ...askingForGrains(session, task), onSecrets };
   }
 
   #ledger({ id }: Session, jid: string): RenderLedger<Uint8Array> {

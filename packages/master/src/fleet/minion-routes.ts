@@ -2,6 +2,7 @@ import { BrineError, dict, type Logger } from '@brine/core';
 import { answer, fromMinion, hear, routes, type Routes } from '@brine/transport';
 import type { EventBus } from '../events';
 import type { JobBoard } from '../jobs/job-board';
+import type { JobSecrets } from '../jobs/job-secrets';
 import type { Compiles } from './compiles';
 import type { FileServer } from './file-server';
 import { eventRoutes, fireStart } from './minion-events';
@@ -11,6 +12,7 @@ import type { Session } from './session';
 export interface MinionServices {
   readonly roster: Roster;
   readonly jobs: JobBoard;
+  readonly jobSecrets: JobSecrets;
   readonly compiles: Compiles;
   readonly files: FileServer;
   readonly events: EventBus;
@@ -19,7 +21,7 @@ export interface MinionServices {
 
 /** All that an accepted minion may ask. Each handler takes the minion from the session, never from the message. */
 export function minionRoutes(services: MinionServices): Routes<Session> {
-  const { jobs, compiles, files, events } = services;
+  const { jobs, jobSecrets, compiles, files, events } = services;
   return routes<Session>(
     answer(fromMinion.announce, async (facts, session) => {
       session.learn(facts);
@@ -46,8 +48,11 @@ export function minionRoutes(services: MinionServices): Routes<Session> {
     ),
     answer(fromMinion.take, ({ jid, pid }, session) => jobs.grant(session, jid, pid)),
     hear(fromMinion.decline, (refusal, session) => jobs.takeRefusal(session, refusal)),
-    answer(fromMinion.register, ({ calls, user }, session) => jobs.register(session, calls, user)),
+    answer(fromMinion.register, ({ calls, user }, session) =>
+      jobs.register(session, jobSecrets.ofRegistered(calls, session), user),
+    ),
     hear(fromMinion.progress, (progress, { id }) => jobs.takeProgress(id, progress)),
+    hear(fromMinion.reveal, ({ jid, result }, { id }) => jobs.takeRevealed(id, jid, result)),
     ...eventRoutes(events),
     answer(fromMinion.end, async ({ jid, ending }, { id }) => {
       await jobs.takeEnding(id, jid, ending);

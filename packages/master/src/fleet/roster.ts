@@ -1,15 +1,21 @@
 import { createHash } from 'node:crypto';
 import { compareText, decodeAs, describeError, dictSchema, encode, type Dict, type Logger } from '@brine/core';
+import { Redactor, Secrets, secretsIn } from '@brine/core';
 import type { Store } from '@brine/store';
 import { compileTarget, listedIds, type Target } from '@brine/target';
 import { seal, unseal } from '@brine/transport';
+import * as z from 'zod/mini';
 import type { Session } from './session';
+
+/** What is sealed for a minion: its pillar, alone or with its secrets. */
+const sealedSchema = z.union([dictSchema, z.tuple([dictSchema, z.array(z.string())])]);
 
 /** A minion with an accepted key. Its grains and pillar are unknown until it has announced itself once. */
 interface Member {
   readonly id: string;
   grains?: Dict | undefined;
   pillar?: Dict | undefined;
+  secrets?: Secrets | undefined;
   digest?: string | undefined;
   daemon?: Session | undefined;
 }
@@ -29,8 +35,8 @@ export class Roster {
     for (const { id, state } of await store.keys()) if (state === 'accepted') roster.add(id);
     for (const { id, grains, pillar: sealed } of await store.minionData()) {
       // A pillar that was sealed under an earlier master key is unknown until its minion connects.
-      const pillar = unseal(sealed, sealingKey);
-      const known = pillar && { pillar: decodeAs(dictSchema, pillar), digest: digestOf(grains, pillar) };
+      const bytes = unseal(sealed, sealingKey);
+      const known = bytes && unsealedMember(grains, bytes);
       if (roster.#members.has(id)) roster.#members.set(id, { id, grains: decodeAs(dictSchema, grains), ...known });
     }
     return roster;
@@ -61,6 +67,15 @@ export class Roster {
     if (member) member.daemon = daemon;
   }
 
+  secretsOf(id: string): string[] {
+    return this.#members.get(id)?.secrets?.list() ?? [];
+  }
+
+  noteSecrets(id: string, secrets: readonly string[]): void {
+    const member = this.#members.get(id);
+    if (member) (member.secrets ??= new Secrets()).add(secrets);
+  }
+
   knows(id: string, grains: Dict, pillar: Dict): boolean {
     return this.#members.get(id)?.digest === digestOf(encode(grains), encode(pillar));
   }
@@ -68,17 +83,27 @@ export class Roster {
   /** Replaces the master's copy. It takes effect at once, and reaches the store if it differs. */
   async remember(id: string, grains: Dict, pillar: Dict): Promise<void> {
     const member = this.#members.get(id);
-    const [grainBytes, pillarBytes] = [encode(grains), encode(pillar)];
-    const digest = digestOf(grainBytes, pillarBytes);
+    const digest = digestOf(encode(grains), encode(pillar));
     if (!member || member.digest === digest) return;
     Object.assign(member, { grains, pillar, digest });
+    const secrets = this.secretsOf(id);
+    // Grains are not sealed, and a state may have put a secret in one.
+    const shownGrains = new Redactor(new Secrets(secretsIn(grains, secrets))).value(grains);
+    const sealed = seal(encode(secrets.length > 0 ? [pillar, secrets] : pillar), this.sealingKey);
     try {
-      await this.store.saveMinionData({ id, grains: grainBytes, pillar: seal(pillarBytes, this.sealingKey) });
+      await this.store.saveMinionData({ id, grains: encode(shownGrains), pillar: sealed });
     } catch (error) {
       member.digest = undefined;
       this.log.error(`cannot store the grains and pillar of ${id}: ${describeError(error)}`);
     }
   }
+}
+
+function unsealedMember(grains: Uint8Array, bytes: Uint8Array): Pick<Member, 'pillar' | 'secrets' | 'digest'> {
+  const kept = decodeAs(sealedSchema, bytes);
+  if (!Array.isArray(kept)) return { pillar: kept, digest: digestOf(grains, bytes) };
+  const [pillar, secrets] = kept;
+  return { pillar, secrets: new Secrets(secrets), digest: digestOf(grains, encode(pillar)) };
 }
 
 function digestOf(grains: Uint8Array, pillar: Uint8Array): string {

@@ -1,4 +1,5 @@
 import { BrineError, describeError, encode, nextJid, type Call, type Ending, type Logger } from '@brine/core';
+import type { FunctionReturn } from '@brine/core';
 import { THE_MASTER, type Job, type OpenPart, type Store } from '@brine/store';
 import type { Target } from '@brine/target';
 import { fromMaster, type BodyOf, type Channel, type fromMinion, type JobOffer } from '@brine/transport';
@@ -29,6 +30,8 @@ export interface BoardParts {
 
 export interface Dispatch {
   readonly job: Omit<Job, 'jid' | 'origin'>;
+  /** What the minions get, where `job` has it without its secrets. */
+  readonly calls?: readonly Call[];
   readonly target: Target;
   readonly minions: readonly string[];
   readonly missing: readonly string[];
@@ -77,7 +80,7 @@ export class JobBoard {
     const { store, roster, events } = this.#parts;
     const siteDigest = await this.#parts.siteDigest();
     const job: Job = { ...request.job, jid: this.#newJid(), origin: 'master' };
-    const offer = { jid: job.jid, target, calls: [...job.calls], siteDigest };
+    const offer = { jid: job.jid, target, calls: [...(request.calls ?? job.calls)], siteDigest };
     const absent = missedEnding(job, 'the job was not sent');
     const recipients = minions.map((minion) => ({ minion, daemon: roster.daemonOf(minion) }));
     // The part of a job that waits is open only once it is taken, so no restart leaves that in doubt.
@@ -139,6 +142,10 @@ export class JobBoard {
 
   takeProgress(minion: string, { jid, total, results }: BodyOf<typeof fromMinion.progress>): void {
     this.#running.of(minion).get(jid)?.addResults(results, total, this.#running.roomFor(minion));
+  }
+
+  takeRevealed(minion: string, jid: string, result: FunctionReturn): void {
+    this.#running.of(minion).get(jid)?.reveal(result);
   }
 
   /** Resolves once the ending is stored. One for a part that has ended, or was never this minion's, changes nothing. */

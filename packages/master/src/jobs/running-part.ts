@@ -14,7 +14,7 @@ const resultsSchema = z.array(stateResultSchema);
 /** Whoever waits for a job. */
 export interface JobWatcher {
   progress(progress: Progress): void;
-  /** `isStored` is false when the store could not take the ending. */
+  /** `isStored` is false when the store does not have this ending: it could not take it, or it was revealed. */
   ended(minion: string, ending: Ending, isStored: boolean): void;
 }
 
@@ -30,6 +30,7 @@ export class RunningPart {
   #timer: NodeJS.Timeout | undefined;
   /** Kept encoded, which takes a fraction of the memory, in case the minion never comes back to say more. */
   readonly #batches: Buffer[] = [];
+  #revealed: FunctionReturn | undefined;
   #done = 0;
   #failed = 0;
 
@@ -43,8 +44,14 @@ export class RunningPart {
 
   /** The watcher hears of one ending only. */
   tell(ending: Ending, isStored: boolean): void {
-    this.watcher?.ended(this.minion, ending, isStored);
-    this.watcher = undefined;
+    const result = ending.outcome === 'returned' ? this.#revealed : undefined;
+    this.watcher?.ended(this.minion, result ? { ...ending, result } : ending, isStored && !result);
+    this.watcher = this.#revealed = undefined;
+  }
+
+  /** The watcher gets this in place of the return that is stored. Nobody else does. */
+  reveal(result: FunctionReturn): void {
+    if (this.watcher) this.#revealed = result;
   }
 
   /** Calls `giveUp` when patience runs out, unless `stopWaiting` comes first. */

@@ -56,12 +56,13 @@ export class Launcher {
 
   /** Resolves once the job is stored and offered. The watcher then hears one ending for each minion. */
   async dispatch({ text, ...audience }: Audience, order: JobOrder, watcher: Dispatch['watcher']): Promise<void> {
-    const { jobs, settings } = this.parts;
+    const { jobs, jobSecrets, settings } = this.parts;
     const { calls, user, startedBy, timeoutSeconds = settings.timeout, whenOnlineSeconds } = order;
     if (audience.minions.length === 0) throw new BrineError(`no minion matches the target ${text.expression}`);
     const waitsUntil = whenOnlineSeconds === undefined ? undefined : Math.round(Date.now() + whenOnlineSeconds * 1000);
-    const job = { calls, user, startedBy, target: text.expression, targetType: text.type, waitsUntil };
-    await jobs.dispatch({ ...audience, job, patienceMs: timeoutSeconds * 1000, watcher });
+    const recorded = jobSecrets.ofPublished(calls, text.expression, audience.minions);
+    const job = { ...recorded, user, startedBy, targetType: text.type, waitsUntil };
+    await jobs.dispatch({ ...audience, job, calls, patienceMs: timeoutSeconds * 1000, watcher });
   }
 
   /** As `dispatch`, for a caller that wants the endings together. */

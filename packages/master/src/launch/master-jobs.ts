@@ -28,7 +28,7 @@ export class MasterJobs {
     if (initiator.startedBy === undefined && (registry.find(call.fun) ?? { onlyLooks: true }).onlyLooks)
       return invoke({});
 
-    const calls = [{ ...call, fun: `${kind}.${call.fun}` }];
+    const calls = this.parts.jobSecrets.ofOwn([{ ...call, fun: `${kind}.${call.fun}` }]);
     const job = await this.parts.jobs.registerOwn({ calls, ...initiator });
     const { jid } = job;
     extras.started?.(jid);

@@ -6,8 +6,9 @@ import * as z from 'zod/mini';
 /** Names one attempt at a task. A task that moves to another process gets a new one. */
 const attempt = z.int();
 const facts = struct({ id: z.string(), grains: dictSchema, opts: dictSchema });
+const secrets = z.array(z.string());
 
-const ofCompile = { attempt, facts, functions: z.array(z.string()), wantsLog: z.boolean() };
+const ofCompile = { attempt, facts, functions: z.array(z.string()), wantsLog: z.boolean(), secrets };
 
 export const scopeSchema = struct({ targets: z.array(z.nullable(z.string())), record: bytesSchema });
 
@@ -49,5 +50,7 @@ export const fromRenderer = {
   /** Sent before each stretch of computing, so that the master knows whom to blame for a hang or a crash. */
   working: notice('working', suspectSchema),
   hostCall: request('host-call', [struct({ attempt, call: callSchema }), LARGE], [valueSchema, LARGE]),
+  /** Secrets that the attempt's minion is about to be sent. */
+  secrets: notice('secrets', struct({ attempt, secrets }), LARGE),
   log: notice('log', logLineSchema, 8 * MIB),
 };

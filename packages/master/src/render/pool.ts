@@ -141,6 +141,7 @@ export class RenderPool {
   #hire(): Worker {
     const process = new RenderProcess(this.#options, {
       hostCall: (id, call) => this.#hostCall(worker, id, call),
+      secretsFound: (id, secrets) => worker.attempts.get(id)?.job.task.onSecrets?.(secrets),
       stallChanged: () => this.#onStallChange(worker),
       died: (cause) => this.#onDeath(worker, cause),
     });

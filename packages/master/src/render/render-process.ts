@@ -36,6 +36,7 @@ export interface ProcessOptions {
 
 export interface ProcessEvents {
   hostCall(attempt: number, call: Call): Promise<Value>;
+  secretsFound(attempt: number, secrets: string[]): void;
   /** The process has become stalled, or has ceased to be. */
   stallChanged(): void;
   /** `cause` completes a sentence about the culprit. */
@@ -75,6 +76,7 @@ export class RenderProcess {
         this.#heardFrom();
       }),
       answer(fromRenderer.hostCall, ({ attempt, call }) => events.hostCall(attempt, call)),
+      hear(fromRenderer.secrets, ({ attempt, secrets }) => events.secretsFound(attempt, secrets)),
       hear(fromRenderer.log, ({ level, message }) => log[level](message)),
     );
     this.channel.serve(served, null);

@@ -49,8 +49,10 @@ class RenderService {
     const settings = treeSettingsFrom(masterOpts);
     this.#channel = channel;
     this.#stream = stream;
-    this.#compiler = new Compiler({ settings, masterOpts, log });
-    const [roots, cacheDir] = [stateFileRoots(settings), str(masterOpts.get('cachedir') ?? '')];
+    const folder = (name: string): string => str(masterOpts.get(name) ?? '');
+    const keyFolders = { config_dir: folder('config_dir'), pki_dir: folder('pki_dir') };
+    this.#compiler = new Compiler({ settings: { ...settings, ...keyFolders }, masterOpts, log });
+    const [roots, cacheDir] = [stateFileRoots(settings), folder('cachedir')];
     this.#masterHost = { files: roots, cacheDir, signal: new AbortController().signal, origin: 'template' };
     this.#transforms = new RenderTransforms({
       roots,
@@ -74,12 +76,12 @@ class RenderService {
   }
 
   compile({ facts: known, request, pillar, ...common }: BodyOf<typeof toRenderer.compile>): Promise<EncodedCompile> {
-    const facts = this.#asking(common.attempt, known);
+    const facts = this.#asking(common.attempt, known, common.secrets);
     return this.#compileWith(common, (host, log) => this.#compiler.compile(facts, request, pillar, host, log));
   }
 
   delayed({ facts: known, order, ...common }: BodyOf<typeof toRenderer.delayed>): Promise<EncodedCompile> {
-    const facts = this.#asking(common.attempt, known);
+    const facts = this.#asking(common.attempt, known, common.secrets);
     return this.#compileWith(common, (host, log) => this.#compiler.compileDelayed(facts, order, host, log));
   }
 
@@ -113,11 +115,12 @@ class RenderService {
   }
 
   /** Slow grains are asked for as a host call is made, and the master sends that call to the minion. */
-  #asking(attempt: number, facts: MinionFacts): CompileFacts {
+  #asking(attempt: number, facts: MinionFacts, known: readonly string[] = []): CompileFacts {
     const host = this.#hostVia(attempt, new Set());
     const lookUp: GrainLookUp = async (names) =>
       dictSchema.parse(await host.call({ fun: SLOW_GRAINS, args: names, kwargs: new Map() }));
-    return { ...facts, lookUp };
+    const tell = (secrets: string[]): void => this.#channel.notify(fromRenderer.secrets, { attempt, secrets });
+    return { ...facts, lookUp, secrets: { known, tell } };
   }
 
   #hostVia(attempt: number, names: ReadonlySet<string>): FunctionCaller {

@@ -12,6 +12,7 @@ export interface RenderTask<Result> {
   readonly callsMaster: boolean;
   send(renderer: Channel, attempt: number): Promise<Result>;
   makeHostCall(call: Call, renderer: Channel, attempt: number): Promise<Value>;
+  onSecrets?(secrets: string[]): void;
 }
 
 export function pillarTask(facts: MinionFacts, request: PillarRequest): RenderTask<Dict> {

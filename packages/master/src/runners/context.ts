@@ -6,6 +6,7 @@ import type { EventBus } from '../events';
 import type { FileServer } from '../fleet/file-server';
 import type { Roster } from '../fleet/roster';
 import type { JobBoard } from '../jobs/job-board';
+import type { JobSecrets } from '../jobs/job-secrets';
 import type { Admission } from '../keys/admission';
 import type { Launcher } from '../launch/launcher';
 import type { RenderPool } from '../render/pool';
@@ -15,6 +16,7 @@ export interface MasterParts {
   readonly store: Store;
   readonly roster: Roster;
   readonly jobs: JobBoard;
+  readonly jobSecrets: JobSecrets;
   readonly launcher: Launcher;
   readonly admission: Admission;
   readonly events: EventBus;

@@ -33,7 +33,7 @@ export class MinionDaemon {
     this.#lock = lock;
     this.#journal = new Journal(settings.cachedir, setup.log);
     this.#link = linkToMaster(settings, 'daemon', setup.log, (channel) => this.#join(channel));
-    this.#remote = new RemoteUpstream(this.#link, settings.cachedir, setup.log);
+    this.#remote = new RemoteUpstream(this.#link, settings.cachedir, setup.log, local?.secrets);
     this.#minion = new Minion(setup, local ? withLocalTree(this.#remote, local) : this.#remote);
     this.#hasOwnPillar = local !== undefined;
     this.#courier = new Courier(this.#journal, setup.log);
@@ -91,6 +91,7 @@ export class MinionDaemon {
       answer(fromMaster.probe, () => null),
       hear(fromMaster.refresh, () => this.#minion.refresh(this.#closing.signal)),
       this.#remote.hostCalls,
+      this.#remote.newSecrets,
       answer(fromMaster.slowGrains, (names) => this.#minion.lookUp(names)),
     );
     channel.serve(served, null);

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { arrivesWithin, describeError, StopRequest, type Call, type Ending, type StateResult } from '@brine/core';
+import type { FunctionReturn } from '@brine/core';
 import { compileTarget } from '@brine/target';
 import { ConnectionLostError, fromMinion, type Channel, type JobOffer, type MasterLink } from '@brine/transport';
 import type { Minion } from '../minion';
@@ -118,7 +119,9 @@ export class JobTaker {
       journal.addStates(jid, results);
       if (link.channel?.isCongested === false) link.channel.notify(fromMinion.progress, { jid, total, results });
     };
-    const { result, ...ending } = await (await this.#performer).perform(calls, { jid, signal, onResults });
+    const onReveal = (result: FunctionReturn): void =>
+      link.channel?.notify(fromMinion.reveal, { jid, result: sendable(result) });
+    const { result, ...ending } = await (await this.#performer).perform(calls, { jid, signal, onResults, onReveal });
     return { ...ending, result: ending.outcome === 'returned' ? sendable(result) : journal.statesOf(jid) };
   }
 }

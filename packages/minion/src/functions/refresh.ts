@@ -1,5 +1,5 @@
 import { merged, traverse, type Dict, type PillarRequest } from '@brine/core';
-import { anything, mapping, optional, rest, text } from '@brine/functions';
+import { anything, mapping, optional, rest, revealParameter, text } from '@brine/functions';
 import { defineMinionFunction, defineMinionQuery, type MinionContext } from '../context';
 
 const alwaysDone = (what: string) => optional(anything, `Accepted for Salt's sake: ${what}.`);
@@ -45,6 +45,7 @@ export const refreshFunctions = [
       pillar: optional(mapping, 'Data to merge over the pillar.'),
       pillarenv: optional(text, 'The pillar environment.'),
       saltenv: optional(text, 'The state environment, which pillarenv_from_saltenv follows.'),
+      reveal: revealParameter,
     },
     refuses: ['pillar_enc'],
     async run({ keys, pillar: pillarOverride, pillarenv, saltenv }, context) {

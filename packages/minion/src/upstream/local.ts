@@ -1,7 +1,7 @@
 import { answerCallback, Compiler, isOwnPillar, ledgerInMemory, openScopeIn, stateFileRoots } from '@brine/compiler';
-import { surveySite, type FileRoots, type RenderLedger } from '@brine/compiler';
+import { surveySite, type CompileFacts, type FileRoots, type RenderLedger } from '@brine/compiler';
 import type { MinionSettings } from '@brine/config';
-import { unlessAborted, type CompileResult, type DelayedRequest } from '@brine/core';
+import { Secrets, unlessAborted, type CompileResult, type DelayedRequest } from '@brine/core';
 import type { Dict, LocalFileSource, Logger, MinionFacts, PillarRequest } from '@brine/core';
 import { callerOf, Registry, type HostContext, type PureContext } from '@brine/functions';
 import { hostFunctions } from '@brine/modules';
@@ -9,6 +9,7 @@ import type { Compilation, Compiled, SiteSource, Upstream } from './upstream';
 
 /** A masterless minion's upstream: the master's compiler, joined by a function call in place of the network. */
 export class LocalUpstream implements Upstream {
+  readonly secrets = new Secrets();
   readonly #settings: MinionSettings;
   readonly #compiler: Compiler;
   readonly #files: FileRoots;
@@ -17,7 +18,7 @@ export class LocalUpstream implements Upstream {
 
   constructor(settings: MinionSettings, log: Logger) {
     this.#settings = settings;
-    this.#compiler = new Compiler({ settings, log });
+    this.#compiler = new Compiler({ settings, log: this.secrets.guard(log) });
     this.#files = stateFileRoots(settings);
   }
 
@@ -27,7 +28,7 @@ export class LocalUpstream implements Upstream {
 
   pillar(facts: MinionFacts, request: PillarRequest, signal: AbortSignal): Promise<Dict> {
     const host = { files: this.#files, cacheDir: this.#settings.cachedir, signal, origin: 'template' } as const;
-    return this.#compiler.compilePillar(facts, request, (context: PureContext) =>
+    return this.#compiler.compilePillar(this.#listening(facts), request, (context: PureContext) =>
       callerOf<HostContext>(this.#hostFunctions, () => ({ ...context, ...host })),
     );
   }
@@ -37,7 +38,7 @@ export class LocalUpstream implements Upstream {
     const pillar = await this.pillar(facts, { saltenv, pillarenv }, job.signal);
     const compiled = await unlessAborted(
       job.signal,
-      this.#compiler.compile(facts, request, pillar, { functions: hostFor(pillar), transforms }),
+      this.#compiler.compile(this.#listening(facts), request, pillar, { functions: hostFor(pillar), transforms }),
     );
     const answer = await openScopeIn(this.#ledgerOf(job), { result: compiled, scope: compiled.scope });
     return { ...answer, pillar: isOwnPillar(request, facts.opts, this.#settings) ? pillar : undefined };
@@ -47,7 +48,7 @@ export class LocalUpstream implements Upstream {
     return answerCallback(this.#ledgerOf(job), request, async (order) => {
       const compiled = await unlessAborted(
         job.signal,
-        this.#compiler.compileDelayed({ ...facts, grains: request.grains }, order, {
+        this.#compiler.compileDelayed({ ...this.#listening(facts), grains: request.grains }, order, {
           functions: hostFor(order.pillar),
           transforms,
         }),
@@ -67,6 +68,10 @@ export class LocalUpstream implements Upstream {
   async site(): Promise<SiteSource> {
     const { environments } = await surveySite(this.#files);
     return { environments, read: (saltenv, path) => this.#files.read(saltenv, path) };
+  }
+
+  #listening(facts: MinionFacts): CompileFacts {
+    return { ...facts, secrets: { tell: (secrets) => this.secrets.add(secrets) } };
   }
 
   #ledgerOf(job: Compilation['job']): RenderLedger<CompileResult> {

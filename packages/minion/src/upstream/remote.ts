@@ -1,6 +1,6 @@
 import { BrineError, CallRecord, compileResultSchema, decodeAs, dict, unlessAborted } from '@brine/core';
 import type { Call, DelayedRequest, Dict, FunctionCaller, LocalFileSource, Logger, LogLine } from '@brine/core';
-import type { MinionFacts, PillarRequest, Value } from '@brine/core';
+import { Redactor, Secrets, type MinionFacts, type PillarRequest, type Value } from '@brine/core';
 import { answer, ConnectionLostError, fromMaster, fromMinion } from '@brine/transport';
 import type { BodyOf, Channel, MasterLink, Route } from '@brine/transport';
 import { sendEvent, sendStateEvent } from './events';
@@ -35,8 +35,18 @@ export class RemoteUpstream implements Upstream {
     return answerCall(call, pillar);
   });
 
-  constructor(link: MasterLink, cacheDir: string, log: Logger) {
-    this.#log = log;
+  readonly newSecrets: Route<unknown> = answer(fromMaster.secrets, (secrets) => {
+    this.secrets.add(secrets);
+    return null;
+  });
+
+  constructor(
+    link: MasterLink,
+    cacheDir: string,
+    log: Logger,
+    readonly secrets = new Secrets(),
+  ) {
+    this.#log = secrets.guard(log);
     this.#link = link;
     this.#cache = new FileCache(cacheDir);
     this.siteFeed = new SiteFeed(this.#cache);
@@ -63,10 +73,14 @@ export class RemoteUpstream implements Upstream {
   }
 
   fireStateEvent(jid: string, name: string, data: Dict): Promise<void> {
-    return sendStateEvent(this.#link, { jid, name, data });
+    return sendStateEvent(this.#link, { jid, name: this.secrets.hide(name), data: new Redactor(this.secrets).value(data) });
   }
 
-  readonly sendEvent: Upstream['sendEvent'] = (event, signal) => sendEvent(this.#link, event, signal);
+  readonly sendEvent: Upstream['sendEvent'] = ({ tag, data, preload }, signal) => {
+    const redactor = new Redactor(this.secrets);
+    const shown = { tag: this.secrets.hide(tag), data: redactor.value(data), preload: preload && redactor.value(preload) };
+    return sendEvent(this.#link, shown, signal);
+  };
 
   files(signal: AbortSignal): LocalFileSource {
     return new MasterFiles((message, body) => this.#link.ask(message, body, signal), this.#manifests, this.#cache);

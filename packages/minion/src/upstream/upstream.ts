@@ -1,6 +1,6 @@
 import type { TransformRunner } from '@brine/compiler';
 import type { CompileRequest, CompileResult, DelayedRequest, Dict, FunctionCaller } from '@brine/core';
-import type { SentEvent } from '@brine/core';
+import type { Secrets, SentEvent } from '@brine/core';
 import type { FileSource, LocalFileSource, MinionFacts, PillarRequest, SiteListing } from '@brine/core';
 
 export interface Compilation<Request = CompileRequest> {
@@ -28,6 +28,8 @@ export type SiteSource = Pick<SiteListing, 'environments'> & Pick<FileSource, 'r
 
 /** Where a minion's pillar, catalogs and files come from: its master, or a compiler in this process. */
 export interface Upstream {
+  /** It holds each secret before any pillar or catalog with that secret arrives. */
+  readonly secrets: Secrets;
   /** Makes new grains and settings known, and gives the pillar that follows from them. */
   announce(facts: MinionFacts, signal: AbortSignal): Promise<Dict>;
   pillar(facts: MinionFacts, request: PillarRequest, signal: AbortSignal): Promise<Dict>;
@@ -42,9 +44,10 @@ export interface Upstream {
   site(signal: AbortSignal): Promise<SiteSource>;
 }
 
-/** For a daemon with `file_client: local`, which takes jobs from a master and compiles its own tree. */
+/** For a daemon with `file_client: local`, which takes jobs from a master and compiles its own tree. Both share their secrets. */
 export function withLocalTree(master: Upstream, local: Upstream): Upstream {
   return {
+    secrets: local.secrets,
     announce: (facts, signal) => master.announce(facts, signal).then(() => local.announce(facts, signal)),
     pillar: (facts, request, signal) => local.pillar(facts, request, signal),
     compile: (compilation) => local.compile(compilation),

@@ -1,6 +1,14 @@
 import { minionIdSchema } from '@brine/config';
 import { bytesSchema, callSchema, compileRequestSchema, dictSchema, endingSchema, jidSchema } from '@brine/core';
-import { KEY_STATES, pillarRequestSchema, stateResultSchema, struct, tagged, valueSchema } from '@brine/core';
+import {
+  KEY_STATES,
+  functionReturnSchema,
+  pillarRequestSchema,
+  stateResultSchema,
+  struct,
+  tagged,
+  valueSchema,
+} from '@brine/core';
 import { delayedRequestSchema, logLineSchema, siteDigestSchema, siteListingSchema } from '@brine/core';
 import { sentEventSchema } from '@brine/core';
 import { targetSchema } from '@brine/target';
@@ -109,6 +117,8 @@ export const fromMinion = {
   stateEvent: request('state-event', [struct({ jid: jidSchema, name: z.string(), data: dictSchema }), MIB], [nothing]),
   /** Answered once it is fired, which slows down a minion that sends too many. */
   event: request('event', [sentEventSchema, MIB], [nothing]),
+  /** A return with its secrets, for the operator who asked with `reveal=True`. It comes before the ending. */
+  reveal: notice('reveal', struct({ jid: jidSchema, result: functionReturnSchema }), MAX_MESSAGE_BYTES - 32 * KIB),
   /** Answered once the ending is in the store. Its limit leaves room to pass it on to the operator. */
   end: request('end', [struct({ jid: jidSchema, ending: ownEnding }), MAX_MESSAGE_BYTES - 32 * KIB], [nothing]),
 };
@@ -124,6 +134,8 @@ export const fromMaster = {
   ),
   /** A template has read a grain that the minion has not yet looked up. */
   slowGrains: request('slow-grains', [z.array(z.string())], [dictSchema, 4 * MIB]),
+  /** Values that the minion is about to be sent, and must hide in all that it gives out. */
+  secrets: request('secrets', [z.array(z.string()), MAX_MESSAGE_BYTES], [nothing]),
   probe: request('probe', [nothing], [nothing]),
   /** A caller on the same host has seen other grains or pillar than the daemon announced. */
   refresh: notice('refresh', nothing),
