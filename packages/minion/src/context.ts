@@ -22,7 +22,7 @@ export interface Job {
   /** Takes the results of a state run as they come, with the number of states in its catalog. */
   readonly onResults: (results: StateResult[], total: number) => void;
   /** Takes a return with its secrets, which is for whoever started the job, and must not be kept. */
-  readonly onReveal: (result: FunctionReturn) => void;
+  readonly onReveal?: (result: FunctionReturn) => void;
   /** Set for a `salt-call`. */
   readonly isOnHost?: boolean;
 }

@@ -36,6 +36,6 @@ export class JobOutlet {
   reveal(result: FunctionReturn, calls: readonly Call[]): void {
     if (!this.#reveals) return;
     const [first = null]: Iterable<Value> = this.#forCaller.values();
-    this.#job.onReveal({ ...result, value: calls.length === 1 ? first : this.#forCaller });
+    this.#job.onReveal?.({ ...result, value: calls.length === 1 ? first : this.#forCaller });
   }
 }
