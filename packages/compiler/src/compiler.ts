@@ -4,6 +4,7 @@ import type { CompileRequest, Dict, FunctionCaller, Logger, PillarRequest, Value
 import { pureFunctions, Registry } from '@brine/functions';
 import { Renderer } from '@brine/render';
 import { CatalogCache } from './cache/catalog-cache';
+import { askingOnce } from './cache/questions';
 import { compileDelayed, type DelayedOrder } from './delayed/compile-delayed';
 import { recordSchema } from './delayed/record';
 import { withSlowGrains, type CompileFacts, type GrainGuard } from './grain-guard';
@@ -164,7 +165,14 @@ export class Compiler {
       mustRender: log?.isLevelEnabled('debug') ?? false,
       settings,
       request,
-      subject: { id, ...data, grains: guard.watch(data.grains), opts, host: functions },
+      subject: {
+        id,
+        ...data,
+        grains: guard.watch(data.grains),
+        opts,
+        host: functions,
+        mine: facts.mine && askingOnce(facts.mine),
+      },
       guard,
       transformRunner: host.transforms,
       originalData,

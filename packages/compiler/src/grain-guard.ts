@@ -1,8 +1,10 @@
 import { CallRecord, deepCopy, SLOW_GRAINS, slowGrainsOf, watchingSlow } from '@brine/core';
 import type { Dict, FunctionCaller, GrainLookUp, MinionFacts, Replay } from '@brine/core';
 import type { SecretsLink } from './secrets/compile-secrets';
+import type { MineReader } from '@brine/target';
 
 export interface CompileFacts extends MinionFacts {
+  readonly mine?: MineReader | undefined;
   /** Without this, the values that stand in for slow grains are used as they are. */
   readonly lookUp?: GrainLookUp;
   readonly secrets?: SecretsLink;

@@ -1,5 +1,6 @@
 import type { TreeSettings } from '@brine/config';
 import {
+  andThen,
   dict,
   overrideOf,
   type Awaitable,
@@ -11,6 +12,7 @@ import {
 } from '@brine/core';
 import { callerOf, type PureContext, type PureFunction, type Registry } from '@brine/functions';
 import { renderSettingsFrom, type Draw, type Renderer } from '@brine/render';
+import type { MineReader } from '@brine/target';
 import type { CompileSecrets } from './secrets/compile-secrets';
 
 /** What a compile works with. All but its log and its secrets outlive it. */
@@ -44,8 +46,9 @@ export interface Inputs extends HostData {
   /** Where imports come from, if not from `files`. */
   readonly imports?: FileSource;
   readonly host: (context: PureContext) => FunctionCaller;
+  readonly mine?: MineReader | undefined;
   readonly onVolatile?: () => void;
-  /** Answers in the place of the clock and of chance, for filters and for functions. */
+  /** Answers in the place of the clock, chance and the mine, for filters and for functions. */
   readonly fate?: Fate;
 }
 
@@ -54,6 +57,7 @@ export function openScope(toolkit: Toolkit, settings: TreeSettings, inputs: Inpu
   const { renderer, pureFunctions, log, secrets } = toolkit;
   const { grains, pillar, opts, onVolatile, fate = LIVE_FATE } = inputs;
   const [files, imports] = [secrets.notingFiles(inputs.files), secrets.notingFiles(inputs.imports ?? inputs.files)];
+  const { mine } = inputs;
   const draw: Draw = (make) => {
     onVolatile?.();
     return fate.draw(make);
@@ -82,6 +86,13 @@ export function openScope(toolkit: Toolkit, settings: TreeSettings, inputs: Inpu
     },
     saltenv: settings.saltenv ?? 'base',
     files,
+    mine:
+      mine &&
+      ((query) =>
+        andThen(
+          fate.call(() => mine(query)),
+          (answer) => secrets.noteForeign(answer),
+        )),
     templates: renderer.within({ ...shared, settings: renderSettings, files: imports, draw, decrypter: secrets }),
   };
   return context;

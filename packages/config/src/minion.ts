@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { dict, dictSchema, type Dict } from '@brine/core';
+import { dict, dictSchema, valueSchema, type Dict } from '@brine/core';
 import { checkSettings } from './check-settings';
 import { readConfigFile } from './config-file';
 import { daemonOpts, daemonShape, derivedSettings, type DaemonSettings, type LoadedConfig } from './daemon-settings';
@@ -9,6 +9,9 @@ import { masterAddressSchema } from './master-address';
 import { chooseIdentity, identityShape, type Identity } from './minion-id';
 import { reviewSettings } from './review';
 import { readWrittenConfig } from './written-config';
+
+/** Three weeks, in minutes. A timer cannot wait much longer. */
+const LONGEST_MINE_INTERVAL = 30_240;
 
 export interface MinionSettings extends DaemonSettings, Identity {
   /** A name or an IP address, with no port or brackets. */
@@ -20,6 +23,9 @@ export interface MinionSettings extends DaemonSettings, Identity {
   readonly file_client: 'remote' | 'local';
   readonly test: boolean;
   readonly state_queue: boolean;
+  readonly mine_enabled: boolean;
+  /** In minutes. */
+  readonly mine_interval: number;
   /** In seconds. */
   readonly acceptance_wait_time: number;
   /** In milliseconds. */
@@ -42,6 +48,9 @@ export function minionShape() {
     backup_mode: z.optional(z.literal(['', false, 'minion', 'both'], 'expected minion or both')),
     ca_bundle: optionalText(),
     enable_fqdns_grains: flag(true),
+    mine_enabled: flag(true),
+    mine_interval: numeric(wait.check(z.lte(LONGEST_MINE_INTERVAL)), 60),
+    mine_functions: z.optional(z.union([dictSchema, z.array(valueSchema)], 'expected a mapping of names to arguments')),
     start_event_grains: z.optional(z.array(z.string())),
     cmd_safe: flag(true),
     obfuscate_templates: flag(false),

@@ -76,7 +76,7 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
     verdict: 'not run',
     reason: 'is not run: Brine starts no job by itself',
     both: 'schedule reactor engines',
-    minion: 'beacons startup_states mine_functions',
+    minion: 'beacons startup_states',
   },
   {
     verdict: 'not run',
@@ -121,7 +121,7 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
       acceptance_wait_time_max add_proxymodule_to_opts autosign_* beacons_before_connect disable_returners
       docker.* grains_cache* grains_refresh_* interface
       master_alive_interval master_failback* master_shuffle master_tries
-      master_uri_format mine_* minion_jid_queue_hwm minion_pillar_cache minion_restart_command minion_sign_messages
+      master_uri_format mine_return_job minion_jid_queue_hwm minion_pillar_cache minion_restart_command minion_sign_messages
       modules_max_memory multifunc_ordered multiprocessing no_proxy password ping_interval process_count_max proxy_*
       pub_ret random_* recon_randomize rejected_retry request_channel_* resolve_dns_fallback restart_on_error
       retry_dns* return_retry_* scheduler_before_connect sls_list snapper_states_config source_* top_file

@@ -59,3 +59,4 @@ export { leavesOf, secretsIn, textOf } from './secrets/leaves';
 export { PieceFinder } from './secrets/piece-finder';
 export { Redactor } from './secrets/redactor';
 export { Secrets } from './secrets/secrets';
+export { endsWithin } from './patterns/time-limit';

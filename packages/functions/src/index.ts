@@ -17,3 +17,4 @@ export { MERGE_STRATEGIES, mergeByStrategy, type MergeStrategy } from './pure/sh
 export { returnOf, UNKNOWN_FUNCTION_RETCODE } from './declare/perform';
 export { describeDeclaration, nameOfParameter, plainDefault, type Documented } from './declare/describe';
 export { revealParameter } from './pure/pillar';
+export { mineQueryOf, mineQueryParameters } from './pure/mine';

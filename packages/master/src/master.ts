@@ -14,6 +14,7 @@ import { startPruning } from './jobs/pruning';
 import { Admission } from './keys/admission';
 import { KeyDesk } from './keys/key-desk';
 import { Launcher } from './launch/launcher';
+import { Mine } from './mine/mine';
 import { operatorRoutes } from './operator-routes';
 import { RENDER_LIMITS, RenderPool } from './render/pool';
 
@@ -63,8 +64,17 @@ async function openParts(
 
   const processOptions = { program: renderProgram, masterOpts: opts, limits: RENDER_LIMITS, log };
   const renderers = own(new RenderPool(processOptions, settings.worker_threads));
-  const compiles = new Compiles({ settings, roster, renderers, store, sealingKey: storageKey(keys, 'renders') });
-  const acceptedRoutes = minionRoutes({ roster, jobs, jobSecrets, compiles, files, events, log });
+  const mine = new Mine({ store, roster, nodegroups: settings.nodegroups, sealingKey: storageKey(keys, 'mine'), log });
+  const compiles = new Compiles({
+    settings,
+    mine,
+    launcher: () => launcher,
+    roster,
+    renderers,
+    store,
+    sealingKey: storageKey(keys, 'renders'),
+  });
+  const acceptedRoutes = minionRoutes({ roster, mine, jobs, jobSecrets, compiles, files, events, log });
   const admission = new Admission({
     desk: new KeyDesk(store),
     roster,
@@ -73,7 +83,19 @@ async function openParts(
     autoAccept: settings.auto_accept,
     log,
   });
-  const launcher = new Launcher({ settings, store, roster, jobs, jobSecrets, admission, events, files, renderers, log });
+  const launcher: Launcher = new Launcher({
+    settings,
+    mine,
+    store,
+    roster,
+    jobs,
+    jobSecrets,
+    admission,
+    events,
+    files,
+    renderers,
+    log,
+  });
 
   const { interface: host, allowed_addresses: allowed } = settings;
   own(await serveMasterKey({ host, port: settings.publish_port }, keys.publicKey, allowed));

@@ -39,7 +39,7 @@ export interface MinionContext extends RunContext {
 export const defineMinionFunction = functionsOf<MinionContext>();
 export const defineMinionQuery = functionsOf<MinionContext>({ onlyLooks: true });
 
-type ContextFields = Omit<MinionContext, 'functions' | 'templates'>;
+type ContextFields = Omit<MinionContext, 'functions' | 'mine' | 'templates'>;
 
 /** A job works on its own copies of grains and pillar, since templates change them in place. */
 export function contextForJob(minion: Minion, toolbox: Toolbox, job: Job): MinionContext {
@@ -59,7 +59,9 @@ export function contextForJob(minion: Minion, toolbox: Toolbox, job: Job): Minio
 }
 
 /** A context whose functions and templates see `fields`. Pass a changed copy of a context to derive another. */
-export function completeContext(fields: ContextFields): MinionContext {
+export function completeContext(given: ContextFields): MinionContext {
+  const mine: MinionContext['mine'] = (query) => given.minion.upstream.mine.read(query, given, given.signal);
+  const fields = { ...given, mine };
   const { functions, renderer } = fields.toolbox;
   const templates: Templates = renderer.within({
     ...fields,

@@ -68,8 +68,20 @@ export interface StoredRender {
   readonly sealed: Uint8Array;
 }
 
+export interface StoredMineEntry {
+  readonly minion: string;
+  readonly name: string;
+  readonly sealed: Uint8Array;
+}
+
+/** Sealed entries by name, and the names to remove afterwards. */
+export interface StoredMineEdit {
+  readonly put: ReadonlyMap<string, Uint8Array>;
+  readonly remove: readonly string[];
+}
+
 export interface KeyEdit {
-  /** Removing an accepted key also removes its minion's data. */
+  /** Removing an accepted key also removes its minion's data, and its part of the mine. */
   readonly remove?: readonly KeyRecord[];
   /** An id has at most one denied key and one other, so each of these replaces any that is in its way. */
   readonly put?: readonly KeyRecord[];
@@ -85,6 +97,10 @@ export interface Store {
   minionData(): Promise<MinionData[]>;
   /** Does nothing for a minion whose key is not accepted. */
   saveMinionData(data: MinionData): Promise<void>;
+
+  mine(): Promise<StoredMineEntry[]>;
+  /** Adds nothing for a minion whose key is not accepted. */
+  editMine(minion: string, edit: StoredMineEdit): Promise<void>;
 
   addJob(job: Job, parts: readonly Part[], offer?: StoredOffer): Promise<void>;
   job(jid: string): Promise<Job | undefined>;

@@ -41,6 +41,11 @@ export function impliedTargetType(expression: string): TargetType {
   return hasPrefix || hasOperator ? 'compound' : 'glob';
 }
 
+/** The same for a function's argument, where a list holds ids. */
+export function typeOfTarget(expression: string | readonly string[]): TargetType {
+  return typeof expression === 'string' ? impliedTargetType(expression) : 'list';
+}
+
 /** The ids that a target selects by listing them, whether or not there are such minions. */
 export function listedIds(target: Target): string[] {
   if (target.kind === 'list') return [...target.ids];

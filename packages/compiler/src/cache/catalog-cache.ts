@@ -1,7 +1,7 @@
 import { isBytes, isDict, isList, type FileSource, type Value } from '@brine/core';
 import type { DelayedWork } from '../delayed/record';
 import type { Product } from '../states/finish';
-import { askFiles, askMinion, type Subject } from './questions';
+import { askFiles, askMinion, fingerprint, type Subject } from './questions';
 import type { Evidence } from './recording';
 
 export interface CacheLimits {
@@ -50,7 +50,9 @@ export class CatalogCache {
 
   async find(request: string, subject: Subject, isCurrent = (_: Product) => true): Promise<Product | undefined> {
     const fits = fitting(subject);
+    const fitsMine = fittingMine(subject);
     for (const entry of [...this.#entries].filter((each) => each.request === request && fits(each.evidence))) {
+      if (entry.evidence.mine.size > 0 && !(await fitsMine(entry.evidence))) continue;
       if (isCurrent(entry.product) && (await this.#areFilesUnchanged(entry.evidence))) {
         if (this.#entries.delete(entry)) this.#entries.add(entry);
         return entry.product;
@@ -61,7 +63,8 @@ export class CatalogCache {
   }
 
   add(request: string, evidence: Evidence, product: Product): void {
-    const bytes = sizeOfProduct(product) + (evidence.minion.size + evidence.files.size) * BYTES_PER_RECORD;
+    const bytes =
+      sizeOfProduct(product) + (evidence.minion.size + evidence.files.size + evidence.mine.size) * BYTES_PER_RECORD;
     if (bytes > this.limits.bytes) return;
     this.#entries.add({ request, evidence, product, bytes });
     this.#bytes += bytes;
@@ -97,6 +100,23 @@ function fitting(subject: Subject): (evidence: Evidence) => boolean {
       if (given.get(name) !== answer) return false;
     }
     return true;
+  };
+}
+
+/** The mine is asked again as this minion, so a catalog is never reused for one whom `allow_tgt` would show less. */
+function fittingMine({ mine: ask }: Subject): (evidence: Evidence) => Promise<boolean> {
+  const given = new Map<string, string>();
+  return async ({ mine }) => {
+    try {
+      for (const [name, { question, answer }] of mine) {
+        if (!given.has(name)) given.set(name, fingerprint(await ask?.(question)));
+        if (given.get(name) !== answer) return false;
+      }
+      return true;
+    } catch {
+      // The compile that follows meets the same fault, and can say where.
+      return false;
+    }
   };
 }
 

@@ -1,5 +1,6 @@
-import { andThen, repr } from '@brine/core';
+import { andThen, deepCopy, repr } from '@brine/core';
 import type { Awaitable, Dict, FileEntry, FileListing, FileSource, FunctionCaller, Value } from '@brine/core';
+import type { MineQuery, MineReader } from '@brine/target';
 import { sha256 } from '../roots/hashes';
 import type { HostData } from '../scope';
 
@@ -10,6 +11,7 @@ export interface Subject extends HostData {
   readonly id: string;
   readonly opts: Dict;
   readonly host: FunctionCaller;
+  readonly mine?: MineReader | undefined;
 }
 
 /** What a compile can ask about its minion. With no `key`, it asks for the whole mapping. */
@@ -39,6 +41,21 @@ export function askFiles(files: FileSource, question: FileQuestion): Awaitable<s
   return andThen(files.find(saltenv, path), (entry) =>
     about === 'entry' ? describeEntry(entry) : (entry?.hash ?? ABSENT),
   );
+}
+
+export function nameOfMineQuery({ expression, type, names, excludesAsker }: MineQuery): string {
+  return JSON.stringify([expression, type, names, excludesAsker]);
+}
+
+/** One compile sees one answer to a question, however often its templates and the cache ask it. */
+export function askingOnce(mine: MineReader): MineReader {
+  const answers = new Map<string, Awaitable<Value>>();
+  return (query) => {
+    const name = nameOfMineQuery(query);
+    const answer = answers.get(name) ?? mine(query);
+    answers.set(name, answer);
+    return andThen(answer, (value) => deepCopy(value));
+  };
 }
 
 export function describeListing({ files, directories, symlinks }: FileListing): string {

@@ -7,15 +7,17 @@ import {
   type FileSource,
   type FunctionCaller,
 } from '@brine/core';
+import type { MineQuery, MineReader } from '@brine/target';
 import { sha256 } from '../roots/hashes';
 import type { HostData, Inputs } from '../scope';
-import { ABSENT, askMinion, describeEntry, describeListing } from './questions';
+import { ABSENT, askMinion, describeEntry, describeListing, fingerprint, nameOfMineQuery } from './questions';
 import type { Answers, DataName, FileQuestion, MinionQuestion, Subject } from './questions';
 
 /** All that a compile learnt. Any compile that would get the same answers gives the same result. */
 export interface Evidence {
   readonly minion: Answers<MinionQuestion>;
   readonly files: Answers<FileQuestion>;
+  readonly mine: Answers<MineQuery>;
 }
 
 /** Stands between a compile and its inputs, and notes each answer that passes. */
@@ -25,7 +27,7 @@ export class Recording {
   readonly #grains: WatchedDict;
   readonly #pillar: WatchedDict;
   readonly #prevRet: WatchedDict | undefined;
-  readonly #evidence: Evidence = { minion: new Map(), files: new Map() };
+  readonly #evidence: Evidence = { minion: new Map(), files: new Map(), mine: new Map() };
   readonly #onUnrepeatable: () => void;
   #isRepeatable = true;
   #unanswered = 0;
@@ -49,6 +51,7 @@ export class Recording {
       opts: this.#watch('opts', subject.opts),
       files: this.#watchFiles(files),
       host: () => host,
+      mine: subject.mine && this.#watchMine(subject.mine),
       onVolatile: () => this.#giveUp(),
     };
   }
@@ -103,6 +106,18 @@ export class Recording {
         const named = new Map(Array.from(kwargs, ([name, value]) => [name, deepCopy(value)]));
         return host.call({ fun, args: args.map((value) => deepCopy(value)), kwargs: named });
       },
+    };
+  }
+
+  #watchMine(mine: MineReader): MineReader {
+    return (question) => {
+      this.#unanswered++;
+      return andThen(mine(question), (found) => {
+        this.#unanswered--;
+        if (this.#isRepeatable)
+          this.#evidence.mine.set(nameOfMineQuery(question), { question, answer: fingerprint(found) });
+        return found;
+      });
     };
   }
 

@@ -131,7 +131,14 @@ export class PillarCompile {
       log: this.#guarded(log && !this.#isWithheld ? log : this.#job.toolkit.log),
     };
     const data = { grains: guard.watch(deepCopy(facts.grains).set('id', facts.id)), pillar, opts: this.#opts() };
-    return openScope(toolkit, settings, { ...data, id: () => facts.id, files: stateRoots, imports: pillarRoots, host });
+    return openScope(toolkit, settings, {
+      ...data,
+      mine: guard.facts.mine,
+      id: () => facts.id,
+      files: stateRoots,
+      imports: pillarRoots,
+      host,
+    });
   }
 
   #opts(): Dict {

@@ -71,6 +71,12 @@ export class CompileSecrets implements Decrypter {
     this.add(leavesOf(value).filter((leaf) => leaf.split('\n').every((line) => plaintexts.includes(line))));
   }
 
+  /** For what a minion had a say in. */
+  noteForeign(answer: Value): Value {
+    this.provenance.foreign.push(answer);
+    return answer;
+  }
+
   notingFiles(files: FileSource): FileSource {
     return {
       environments: () => files.environments(),
@@ -91,10 +97,7 @@ export class CompileSecrets implements Decrypter {
       names: () => host.names(),
       call: (call) => {
         if (tells) this.tellOfThoseIn(() => [...call.args, ...call.kwargs.values()]);
-        return andThen(host.call(call), (answer) => {
-          this.provenance.foreign.push(answer);
-          return answer;
-        });
+        return andThen(host.call(call), (answer) => this.noteForeign(answer));
       },
     };
   }

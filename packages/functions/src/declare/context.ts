@@ -1,5 +1,6 @@
 import type { Dict, FileSource, FunctionCaller, LocalFileSource, Logger, SentEvent } from '@brine/core';
 import type { Templates } from '@brine/render';
+import type { MineReader } from '@brine/target';
 
 /** All that a pure function is handed. There is no host in it, so the master can answer for a minion. */
 export interface PureContext {
@@ -14,6 +15,8 @@ export interface PureContext {
   /** Renders with this context's grains, pillar, files and functions. */
   readonly templates: Templates;
   readonly log: Logger;
+  /** It is absent where there is no minion to ask as. */
+  readonly mine?: MineReader | undefined;
 }
 
 /** A state's `runas` and `umask`. They travel with its calls, since the process's own are shared with other jobs. */

@@ -74,7 +74,6 @@ test.each([
   ['match.filter_by [{default: 0, "roles:web": 1}, grain]', '1'],
   ['match.search_by [{a: ["db*"], b: ["web*"]}]', "['b']"],
   ['match.ifelse ["db*", 1, true, 2, 3]', '2'],
-  ['mine.get ["G@roles:db", network.ip_addrs, compound]', '{}'],
   ['cp.list_states []', "['app', 'app.sub.x']"],
   ['cp.list_master [] {prefix: /app/sub/}', "['app/sub/x.sls']"],
   ['cp.get_file_str ["salt://app/sub/x.sls"]', "''"],
@@ -109,7 +108,7 @@ test.each([
   ['slsutil.serialize [json, 1] {indnt: 2}', "did you mean 'indent'?"],
   ['slsutil.findup [app, absent]', "found no absent in 'app'"],
   ['match.compound ["not G@os"]', 'the target is not valid'],
-  ['mine.get ["a and", f, compound]', 'the target is not valid'],
+  ['mine.get ["*", f]', "use saltutil.runner('mine.get', ...) on the master"],
   ['random.rand_int [2, 1]', 'things to choose from'],
 ])('%s fails: %s', async (written, message) => {
   await expect(run(written)).rejects.toThrow(message);

@@ -4,12 +4,14 @@ import { Pace } from './pace';
 
 const MAX_RENDERS_AT_ONCE = 64;
 const FILE_LANES = 4;
-/** A minion may send this much of its share of events at once. */
+/** How far ahead a minion may spend its share of events, and of the time that questions to the mine take. */
 const EVENT_BURST_MS = 5000;
+const MINE_BURST_MS = 10_000;
 
 /** What one minion may have the master do at once, over all its connections, so that it cannot starve the others. */
 export class Allowance {
   readonly events = new Pace(EVENT_BURST_MS);
+  readonly mine = new Pace(MINE_BURST_MS);
   #renders = 0;
   readonly #lanes: Promise<unknown>[] = [];
   #nextLane = 0;

@@ -1,20 +1,26 @@
 import { answerCallback, isOwnPillar, markedSecrets, openScopeIn, type RenderLedger } from '@brine/compiler';
 import type { TreeSettings } from '@brine/config';
-import { BrineError, describeError, dict, PILLAR_ERRORS_KEY, Secrets, SLOW_GRAINS, str } from '@brine/core';
+import { BrineError, describeError, dict, PILLAR_ERRORS_KEY, Secrets, secretsIn, SLOW_GRAINS, str } from '@brine/core';
 import type { Call, Dict, LogLine, PillarRequest } from '@brine/core';
 import type { Store } from '@brine/store';
 import { fromMaster, type BodyOf, type fromMinion } from '@brine/transport';
+import type { Launcher } from '../launch/launcher';
+import type { Mine } from '../mine/mine';
 import type { RenderPool } from '../render/pool';
 import { storedLedger } from '../render/stored-ledger';
 import { compileTask, delayedTask, pillarTask, type RenderTask } from '../render/tasks';
 import type { Roster } from './roster';
 import type { Session } from './session';
+import { askingRunners, readingMine } from './template-calls';
 
 export interface CompileParts {
   readonly settings: TreeSettings;
   readonly roster: Roster;
   readonly renderers: RenderPool;
   readonly store: Store;
+  readonly mine: Mine;
+  /** It starts after the compiles, which it needs. */
+  readonly launcher: () => Launcher;
   /** For the records of delayed renders, which hold pillar. */
   readonly sealingKey: Uint8Array;
 }
@@ -24,12 +30,12 @@ export class Compiles {
   constructor(private readonly parts: CompileParts) {}
 
   async pillar(session: Session, request: PillarRequest): Promise<Dict> {
-    const { settings, roster, renderers } = this.parts;
+    const { settings, roster } = this.parts;
     const { id, facts, role, channel } = session;
     // A pillar that runs away is a pillar with a fault: its minion still joins, and answers all but state runs.
-    const pillar = await renderers
-      .run(this.#servingMinion(session, pillarTask(facts, { ...request, pillarOverride: undefined })), channel)
-      .catch((error: unknown) => dict({ [PILLAR_ERRORS_KEY]: [describeError(error)] }));
+    const pillar = await this.#renderPillar(session, request).catch((error: unknown) =>
+      dict({ [PILLAR_ERRORS_KEY]: [describeError(error)] }),
+    );
     const isCurrent = channel.isOpen && facts === session.facts;
     if (!isCurrent || !isOwnPillar(request, facts.opts, settings)) return pillar;
 
@@ -71,6 +77,18 @@ export class Compiles {
     return { ...answer, log };
   }
 
+  async #renderPillar(session: Session, request: PillarRequest): Promise<Dict> {
+    const { renderers, launcher } = this.parts;
+    const ofRunners = new Set<string>();
+    const compile = pillarTask(session.facts, { ...request, pillarOverride: undefined });
+    const asking = askingRunners(compile, launcher(), (secrets) => secrets.forEach((secret) => ofRunners.add(secret)));
+    const task = this.#servingMinion(session, asking);
+    const pillar = await renderers.run(task, session.channel);
+    // A runner may have handed the template other minions' secrets, of which this one learns only those that it is sent.
+    if (ofRunners.size > 0) task.onSecrets?.(secretsIn(pillar, [...ofRunners]));
+    return pillar;
+  }
+
   /** `request` is for a compile that takes values from the minion, which are its own to hide and not the master's. */
   #servingMinion<Result>(session: Session, task: RenderTask<Result>, request?: PillarRequest): RenderTask<Result> {
     const { roster, settings } = this.parts;
@@ -82,7 +100,8 @@ export class Compiles {
       );
       session.tellSecrets(secrets);
     };
-    return { ...askingForGrains(session, task), onSecrets };
+    const reading = readingMine(task, (query) => this.parts.mine.read(session, query));
+    return { ...askingForGrains(session, reading), onSecrets };
   }
 
   #ledger({ id }: Session, jid: string): RenderLedger<Uint8Array> {

@@ -3,6 +3,7 @@ import { answer, fromMinion, hear, routes, type Routes } from '@brine/transport'
 import type { EventBus } from '../events';
 import type { JobBoard } from '../jobs/job-board';
 import type { JobSecrets } from '../jobs/job-secrets';
+import type { Mine } from '../mine/mine';
 import type { Compiles } from './compiles';
 import type { FileServer } from './file-server';
 import { eventRoutes, fireStart } from './minion-events';
@@ -16,6 +17,7 @@ export interface MinionServices {
   readonly compiles: Compiles;
   readonly files: FileServer;
   readonly events: EventBus;
+  readonly mine: Mine;
   readonly log: Logger;
 }
 
@@ -54,6 +56,8 @@ export function minionRoutes(services: MinionServices): Routes<Session> {
     hear(fromMinion.progress, (progress, { id }) => jobs.takeProgress(id, progress)),
     hear(fromMinion.reveal, ({ jid, result }, { id }) => jobs.takeRevealed(id, jid, result)),
     ...eventRoutes(events),
+    answer(fromMinion.readMine, (query, session) => services.mine.read(session, query)),
+    answer(fromMinion.editMine, (edit, session) => services.mine.edit(session, edit)),
     answer(fromMinion.end, async ({ jid, ending }, { id }) => {
       await jobs.takeEnding(id, jid, ending);
       return null;

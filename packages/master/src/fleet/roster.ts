@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { compareText, decodeAs, describeError, dictSchema, encode, type Dict, type Logger } from '@brine/core';
 import { Redactor, Secrets, secretsIn } from '@brine/core';
 import type { Store } from '@brine/store';
-import { compileTarget, listedIds, type Target } from '@brine/target';
+import { compileTarget, listedIds, type Target, type TargetedMinion } from '@brine/target';
 import { seal, unseal } from '@brine/transport';
 import * as z from 'zod/mini';
 import type { Session } from './session';
@@ -23,6 +23,7 @@ interface Member {
 /** The accepted minions: what the master knows of each for targeting, and which are connected. */
 export class Roster {
   readonly #members = new Map<string, Member>();
+  readonly #removalListeners: ((id: string) => void)[] = [];
 
   private constructor(
     private readonly store: Store,
@@ -48,6 +49,16 @@ export class Roster {
 
   remove(id: string): void {
     this.#members.delete(id);
+    for (const listener of this.#removalListeners) listener(id);
+  }
+
+  onRemoval(listener: (id: string) => void): void {
+    this.#removalListeners.push(listener);
+  }
+
+  /** An accepted minion as targets see it. */
+  targeted(id: string): TargetedMinion | undefined {
+    return this.#members.get(id);
   }
 
   /** The ids that `target` surely matches, sorted, and those that it lists in vain. */

@@ -78,6 +78,11 @@ export class Launcher {
     return { jid, endings };
   }
 
+  /** Whether a runner does more than answer a question. */
+  isActing(runner: string): boolean {
+    return !this.#runners.get(runner).onlyLooks;
+  }
+
   /** Calls a function of `salt-run`. It is stored as a job, unless it is a query that an operator asked for. */
   runner(call: Call, initiator: Initiator, extras: RunnerExtras = {}): Promise<FunctionReturn & { jid?: string }> {
     return this.#own.perform({ kind: 'runner', registry: this.#runners, call, initiator, extras });

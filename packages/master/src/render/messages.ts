@@ -3,6 +3,10 @@ import { pillarRequestSchema, struct, valueSchema } from '@brine/core';
 import { MAX_MESSAGE_BYTES as LARGE, MIB, notice, request } from '@brine/transport';
 import * as z from 'zod/mini';
 
+/** Host calls that the master itself answers. */
+export const MINE_QUERY = 'mine:query';
+export const RUNNER_CALL = 'saltutil.runner';
+
 /** Names one attempt at a task. A task that moves to another process gets a new one. */
 const attempt = z.int();
 const facts = struct({ id: z.string(), grains: dictSchema, opts: dictSchema });

@@ -2,14 +2,15 @@ import type { Duplex } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Compiler, stateFileRoots, type CompileFacts, type Compiled, type CompileHost } from '@brine/compiler';
 import { treeSettingsFrom } from '@brine/config';
-import { BrineError, encode, silentLogger, str, wildcardOf } from '@brine/core';
+import { BrineError, dict, encode, silentLogger, str, wildcardOf } from '@brine/core';
 import type { Dict, FunctionCaller, Logger, LogLine, Value } from '@brine/core';
 import { dictSchema, SLOW_GRAINS, type GrainLookUp, type MinionFacts } from '@brine/core';
 import { callerOf, Registry, type HostContext } from '@brine/functions';
 import { hostFunctions } from '@brine/modules';
+import type { MineReader } from '@brine/target';
 import { answer, channelOver, hear, routes, type BodyOf, type Channel } from '@brine/transport';
 import { Blame } from './blame';
-import { fromRenderer, toRenderer, type EncodedCompile } from './messages';
+import { fromRenderer, MINE_QUERY, RUNNER_CALL, toRenderer, type EncodedCompile } from './messages';
 import { RenderTransforms } from './transforms';
 
 const LONGEST_LOG_MESSAGE = 1_000_000;
@@ -68,7 +69,7 @@ class RenderService {
       return await this.#compiler.compilePillar(this.#asking(attempt, facts), request, (context) => {
         const host = callerOf(this.#hostFunctions, () => ({ ...context, ...this.#masterHost }));
         this.#pillarHosts.set(attempt, host);
-        return this.#hostVia(attempt, new Set(host.names()));
+        return this.#hostVia(attempt, new Set([...host.names(), RUNNER_CALL]));
       });
     } finally {
       this.#pillarHosts.delete(attempt);
@@ -120,7 +121,8 @@ class RenderService {
     const lookUp: GrainLookUp = async (names) =>
       dictSchema.parse(await host.call({ fun: SLOW_GRAINS, args: names, kwargs: new Map() }));
     const tell = (secrets: string[]): void => this.#channel.notify(fromRenderer.secrets, { attempt, secrets });
-    return { ...facts, lookUp, secrets: { known, tell } };
+    const mine: MineReader = (query) => host.call({ fun: MINE_QUERY, args: [dict(query)], kwargs: new Map() });
+    return { ...facts, mine, lookUp, secrets: { known, tell } };
   }
 
   #hostVia(attempt: number, names: ReadonlySet<string>): FunctionCaller {

@@ -9,6 +9,7 @@ import type { JobBoard } from '../jobs/job-board';
 import type { JobSecrets } from '../jobs/job-secrets';
 import type { Admission } from '../keys/admission';
 import type { Launcher } from '../launch/launcher';
+import type { Mine } from '../mine/mine';
 import type { RenderPool } from '../render/pool';
 
 export interface MasterParts {
@@ -21,6 +22,7 @@ export interface MasterParts {
   readonly admission: Admission;
   readonly events: EventBus;
   readonly files: FileServer;
+  readonly mine: Mine;
   readonly renderers: RenderPool;
   readonly log: Logger;
 }
@@ -32,6 +34,8 @@ export type Initiator = Pick<Job, 'user' | 'startedBy'>;
 export interface RunnerExtras {
   /** Hears the job's id before the runner begins, if it is stored as a job. */
   readonly started?: (jid: string) => void;
+  /** Set by a caller that hides secrets itself. It hears of them here, and gets the real values. */
+  readonly takeSecrets?: (secrets: string[]) => void;
   /** For an answer of any size: the caller gets these mappings merged, with what the runner returns over them. */
   readonly gather?: (pieces: AsyncIterable<Dict>) => Promise<Dict>;
 }

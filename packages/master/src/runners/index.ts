@@ -1,7 +1,20 @@
 import { eventRunners } from './event';
+import { fileserverRunners } from './fileserver';
+import { jobVerdictRunners } from './job-verdicts';
 import { jobRunners } from './jobs';
 import { manageRunners } from './manage';
+import { mineRunners } from './mine';
+import { minionDataRunners } from './minion-data';
 import { transformRunners } from './transforms';
 
 /** The functions of `salt-run`. */
-export const runnerFunctions = [...eventRunners, ...jobRunners, ...manageRunners, ...transformRunners];
+export const runnerFunctions = [
+  ...eventRunners,
+  ...fileserverRunners,
+  ...jobRunners,
+  ...jobVerdictRunners,
+  ...manageRunners,
+  ...mineRunners,
+  ...minionDataRunners,
+  ...transformRunners,
+];

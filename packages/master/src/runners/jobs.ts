@@ -21,7 +21,7 @@ const moment: ValueType<number> = {
 
 const jid = required(text, "The job's id.");
 
-function describeJob(job: Job): Dict {
+export function describeJob(job: Job): Dict {
   const { fun, args, target } = saltShapeOf(job);
   return dict({
     Function: fun,
@@ -34,7 +34,7 @@ function describeJob(job: Job): Dict {
   });
 }
 
-function describeResult({ outcome, reason, result }: Ending): Dict | undefined {
+export function describeResult({ outcome, reason, result }: Ending): Dict | undefined {
   if (!result) return undefined;
   const { value, retcode, outputter } = result;
   return dict({ return: value, retcode, success: outcome === 'returned' && retcode === 0, out: outputter, reason });
@@ -42,6 +42,14 @@ function describeResult({ outcome, reason, result }: Ending): Dict | undefined {
 
 function anyMatches(globs: readonly string[] | undefined, texts: readonly string[]): boolean {
   return globs?.some((glob) => texts.some((each) => matchesGlob(glob, each))) ?? true;
+}
+
+export function jobFilter(functions: readonly string[] | undefined, targets: readonly string[] | undefined) {
+  const functionGlobs = functions?.flatMap((globs) => globs.split(','));
+  return (job: Job): boolean => {
+    const names = job.calls.map(({ fun }) => fun);
+    return anyMatches(functionGlobs, names) && anyMatches(targets, [saltShapeOf(job).target].flat().map(str));
+  };
 }
 
 export const jobRunners = [
@@ -56,12 +64,7 @@ export const jobRunners = [
     },
     refuses: ['ext_source', 'search_metadata'],
     run({ search_function, search_target, start_time, end_time }, { store, gather }) {
-      const functionGlobs = search_function?.flatMap((globs) => globs.split(','));
-      const isWanted = (job: Job): boolean =>
-        anyMatches(
-          functionGlobs,
-          job.calls.map(({ fun }) => fun),
-        ) && anyMatches(search_target, [saltShapeOf(job).target].flat().map(str));
+      const isWanted = jobFilter(search_function, search_target);
       const after = start_time === undefined ? undefined : String(BigInt(jidAt(start_time)) - 1n);
       const before = end_time === undefined ? undefined : jidAt(end_time + 1);
       async function* pieces(): AsyncGenerator<Dict> {

@@ -1,6 +1,7 @@
-import { arrivesWithin, dict } from '@brine/core';
+import { arrivesWithin, BRINE_VERSION, dict, str, type Dict } from '@brine/core';
 import { either, listOf, number, oneOf, optional, text, type Arguments } from '@brine/functions';
-import { impliedTargetType, parseTarget, TARGET_TYPES } from '@brine/target';
+import { compareVersions } from '@brine/render';
+import { parseTarget, TARGET_TYPES, typeOfTarget } from '@brine/target';
 import { fromMaster } from '@brine/transport';
 import { defineQueryRunner, type RunnerContext } from './context';
 
@@ -12,7 +13,7 @@ const parameters = {
 
 /** A link can look connected for a while after it has died, so each connected minion is asked. */
 async function rollCall({ tgt, tgt_type, timeout }: Arguments<typeof parameters>, { roster, settings }: RunnerContext) {
-  const type = tgt_type ?? (typeof tgt === 'string' ? impliedTargetType(tgt) : 'list');
+  const type = tgt_type ?? typeOfTarget(tgt);
   const { minions } = roster.select(parseTarget(tgt, { type, nodegroups: settings.nodegroups }));
   const answers = await Promise.all(
     minions.map(async (id) => {
@@ -23,7 +24,30 @@ async function rollCall({ tgt, tgt_type, timeout }: Arguments<typeof parameters>
   return { up: minions.filter((_, index) => answers[index]), down: minions.filter((_, index) => !answers[index]) };
 }
 
+function describeVersion(version: string): string {
+  const order = compareVersions(version, BRINE_VERSION);
+  if (order === 0) return 'Up to date';
+  return order < 0 ? 'Minion requires update' : 'Minion newer than master';
+}
+
 export const manageRunners = [
+  defineQueryRunner({
+    name: 'manage.versions',
+    summary: "The accepted minions, grouped by how their release of Brine compares with the master's.",
+    parameters,
+    async run(args, context) {
+      const { up, down } = await rollCall(args, context);
+      const groups = new Map<string, Dict>();
+      const add = (label: string, id: string, version: string | false) =>
+        groups.set(label, (groups.get(label) ?? dict()).set(id, version));
+      for (const id of up) {
+        const version = str(context.roster.targeted(id)?.grains?.get('brineversion') ?? '');
+        add(describeVersion(version), id, version);
+      }
+      for (const id of down) add('Minion offline', id, false);
+      return new Map([...dict({ Master: BRINE_VERSION }), ...groups]);
+    },
+  }),
   defineQueryRunner({
     name: 'manage.status',
     summary: 'Which accepted minions answer, and which do not.',

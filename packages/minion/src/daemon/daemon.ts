@@ -1,6 +1,7 @@
 import { BrineError, describeError } from '@brine/core';
 import { answer, fromMaster, fromMinion, hear, routes, type Channel, type MasterLink } from '@brine/transport';
 import { HostLock, type HeldLock } from '../host-lock';
+import { MineUpkeep } from '../mine/upkeep';
 import { Minion, type MinionSetup } from '../minion';
 import { Outtray } from '../outtray';
 import { linkToMaster } from '../upstream/link';
@@ -25,6 +26,7 @@ export class MinionDaemon {
   readonly #courier: Courier;
   readonly #outtray: Outtray;
   readonly #jobs: JobTaker;
+  readonly #mine: MineUpkeep;
   readonly #closing = new AbortController();
   #upkeep: NodeJS.Timeout | undefined;
 
@@ -45,6 +47,7 @@ export class MinionDaemon {
       courier: this.#courier,
       noticeNewGrains: () => this.#noticeNewGrains(),
     });
+    this.#mine = new MineUpkeep(this.#minion, () => this.#jobs.performer(), this.#closing.signal);
   }
 
   static async start(setup: MinionSetup): Promise<MinionDaemon> {
@@ -104,10 +107,12 @@ export class MinionDaemon {
     this.#minion.pillar = this.#hasOwnPillar ? await upstream.pillar(facts, {}, signal) : pillar;
     await channel.request(fromMinion.report, { jids: this.#journal.jids });
     void this.#deliverAll(channel);
+    void this.#mine.update();
   }
 
   async #keepUp(): Promise<void> {
     if (this.#link.channel) await this.#noticeNewGrains();
+    this.#mine.noticeNewDefinitions();
     await this.#deliverAll(this.#link.channel);
   }
 

@@ -37,6 +37,11 @@ export class JobTaker {
     setMaxListeners(MAX_HELD_JOBS, this.#interruption.signal);
   }
 
+  /** An idle minion does not pay for the code that runs jobs. */
+  performer(): Promise<Performer> {
+    return (this.#performer ??= import('../performer').then(({ Performer }) => new Performer(this.#parts.minion)));
+  }
+
   consider(offer: JobOffer, channel: Channel): Promise<void> {
     const work = this.#carryOut(offer, channel).finally(() => this.#underWay.delete(work));
     this.#underWay.add(work);
@@ -111,8 +116,6 @@ export class JobTaker {
     const { minion, journal, link } = this.#parts;
     const { signal } = this.#interruption;
     minion.log.info(`running the job ${jid}: ${calls.map(({ fun }) => fun).join(', ')}`);
-    // An idle minion does not pay for the code that runs jobs.
-    this.#performer ??= import('../performer').then(({ Performer }) => new Performer(minion));
     const onResults = (results: StateResult[], total: number): void => {
       this.#progressCount++;
       if (!areSendable(results)) return;
@@ -121,7 +124,7 @@ export class JobTaker {
     };
     const onReveal = (result: FunctionReturn): void =>
       link.channel?.notify(fromMinion.reveal, { jid, result: sendable(result) });
-    const { result, ...ending } = await (await this.#performer).perform(calls, { jid, signal, onResults, onReveal });
+    const { result, ...ending } = await (await this.performer()).perform(calls, { jid, signal, onResults, onReveal });
     return { ...ending, result: ending.outcome === 'returned' ? sendable(result) : journal.statesOf(jid) };
   }
 }

@@ -1,3 +1,4 @@
+import { mineFunctions } from '../mine/functions';
 import { jobFunctions } from './jobs';
 import { keyFunctions } from './key';
 import { refreshFunctions } from './refresh';
@@ -15,6 +16,7 @@ export const minionFunctions = [
   ...refreshFunctions,
   ...jobFunctions,
   ...keyFunctions,
+  ...mineFunctions,
   ...siteFunctions,
   ...sysFunctions,
 ];

@@ -5,11 +5,13 @@ import { Secrets, unlessAborted, type CompileResult, type DelayedRequest } from 
 import type { Dict, LocalFileSource, Logger, MinionFacts, PillarRequest } from '@brine/core';
 import { callerOf, Registry, type HostContext, type PureContext } from '@brine/functions';
 import { hostFunctions } from '@brine/modules';
+import { LocalMine } from '../mine/local-mine';
 import type { Compilation, Compiled, SiteSource, Upstream } from './upstream';
 
 /** A masterless minion's upstream: the master's compiler, joined by a function call in place of the network. */
 export class LocalUpstream implements Upstream {
   readonly secrets = new Secrets();
+  readonly mine: LocalMine;
   readonly #settings: MinionSettings;
   readonly #compiler: Compiler;
   readonly #files: FileRoots;
@@ -18,6 +20,7 @@ export class LocalUpstream implements Upstream {
 
   constructor(settings: MinionSettings, log: Logger) {
     this.#settings = settings;
+    this.mine = new LocalMine(settings.cachedir, settings.nodegroups);
     this.#compiler = new Compiler({ settings, log: this.secrets.guard(log) });
     this.#files = stateFileRoots(settings);
   }
@@ -28,7 +31,7 @@ export class LocalUpstream implements Upstream {
 
   pillar(facts: MinionFacts, request: PillarRequest, signal: AbortSignal): Promise<Dict> {
     const host = { files: this.#files, cacheDir: this.#settings.cachedir, signal, origin: 'template' } as const;
-    return this.#compiler.compilePillar(this.#listening(facts), request, (context: PureContext) =>
+    return this.#compiler.compilePillar(this.#factsForCompile(facts), request, (context: PureContext) =>
       callerOf<HostContext>(this.#hostFunctions, () => ({ ...context, ...host })),
     );
   }
@@ -38,7 +41,10 @@ export class LocalUpstream implements Upstream {
     const pillar = await this.pillar(facts, { saltenv, pillarenv }, job.signal);
     const compiled = await unlessAborted(
       job.signal,
-      this.#compiler.compile(this.#listening(facts), request, pillar, { functions: hostFor(pillar), transforms }),
+      this.#compiler.compile(this.#factsForCompile(facts, pillar), request, pillar, {
+        functions: hostFor(pillar),
+        transforms,
+      }),
     );
     const answer = await openScopeIn(this.#ledgerOf(job), { result: compiled, scope: compiled.scope });
     return { ...answer, pillar: isOwnPillar(request, facts.opts, this.#settings) ? pillar : undefined };
@@ -48,10 +54,14 @@ export class LocalUpstream implements Upstream {
     return answerCallback(this.#ledgerOf(job), request, async (order) => {
       const compiled = await unlessAborted(
         job.signal,
-        this.#compiler.compileDelayed({ ...this.#listening(facts), grains: request.grains }, order, {
-          functions: hostFor(order.pillar),
-          transforms,
-        }),
+        this.#compiler.compileDelayed(
+          this.#factsForCompile({ ...facts, grains: request.grains }, order.pillar),
+          order,
+          {
+            functions: hostFor(order.pillar),
+            transforms,
+          },
+        ),
       );
       return { result: compiled, scope: compiled.scope };
     });
@@ -70,8 +80,9 @@ export class LocalUpstream implements Upstream {
     return { environments, read: (saltenv, path) => this.#files.read(saltenv, path) };
   }
 
-  #listening(facts: MinionFacts): CompileFacts {
-    return { ...facts, secrets: { tell: (secrets) => this.secrets.add(secrets) } };
+  #factsForCompile(facts: MinionFacts, pillar?: Dict): CompileFacts {
+    const mine: CompileFacts['mine'] = (query) => this.mine.read(query, { ...facts, pillar });
+    return { ...facts, mine, secrets: { tell: (secrets) => this.secrets.add(secrets) } };
   }
 
   #ledgerOf(job: Compilation['job']): RenderLedger<CompileResult> {

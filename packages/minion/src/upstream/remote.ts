@@ -73,13 +73,26 @@ export class RemoteUpstream implements Upstream {
   }
 
   fireStateEvent(jid: string, name: string, data: Dict): Promise<void> {
-    return sendStateEvent(this.#link, { jid, name: this.secrets.hide(name), data: new Redactor(this.secrets).value(data) });
+    return sendStateEvent(this.#link, {
+      jid,
+      name: this.secrets.hide(name),
+      data: new Redactor(this.secrets).value(data),
+    });
   }
 
   readonly sendEvent: Upstream['sendEvent'] = ({ tag, data, preload }, signal) => {
     const redactor = new Redactor(this.secrets);
-    const shown = { tag: this.secrets.hide(tag), data: redactor.value(data), preload: preload && redactor.value(preload) };
+    const shown = {
+      tag: this.secrets.hide(tag),
+      data: redactor.value(data),
+      preload: preload && redactor.value(preload),
+    };
     return sendEvent(this.#link, shown, signal);
+  };
+
+  readonly mine: Upstream['mine'] = {
+    read: (query, _asker, signal) => this.#link.ask(fromMinion.readMine, query, signal),
+    edit: (edit, signal) => this.#link.ask(fromMinion.editMine, edit, signal),
   };
 
   files(signal: AbortSignal): LocalFileSource {

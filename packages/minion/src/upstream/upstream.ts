@@ -1,7 +1,8 @@
 import type { TransformRunner } from '@brine/compiler';
 import type { CompileRequest, CompileResult, DelayedRequest, Dict, FunctionCaller } from '@brine/core';
-import type { Secrets, SentEvent } from '@brine/core';
+import type { Awaitable, Secrets, SentEvent } from '@brine/core';
 import type { FileSource, LocalFileSource, MinionFacts, PillarRequest, SiteListing } from '@brine/core';
+import type { MineEdit, MineQuery, TargetedMinion } from '@brine/target';
 
 export interface Compilation<Request = CompileRequest> {
   /** The same object for every compile of one job. */
@@ -26,6 +27,13 @@ export interface Compiled {
 /** The files of a site's own modules. */
 export type SiteSource = Pick<SiteListing, 'environments'> & Pick<FileSource, 'read'>;
 
+export interface MineKeeper {
+  /** A master goes by what it knows of the asker, and not by `asker`. */
+  read(query: MineQuery, asker: TargetedMinion, signal: AbortSignal): Awaitable<Dict>;
+  /** Gives the reason for each part of the edit that has no effect. */
+  edit(edit: MineEdit, signal: AbortSignal): Awaitable<string[]>;
+}
+
 /** Where a minion's pillar, catalogs and files come from: its master, or a compiler in this process. */
 export interface Upstream {
   /** It holds each secret before any pillar or catalog with that secret arrives. */
@@ -39,6 +47,7 @@ export interface Upstream {
   fireStateEvent(jid: string, name: string, data: Dict): Promise<void>;
   /** It is absent where there is no master. */
   readonly sendEvent?: ((event: SentEvent, signal: AbortSignal) => Promise<void>) | undefined;
+  readonly mine: MineKeeper;
   /** The file roots as one job sees them. */
   files(signal: AbortSignal): LocalFileSource;
   site(signal: AbortSignal): Promise<SiteSource>;
@@ -54,6 +63,7 @@ export function withLocalTree(master: Upstream, local: Upstream): Upstream {
     compileDelayed: (compilation) => local.compileDelayed(compilation),
     fireStateEvent: (jid, name, data) => master.fireStateEvent(jid, name, data),
     sendEvent: master.sendEvent,
+    mine: local.mine,
     files: (signal) => local.files(signal),
     site: (signal) => local.site(signal),
   };

@@ -16,6 +16,13 @@ export const MIGRATIONS: readonly string[] = [
      pillar BLOB NOT NULL
    ) STRICT;
 
+   CREATE TABLE mine (
+     minion TEXT NOT NULL,
+     name TEXT NOT NULL,
+     sealed BLOB NOT NULL,
+     PRIMARY KEY (minion, name)
+   ) STRICT;
+
    CREATE TABLE jobs (
      jid TEXT PRIMARY KEY,
      origin TEXT NOT NULL,

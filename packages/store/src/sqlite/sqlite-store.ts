@@ -4,6 +4,7 @@ import type { Ending, JobOutcome, KeyRecord, KeyState } from '@brine/core';
 import * as z from 'zod/mini';
 import { decodeJob, encodeRequest } from '../job-encoding';
 import type { Job, JobPage, KeyEdit, MinionData, OpenPart, Part, PartId } from '../store';
+import type { StoredMineEdit, StoredMineEntry } from '../store';
 import { JOB_ORIGINS, type Store, type StoredOffer, type StoredRender } from '../store';
 import { Database } from './database';
 
@@ -13,6 +14,7 @@ const outcome = z.nullable(z.enum(OUTCOMES));
 const keyRow = z.object({ id: z.string(), publicKey: z.string(), state: z.enum(KEY_STATES) });
 const countRow = z.object({ count: z.int() });
 const minionRow = z.object({ id: z.string(), grains: bytesSchema, pillar: bytesSchema });
+const mineRow = z.object({ minion: z.string(), name: z.string(), sealed: bytesSchema });
 const jobRow = z.object({ jid: z.string(), origin, request: bytesSchema });
 const partRow = z.object({ ending: z.nullable(bytesSchema) });
 const renderRow = z.object({ sealed: bytesSchema });
@@ -61,7 +63,9 @@ export class SqliteStore implements Store {
     return database.write(() => {
       for (const { id, publicKey, state } of remove) {
         const removed = database.run(DELETE_KEY, id, publicKey, state);
-        if (removed > 0 && state === 'accepted') database.run('DELETE FROM minions WHERE id = ?', id);
+        if (removed === 0 || state !== 'accepted') continue;
+        database.run('DELETE FROM minions WHERE id = ?', id);
+        database.run('DELETE FROM mine WHERE minion = ?', id);
       }
       for (const { id, publicKey, state } of put) {
         database.run('INSERT OR REPLACE INTO keys VALUES (?, ?, ?)', id, publicKey, state);
@@ -76,6 +80,19 @@ export class SqliteStore implements Store {
   async saveMinionData({ id, grains, pillar }: MinionData): Promise<void> {
     const sql = "INSERT OR REPLACE INTO minions SELECT id, ?, ? FROM keys WHERE id = ? AND state = 'accepted'";
     await this.#write(sql, grains, pillar, id);
+  }
+
+  mine(): Promise<StoredMineEntry[]> {
+    return this.#read(mineRow, 'SELECT minion, name, sealed FROM mine');
+  }
+
+  editMine(minion: string, { put, remove }: StoredMineEdit): Promise<void> {
+    const database = this.#database;
+    const sql = "INSERT OR REPLACE INTO mine SELECT id, ?, ? FROM keys WHERE id = ? AND state = 'accepted'";
+    return database.write(() => {
+      for (const [name, sealed] of put) database.run(sql, name, sealed, minion);
+      for (const name of remove) database.run('DELETE FROM mine WHERE minion = ? AND name = ?', minion, name);
+    });
   }
 
   addJob(job: Job, parts: readonly Part[], offer?: StoredOffer): Promise<void> {

@@ -11,7 +11,7 @@ import {
 } from '@brine/core';
 import { delayedRequestSchema, logLineSchema, siteDigestSchema, siteListingSchema } from '@brine/core';
 import { sentEventSchema } from '@brine/core';
-import { targetSchema } from '@brine/target';
+import { mineEditSchema, mineQuerySchema, targetSchema } from '@brine/target';
 import * as z from 'zod/mini';
 import { KIB, MAX_MESSAGE_BYTES, MIB, notice, request } from '../channel/message';
 import { keyTextSchema } from '../keys/key-pair';
@@ -119,6 +119,9 @@ export const fromMinion = {
   event: request('event', [sentEventSchema, MIB], [nothing]),
   /** A return with its secrets, for the operator who asked with `reveal=True`. It comes before the ending. */
   reveal: notice('reveal', struct({ jid: jidSchema, result: functionReturnSchema }), MAX_MESSAGE_BYTES - 32 * KIB),
+  readMine: request('read-mine', [mineQuerySchema, MIB], [dictSchema, MAX_MESSAGE_BYTES]),
+  /** Answered once it is stored, with the reason for each part that has no effect. */
+  editMine: request('edit-mine', [mineEditSchema, 16 * MIB], [z.array(z.string()), 16 * MIB]),
   /** Answered once the ending is in the store. Its limit leaves room to pass it on to the operator. */
   end: request('end', [struct({ jid: jidSchema, ending: ownEnding }), MAX_MESSAGE_BYTES - 32 * KIB], [nothing]),
 };
