@@ -11,7 +11,7 @@ import { rehearseSaltCall } from './rehearse.mjs';
 import { writeTypes } from './types.mjs';
 
 /** The programs that the commands start as child processes. */
-const CHILDREN = ['render-process', 'transform-process'];
+const CHILDREN = ['render-process', 'transform-process', 'orchestration-process'];
 /** Bytecode buys a quick start with memory, which is a bad trade for a process that stays. */
 const DAEMONS = ['salt-master', 'salt-minion'];
 /** Both shell and JavaScript. glibc would keep a heap for each of Node's threads, which costs an idle daemon 4 MB. */

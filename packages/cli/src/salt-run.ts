@@ -14,6 +14,7 @@ import {
 } from '@brine/transport';
 import { complain, EXIT, newCommand, operatorName, seconds, type CommonFlags } from './command';
 import { logLevelOption } from './logging';
+import { isOrchestration, orchestrate } from './orchestrate';
 import { Printer, withOutputFlags, type OutputFlags } from './printer';
 
 interface RunFlags extends CommonFlags, OutputFlags {
@@ -61,6 +62,7 @@ export async function saltRun(): Promise<number> {
   }
   const master = await connectToMaster(settings.sock_dir);
   try {
+    if (isOrchestration(fun)) return await orchestrate(master, call, printer);
     return await (fun === stateEvent.name ? printEvents(master, call, printer) : run(master, call, printer));
   } catch (error) {
     throw error instanceof ConnectionLostError ? new BrineError(`lost the master: ${error.message}`) : error;
@@ -71,7 +73,13 @@ export async function saltRun(): Promise<number> {
 
 async function run(master: Channel, call: Call, printer: Printer): Promise<number> {
   const pieces = dict();
-  master.serve(routes(hear(toOperator.piece, (piece) => mergeInto(pieces, piece))), null);
+  master.serve(
+    routes(
+      hear(toOperator.piece, (piece) => mergeInto(pieces, piece)),
+      hear(toOperator.started, () => undefined),
+    ),
+    null,
+  );
   const { value, retcode, outputter, isError } = await master.request(fromOperator.runner, {
     call,
     user: operatorName(),

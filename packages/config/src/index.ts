@@ -12,3 +12,4 @@ export { treeSettingsShape, type TreeSettings } from './tree-settings';
 export { DEFAULT_CONFIG_DIR } from './written-config';
 export { treeSettingsFrom } from './tree-settings-from';
 export type { NaclConfig } from './secret-settings';
+export { masterAsMinion, masterId } from './master-as-minion';

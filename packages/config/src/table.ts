@@ -47,7 +47,7 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
   {
     verdict: 'fatal',
     reason: 'holds changes back or keeps a way to undo them, and Brine would go ahead without',
-    master: 'test batch_safe_limit',
+    master: 'test',
     minion: 'global_state_conditions snapper_states',
   },
   {
@@ -109,7 +109,7 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
       state_compress_ids state_events state_output_* svnfs_* syndic_* tcp_* thorium* transport transport_opts
       unique_jid verify_env win_* winrepo_* yaml_utf8 zmq_* *_algorithm *_niceness`,
     master: `
-      allow_minion_key_revoke api_* archive_jobs batch_safe_size cli_summary client_acl_verify con_cache
+      allow_minion_key_revoke api_* archive_jobs cli_summary client_acl_verify con_cache
       detect_remote_minions django_auth_* drop_messages_signature_fail dummy_pub eauth_* enforce_mine_cache
       gather_job_timeout job_cache* keep_acl_in_token key_cache key_logfile maintenance_interval master_id
       master_pubkey_signature master_roots master_stats* master_use_pubkey_signature max_open_files memcache_*

@@ -6,7 +6,15 @@ import { functionReturnSchema, struct } from './values/schemas';
 export const jidSchema = z.string().check(z.regex(/^\d{20}$/));
 
 /** The named outcomes, in one of which every targeted minion ends. */
-export const OUTCOMES = ['returned', 'declined', 'not connected', 'interrupted', 'killed', 'lost'] as const;
+export const OUTCOMES = [
+  'returned',
+  'declined',
+  'not connected',
+  'not started',
+  'interrupted',
+  'killed',
+  'lost',
+] as const;
 
 export const endingSchema = struct({
   outcome: z.enum(OUTCOMES),
@@ -19,6 +27,11 @@ export const endingSchema = struct({
 /** How a job ended on one minion. */
 export type Ending = z.output<typeof endingSchema>;
 export type JobOutcome = Ending['outcome'];
+
+/** Whether the minion ran the job, in part or perhaps. */
+export function hasRun({ outcome }: Ending): boolean {
+  return outcome !== 'not connected' && outcome !== 'declined' && outcome !== 'not started';
+}
 
 /** What a state run that was cut short has to show: the states that had finished, if any had. */
 export function partialReturn(results: readonly StateResult[]): FunctionReturn | undefined {

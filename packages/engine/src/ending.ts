@@ -9,6 +9,8 @@ export interface Ending {
   readonly changes: Dict;
   /** The state's name, where a slot may have filled it. */
   readonly name?: Value | undefined;
+  /** The job that did the work, for a step of an orchestration. */
+  readonly jid?: string | undefined;
   /** Set when the changes are only predicted. */
   readonly isPending?: boolean;
   /** Set when the state acts only in reaction, and had nothing to react to. */

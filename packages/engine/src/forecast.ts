@@ -3,13 +3,14 @@ import type { ChangePlan, NeedsPlan, Resource } from '@brine/functions';
 import { unchanged, withRemark, type Ending } from './ending';
 
 export type Prediction = NeedsPlan['pending'];
+export type Unapplied = Omit<ChangePlan, 'apply'> | NeedsPlan;
 
 /** What the pending states of a dry run would have done to the host by now. */
 export class Forecast {
   readonly #created = new Set<string>();
   #hasUnknownEffects = false;
 
-  predict(plan: ChangePlan | NeedsPlan): Ending {
+  predict(plan: Unapplied): Ending {
     if (plan.kind === 'change') return plan.isUncounted ? unchanged(true, plan.comment) : this.#note(plan);
     const absent = plan.missing.filter((resource) => !this.#isComing(resource));
     if (absent.length === 0 && plan.pending.changes.size === 0) return unchanged(true, plan.pending.comment);

@@ -1,7 +1,8 @@
-import type { Observations } from '@brine/functions';
+import { andThen, type Awaitable } from '@brine/core';
+import type { ChangePlan, NeedsPlan, Observations } from '@brine/functions';
 import type { Mode } from './attempt';
-import { notRun, unchanged, withRemark } from './ending';
-import { pending, type Forecast } from './forecast';
+import { notRun, unchanged, withRemark, type Ending } from './ending';
+import { pending, type Forecast, type Unapplied } from './forecast';
 import { checked } from './guards';
 
 /** Applies plans, each once `beforeChange` has resolved. */
@@ -12,8 +13,8 @@ export function realRun(beforeChange: () => Promise<void>, observations: Observa
       await beforeChange();
       if (signal.aborted) return notRun('failure', 'the job was stopped');
       try {
-        const { result, comment, changes } = await plan.apply(functions);
-        return { succeeds: result, comment, changes };
+        const { result, comment, changes, jid } = await plan.apply(functions);
+        return { succeeds: result, comment, changes, jid };
       } finally {
         observations.forget();
       }
@@ -25,7 +26,7 @@ export function realRun(beforeChange: () => Promise<void>, observations: Observa
 /** Predicts plans, each in the light of those before it. */
 export function dryRun(forecast: Forecast): Mode {
   return {
-    settle: (plan) => forecast.predict(plan),
+    settle: (plan) => lookCloser(plan, (closer) => forecast.predict(closer)),
     check: (ending) =>
       ending.isPending ? withRemark({ ...ending, succeeds: null }, 'check_cmd would decide the result') : ending,
   };
@@ -33,6 +34,15 @@ export function dryRun(forecast: Forecast): Mode {
 
 /** Asks only whether a change is coming. What the plan lacks may yet be made by a state that runs in between. */
 export const PROBE: Mode = {
-  settle: (plan) => pending({ ...(plan.kind === 'needs' ? plan.pending : plan), expected: true }),
+  settle: (plan) =>
+    lookCloser(plan, (closer) => pending({ ...(closer.kind === 'needs' ? closer.pending : closer), expected: true })),
   check: (ending) => ending,
 };
+
+/** Hands `settle` the plan's own prediction, if it has one. That may find nothing to change after all. */
+function lookCloser(plan: ChangePlan | NeedsPlan, settle: (plan: Unapplied) => Ending): Awaitable<Ending> {
+  if (plan.kind === 'needs' || !plan.predict) return settle(plan);
+  return andThen(plan.predict(), (closer) =>
+    closer.kind === 'change' ? settle(closer) : unchanged(closer.kind === 'right', closer.comment),
+  );
+}

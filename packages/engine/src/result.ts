@@ -30,6 +30,7 @@ export function resultFor(entry: Entry, ending: Ending, isDryRun: boolean): Stat
   fields.set('duration', float(Math.round((performance.now() - entry.startedAt) * 1000) / 1000));
   fields.set('__id__', maskPasswords(id));
   if (entry.parent !== undefined) fields.set('__parent__', entry.parent);
+  if (ending.jid !== undefined) fields.set('__jid__', ending.jid);
   if (ending.heldBy) fields.set('__state_ran__', false);
   if (ending.succeeds === false) fields.set('__source__', `${place.file}:${place.line}`);
   return { key: entry.key, fields };

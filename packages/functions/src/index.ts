@@ -8,7 +8,7 @@ export { anything, either, flag, integer, listOf, mapping, number, oneOf, oneOrM
 export type { Arguments, Parameter, Parameters, ValueType } from './declare/parameters';
 export { Observations } from './declare/observations';
 export { alreadyRight, cannot, waiting } from './declare/plan';
-export type { ChangePlan, NeedsPlan, Outcome, Plan, Resource } from './declare/plan';
+export type { ChangePlan, NeedsPlan, Outcome, Plan, Prediction, Resource } from './declare/plan';
 export { callerOf, Registry, UnknownFunctionError, type DirectCaller } from './declare/registry';
 export { defineState, type DeclaredStateFunction, type PlanContext } from './declare/state';
 export { pureFunctions } from './pure';

@@ -16,12 +16,15 @@ import { KeyDesk } from './keys/key-desk';
 import { Launcher } from './launch/launcher';
 import { Mine } from './mine/mine';
 import { operatorRoutes } from './operator-routes';
+import { Orchestrations } from './orchestration/orchestrations';
 import { RENDER_LIMITS, RenderPool } from './render/pool';
 
 export interface MasterSetup {
   readonly config: LoadedConfig<MasterSettings>;
   /** The script that render processes run. */
   readonly renderProgram: string;
+  /** The script that each orchestration runs in. */
+  readonly orchestrationProgram: string;
   readonly log: Logger;
 }
 
@@ -48,7 +51,7 @@ export async function startMaster(setup: MasterSetup): Promise<{ stop(): Promise
 }
 
 async function openParts(
-  { config, renderProgram, log }: MasterSetup,
+  { config, renderProgram, orchestrationProgram, log }: MasterSetup,
   own: <Part extends Closable>(part: Part) => Part,
 ): Promise<void> {
   const { settings, opts } = config;
@@ -83,7 +86,9 @@ async function openParts(
     autoAccept: settings.auto_accept,
     log,
   });
+  const orchestrations = new Orchestrations(orchestrationProgram, opts);
   const launcher: Launcher = new Launcher({
+    orchestrations,
     settings,
     mine,
     store,
@@ -111,6 +116,9 @@ async function openParts(
   );
   const forOperators = operatorRoutes(launcher.parts);
   own(await listenForOperators(settings.sock_dir, log, (client) => client.serve(forOperators, client)));
+  // These stop first, or they would take the closing connections for minions and operators that went away.
+  own(orchestrations);
+  own(jobs.batches);
   own({ close: startPruning(store, settings, log) });
   log.info(`listening for minions on ${host}, ports ${settings.publish_port} and ${settings.ret_port}`);
 }

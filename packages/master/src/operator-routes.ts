@@ -2,20 +2,33 @@ import { dict, type Dict } from '@brine/core';
 import { answer, fromOperator, routes, toOperator } from '@brine/transport';
 import type { Channel, Publication, Routes, Selection } from '@brine/transport';
 import { relayEvents } from './event-relay';
+import { ClientSignals } from './client-signals';
 import { JobFeed } from './jobs/job-feed';
-import type { MasterParts } from './runners/context';
+import type { MasterParts, RunnerExtras } from './runners/context';
 
 /** All that may be asked over the master's socket, which only the master's own user can open. */
 export function operatorRoutes(services: MasterParts): Routes<Channel> {
+  const signals = new ClientSignals();
   return routes<Channel>(
     answer(fromOperator.preview, (text) => services.launcher.select(text).selection),
-    answer(fromOperator.publish, (publication, client) => publish(services, publication, client)),
+    answer(fromOperator.publish, (publication, client) => publish(services, publication, client, signals)),
+    answer(fromOperator.stop, (_, client) => signals.stop(client)),
     answer(fromOperator.lend, (manifest, client) => {
       const chunk = (path: string, offset: number) => client.request(toOperator.lentChunk, { path, offset });
       return services.files.lend({ manifest, chunk, ended: client.closed });
     }),
-    answer(fromOperator.runner, ({ call, user }, client) =>
-      services.launcher.runner(call, { user }, { gather: (pieces) => sendPieces(pieces, client) }),
+    answer(fromOperator.runner, ({ call, user, environment, wantsProgress }, client) =>
+      services.launcher.runner(
+        call,
+        { user },
+        {
+          gather: (pieces) => sendPieces(pieces, client),
+          started: (jid) => client.notify(toOperator.started, jid),
+          monitor: wantsProgress ? monitorOn(client) : undefined,
+          signal: signals.of(client),
+          environment,
+        },
+      ),
     ),
     answer(fromOperator.listKeys, () => services.store.keys()),
     answer(fromOperator.changeKeys, (change) => services.admission.change(change)),
@@ -27,13 +40,24 @@ async function publish(
   { launcher, store }: MasterParts,
   publication: Publication,
   client: Channel,
+  signals: ClientSignals,
 ): Promise<Selection> {
-  const { selection, audience } = launcher.select(publication.target);
+  const { selection, audience } = launcher.select(publication.target, publication.subset);
   if (!audience || audience.minions.length === 0) return selection;
   const feed = new JobFeed(client, store, publication.follow, audience.minions.length);
-  await launcher.dispatch(audience, publication, feed);
+  const signal = publication.batch && publication.follow !== 'nothing' ? signals.of(client) : undefined;
+  await launcher.dispatch(audience, { ...publication, signal }, feed);
   await client.whileOpen(feed.finished);
   return selection;
+}
+
+function monitorOn(client: Channel): RunnerExtras['monitor'] {
+  return {
+    update(progress) {
+      if (!client.isCongested) client.notify(toOperator.progress, progress);
+    },
+    finish: (line) => client.notify(toOperator.progressEnded, line),
+  };
 }
 
 /** `salt-run` puts the pieces together, so the master never holds a large answer whole. */

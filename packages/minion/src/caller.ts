@@ -10,7 +10,7 @@ export interface CallerJob {
   readonly user: string;
   readonly signal: AbortSignal;
   readonly onResults: Job['onResults'];
-  readonly onReveal: Job['onReveal'];
+  readonly onReveal?: Job['onReveal'];
 }
 
 export type CallerReturn = Performance & { readonly jid: string };
@@ -19,14 +19,17 @@ export async function readGrains(setup: MinionSetup): Promise<Dict> {
   return (await masterlessMinion(setup, new AbortController().signal)).facts.grains;
 }
 
+/** `jid` is for a job that a master has already stored. */
 export async function callLocally(
   setup: MinionSetup,
-  { calls, signal, onResults, onReveal }: CallerJob,
+  { jid = nextJid(), calls, signal, onResults, onReveal }: Omit<CallerJob, 'user'> & { readonly jid?: string },
 ): Promise<CallerReturn> {
   const minion = await masterlessMinion(setup, signal);
   if (!calls.every(compilesItsOwnPillar)) await minion.announce(signal);
-  const jid = nextJid();
-  return { jid, ...(await new Performer(minion).perform(calls, { jid, signal, onResults, onReveal, isOnHost: true })) };
+  return {
+    jid,
+    ...(await new Performer(minion, setup.tools).perform(calls, { jid, signal, onResults, onReveal, isOnHost: true })),
+  };
 }
 
 function compilesItsOwnPillar({ fun }: Call): boolean {

@@ -5,7 +5,7 @@ import { Renderer } from '@brine/render';
 import { builtInFunctions } from './built-ins';
 import { contextForJob, type Job, type Toolbox } from './context';
 import { JobOutlet } from './job-outlet';
-import type { Minion } from './minion';
+import type { Minion, MinionSetup } from './minion';
 import { outcomeOfAbort, RunningJobs } from './running-jobs';
 import { Toolboxes } from './site/toolboxes';
 
@@ -17,11 +17,11 @@ export class Performer {
   readonly #toolbox: Toolbox;
   readonly #toolboxes: Toolboxes;
 
-  constructor(minion: Minion) {
+  constructor(minion: Minion, tools?: MinionSetup['tools']) {
     this.#minion = minion;
     this.#toolbox = {
-      functions: new Registry(builtInFunctions),
-      states: new Registry(stateFunctions),
+      functions: new Registry([...builtInFunctions, ...(tools?.functions ?? [])]),
+      states: new Registry([...stateFunctions, ...(tools?.states ?? [])]),
       renderer: new Renderer(),
       runningJobs: new RunningJobs(minion.settings.cachedir, minion.log),
       siteFaults: [],

@@ -17,7 +17,7 @@ export type Color = keyof typeof COLOR_CODES;
 export class Page {
   text = '';
   /** What each line starts with. */
-  margin = '';
+  private margin = '';
 
   constructor(private readonly inColor: boolean) {}
 
@@ -28,6 +28,13 @@ export class Page {
   /** Adds a line in one colour, followed by `tail` as it is. */
   line(color: Color, text: string, tail = ''): void {
     this.text += `${this.margin}${this.paint(color, text)}${tail}\n`;
+  }
+
+  indented(further: string, write: () => void): void {
+    const { margin } = this;
+    this.margin += further;
+    write();
+    this.margin = margin;
   }
 
   blankLine(): void {

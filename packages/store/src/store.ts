@@ -112,6 +112,8 @@ export interface Store {
   openParts(minion?: string): Promise<OpenPart[]>;
   /** Ends an open part, or with no ending marks it as running again. False if the job has no such open part. */
   updatePart(jid: string, part: Part): Promise<boolean>;
+  /** Opens parts that a batch has not started, or with an ending ends them. Says how many there were. */
+  updateUnstarted(jid: string, minions: readonly string[], ending: Ending | undefined): Promise<number>;
   /** Removes a few of the oldest jobs that neither run nor wait, and says how many. */
   pruneJobs(bounds: { before?: string | undefined; now: number }): Promise<number>;
   /** How much room all that is kept takes. */

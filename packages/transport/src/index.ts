@@ -14,6 +14,6 @@ export type { JobOffer, Role } from './fleet/messages';
 export { KeyFiles } from './keys/key-files';
 export { fingerprint, KeyPair } from './keys/key-pair';
 export { seal, storageKey, unseal } from './keys/sealing';
-export { fromOperator, toOperator } from './operator/messages';
+export { fromOperator, targetTextSchema, toOperator } from './operator/messages';
 export type { KeyChange, Progress, Publication, Selection, TargetText } from './operator/messages';
 export { connectToMaster, isMasterRunning, listenForOperators, MasterDownError } from './operator/socket';

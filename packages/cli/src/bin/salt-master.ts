@@ -9,6 +9,11 @@ runCommand(() =>
     name: 'salt-master',
     description: 'Compiles states, matches targets and keeps the jobs of a fleet.',
     loadConfig: loadMasterConfig,
-    start: (setup) => startMaster({ ...setup, renderProgram: path.join(__dirname, 'render-process') }),
+    start: (setup) =>
+      startMaster({
+        ...setup,
+        renderProgram: path.join(__dirname, 'render-process'),
+        orchestrationProgram: path.join(__dirname, 'orchestration-process'),
+      }),
   }),
 );

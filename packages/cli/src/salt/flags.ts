@@ -4,6 +4,7 @@ import { Option, type Command } from 'commander';
 import { duration, newCommand, seconds, type CommonFlags } from '../command';
 import { logLevelOption } from '../logging';
 import { withOutputFlags, type OutputFlags } from '../printer';
+import { withBatchFlags, type BatchFlags } from './batch-flags';
 
 const TARGET_FLAGS: readonly (readonly [flags: string, type: TargetType, meaning: string])[] = [
   ['-E, --pcre', 'pcre', 'a regex on the id'],
@@ -17,7 +18,7 @@ const TARGET_FLAGS: readonly (readonly [flags: string, type: TargetType, meaning
   ['-C, --compound', 'compound', "a compound expression, as in 'G@os:Debian and not web*'"],
 ];
 
-export interface SaltFlags extends CommonFlags, OutputFlags {
+export interface SaltFlags extends CommonFlags, OutputFlags, BatchFlags {
   readonly delimiter?: string;
   readonly previewTarget?: boolean;
   readonly timeout?: number;
@@ -51,7 +52,7 @@ export function saltCommand(): Command {
     .option('--hide-timeout', 'print nothing for a minion that gave no return')
     .addOption(new Option('--show-timeout').hideHelp())
     .addOption(logLevelOption().hideHelp());
-  return withOutputFlags(command);
+  return withOutputFlags(withBatchFlags(command));
 }
 
 /** Adds the flags that say how to read a target. One whose letter the command already uses has only its long form. */

@@ -4,9 +4,13 @@ import { ConnectionLostError, connectToMaster, fromOperator, hear, routes, toOpe
 import type { Channel, Publication, Route, Selection } from '@brine/transport';
 import { parseCalls } from '../calls';
 import { complain, EXIT, operatorName } from '../command';
+import { INTERRUPTED, leaveOnInterrupt, stopOnInterrupt } from '../interruption';
 import { Printer } from '../printer';
+import { batchOf } from './batch-flags';
 import { saltCommand, targetOf, type SaltFlags } from './flags';
 import { JobDisplay, UNKNOWN_MINION } from './job-display';
+
+const BATCH_LEFT = 'No further minion will start. Those that have go on, and their returns are kept';
 
 export async function salt(): Promise<number> {
   const command = saltCommand().parse();
@@ -26,7 +30,20 @@ export async function salt(): Promise<number> {
     const follow = flags.async ? 'nothing' : printer.progress ? 'progress' : 'endings';
     const timeoutSeconds = flags.timeout ?? settings.timeout;
     const times = { timeoutSeconds, whenOnlineSeconds: flags.whenOnline };
-    return await publish(master, { target, calls, user: operatorName(), ...times, follow }, printer, flags);
+    const batch = await batchOf(flags, settings, async () => {
+      const selection = await master.request(fromOperator.preview, target);
+      return selection.kind === 'selected' ? selection.minions.length : 0;
+    });
+    const publication: Publication = {
+      target,
+      calls,
+      user: operatorName(),
+      ...times,
+      batch,
+      subset: flags.subset,
+      follow,
+    };
+    return await publish(master, publication, printer, flags);
   } finally {
     master.lose('the command has ended');
   }
@@ -54,8 +71,9 @@ export async function publish(
     ...others,
   );
   master.serve(heard, null);
-  const interruption = 'interrupted';
-  process.once('SIGINT', () => master.lose(interruption));
+  const isStoppable = publication.batch !== undefined && !flags.async;
+  const interruption = isStoppable ? stopOnInterrupt(master, printer) : undefined;
+  if (!interruption) leaveOnInterrupt(master);
 
   let selection: Selection;
   try {
@@ -66,8 +84,8 @@ export async function publish(
     const aftermath =
       display.jid === undefined
         ? 'The job may have started: see salt-run jobs.list_jobs'
-        : `The job goes on, and its returns are kept: ${display.lookupCommand}`;
-    if (error.message !== interruption) throw new BrineError(`lost the master: ${error.message}. ${aftermath}`);
+        : `${isStoppable ? BATCH_LEFT : 'The job goes on, and its returns are kept'}: ${display.lookupCommand}`;
+    if (error.message !== INTERRUPTED) throw new BrineError(`lost the master: ${error.message}. ${aftermath}`);
     complain(`\n${aftermath}`);
     return EXIT.interrupted;
   }
@@ -75,7 +93,8 @@ export async function publish(
   if (selection.kind === 'bad-target' || selection.minions.length === 0) return explainEmpty(selection, printer);
   if (flags.async) return reportMissing(selection.missing);
   for (const id of selection.missing) display.ended(id, UNKNOWN_MINION);
-  return display.finish();
+  const code = display.finish();
+  return interruption?.hasHappened ? EXIT.interrupted : code;
 }
 
 function reportMissing(missing: readonly string[]): number {

@@ -31,6 +31,8 @@ export interface Outcome {
   readonly comment: string;
   /** What really changed. */
   readonly changes: Dict;
+  /** The job that did the work, if it was another. */
+  readonly jid?: string | undefined;
 }
 
 /** The host is already right. */
@@ -57,7 +59,11 @@ export interface ChangePlan {
   readonly isUncounted?: boolean;
   /** `functions` may act, unlike those that the state was handed to plan with. */
   readonly apply: (functions: FunctionCaller) => Awaitable<Outcome>;
+  /** For a state that can tell what is due only at the cost of a run. It only looks, and replaces a plan that is not applied. */
+  readonly predict?: () => Awaitable<Prediction>;
 }
+
+export type Prediction = RightPlan | CannotPlan | Omit<ChangePlan, 'apply' | 'predict'>;
 
 /** The changes cannot be made yet. In a dry run, an earlier plan may be about to create what is missing. */
 export interface NeedsPlan {
@@ -66,7 +72,7 @@ export interface NeedsPlan {
   /** Why a real run fails: "the folder /srv/app does not exist". */
   readonly comment: string;
   /** The changes that are due once nothing is missing, as far as they can be known. There may be none. */
-  readonly pending: Omit<ChangePlan, 'kind' | 'apply'>;
+  readonly pending: Omit<ChangePlan, 'kind' | 'apply' | 'predict'>;
 }
 
 /** The state cannot be reached. Throwing a `BrineError` while planning says the same. */

@@ -48,6 +48,11 @@ export class Endings {
     }
   }
 
+  /** As `declare`, for a part that was opened and then not offered after all. */
+  declareUnoffered(part: RunningPart, ending: Ending): Promise<void> {
+    return this.declare(this.running.add(part), ending);
+  }
+
   /** Stops tracking a part whose ending the store has. */
   release(minion: string, jid: string, ending: Ending): RunningPart | undefined {
     const part = this.running.remove(minion, jid);

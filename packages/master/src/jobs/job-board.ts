@@ -1,8 +1,10 @@
 import { BrineError, describeError, encode, nextJid, type Call, type Ending, type Logger } from '@brine/core';
-import type { FunctionReturn } from '@brine/core';
+import type { Batch, FunctionReturn } from '@brine/core';
 import { THE_MASTER, type Job, type OpenPart, type Store } from '@brine/store';
 import type { Target } from '@brine/target';
 import { fromMaster, type BodyOf, type Channel, type fromMinion, type JobOffer } from '@brine/transport';
+import { AWAITING_TURN, Rollout } from '../batch/rollout';
+import { Rollouts } from '../batch/rollouts';
 import type { EventBus } from '../events';
 import type { Roster } from '../fleet/roster';
 import type { Session } from '../fleet/session';
@@ -36,6 +38,9 @@ export interface Dispatch {
   readonly minions: readonly string[];
   readonly missing: readonly string[];
   readonly patienceMs: number;
+  readonly batch?: Batch | undefined;
+  /** Stops a batch. */
+  readonly signal?: AbortSignal | undefined;
   readonly watcher: JobWatcher & { started(jid: string): void };
 }
 
@@ -44,6 +49,7 @@ export interface Dispatch {
  * job only on the answer to its `take`, so one that has been reported as not connected never runs it after all.
  */
 export class JobBoard {
+  readonly batches = new Rollouts();
   readonly #parts: BoardParts;
   readonly #running = new RunningParts();
   readonly #endings: Endings;
@@ -76,7 +82,16 @@ export class JobBoard {
   }
 
   /** Resolves once the job is stored and offered. The watcher then hears one ending for each minion. */
-  async dispatch({ target, minions, missing, patienceMs, watcher, ...request }: Dispatch): Promise<void> {
+  async dispatch({
+    target,
+    minions,
+    missing,
+    patienceMs,
+    watcher,
+    batch,
+    signal,
+    ...request
+  }: Dispatch): Promise<void> {
     const { store, roster, events } = this.#parts;
     const siteDigest = await this.#parts.siteDigest();
     const job: Job = { ...request.job, jid: this.#newJid(), origin: 'master' };
@@ -85,10 +100,18 @@ export class JobBoard {
     const recipients = minions.map((minion) => ({ minion, daemon: roster.daemonOf(minion) }));
     // The part of a job that waits is open only once it is taken, so no restart leaves that in doubt.
     const waits = job.waitsUntil !== undefined;
-    const parts = recipients.map(({ minion, daemon }) => ({ minion, ending: daemon && !waits ? undefined : absent }));
+    const parts = recipients.map(({ minion, daemon }) => ({
+      minion,
+      ending: batch ? AWAITING_TURN : daemon && !waits ? undefined : absent,
+    }));
     await store.addJob(job, parts, waits ? this.#waiting.pack(offer, job.waitsUntil) : undefined).catch(refuseJob);
     watcher.started(job.jid);
     fireJobStart(events, job, minions, missing);
+    if (batch) {
+      const send = (part: RunningPart, channel: Channel) => this.#offer(part, channel, offer);
+      const order = { job, minions, batch, patienceMs, watcher, offer: send };
+      return this.batches.start(new Rollout(this.#parts, this.#endings, order), signal);
+    }
     for (const { minion, daemon } of recipients) {
       const channel = (daemon ?? (waits ? roster.daemonOf(minion) : undefined))?.channel;
       if (channel) this.#offer(new RunningPart(job, minion, patienceMs, watcher), channel, offer);

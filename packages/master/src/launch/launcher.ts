@@ -2,15 +2,16 @@ import { BrineError, describeError, type Call, type Ending, type FunctionReturn 
 import { Registry } from '@brine/functions';
 import { parseTarget } from '@brine/target';
 import type { Progress, Selection, TargetText } from '@brine/transport';
+import { subsetOf } from '../batch/subset';
 import type { Dispatch } from '../jobs/job-board';
 import { runnerFunctions } from '../runners';
 import type { Initiator, MasterParts, RunnerExtras } from '../runners/context';
 import { MasterJobs } from './master-jobs';
 
-/** A parsed target and the minions that it matched. A batch narrows `minions` to its next few. */
+/** A parsed target and the minions that it matched. */
 export type Audience = Pick<Dispatch, 'target' | 'minions' | 'missing'> & { readonly text: TargetText };
 
-export interface JobOrder extends Initiator {
+export interface JobOrder extends Initiator, Pick<Dispatch, 'batch' | 'signal'> {
   readonly calls: readonly Call[];
   /** How long a minion may take to accept the job, or to come back. The default is the `timeout` setting. */
   readonly timeoutSeconds?: number | undefined;
@@ -34,17 +35,19 @@ export class Launcher {
     this.#own = new MasterJobs(this.parts);
   }
 
-  /** Throws when the target cannot be parsed. */
-  audienceOf(text: TargetText): Audience {
+  /** Throws when the target cannot be parsed. `subset` keeps that many of the minions, at random. */
+  audienceOf(text: TargetText, subset?: number): Audience {
     const { roster, settings } = this.parts;
     const target = parseTarget(text.expression, { ...text, nodegroups: settings.nodegroups });
-    return { text, target, ...roster.select(target) };
+    const { minions, missing } = roster.select(target);
+    const isConnected = (id: string): boolean => roster.daemonOf(id) !== undefined;
+    return { text, target, missing, minions: subset === undefined ? minions : subsetOf(minions, subset, isConnected) };
   }
 
   /** As `audienceOf`, for a client: a target that cannot be parsed is an answer. */
-  select(text: TargetText): { selection: Selection; audience?: Audience } {
+  select(text: TargetText, subset?: number): { selection: Selection; audience?: Audience } {
     try {
-      const audience = this.audienceOf(text);
+      const audience = this.audienceOf(text, subset);
       return {
         selection: { kind: 'selected', minions: [...audience.minions], missing: [...audience.missing] },
         audience,
@@ -57,12 +60,13 @@ export class Launcher {
   /** Resolves once the job is stored and offered. The watcher then hears one ending for each minion. */
   async dispatch({ text, ...audience }: Audience, order: JobOrder, watcher: Dispatch['watcher']): Promise<void> {
     const { jobs, jobSecrets, settings } = this.parts;
-    const { calls, user, startedBy, timeoutSeconds = settings.timeout, whenOnlineSeconds } = order;
+    const { calls, user, startedBy, timeoutSeconds = settings.timeout, whenOnlineSeconds, batch, signal } = order;
+    if (batch && whenOnlineSeconds !== undefined) throw new BrineError('a batch cannot wait for minions that are away');
     if (audience.minions.length === 0) throw new BrineError(`no minion matches the target ${text.expression}`);
     const waitsUntil = whenOnlineSeconds === undefined ? undefined : Math.round(Date.now() + whenOnlineSeconds * 1000);
     const recorded = jobSecrets.ofPublished(calls, text.expression, audience.minions);
     const job = { ...recorded, user, startedBy, targetType: text.type, waitsUntil };
-    await jobs.dispatch({ ...audience, job, calls, patienceMs: timeoutSeconds * 1000, watcher });
+    await jobs.dispatch({ ...audience, job, calls, patienceMs: timeoutSeconds * 1000, watcher, batch, signal });
   }
 
   /** As `dispatch`, for a caller that wants the endings together. */

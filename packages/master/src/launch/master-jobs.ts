@@ -1,4 +1,13 @@
-import { describeError, dict, mergeInto, saltCallsOf, type Call, type Dict, type FunctionReturn } from '@brine/core';
+import {
+  describeError,
+  dict,
+  mergeInto,
+  saltCallsOf,
+  type Call,
+  type Dict,
+  type Ending,
+  type FunctionReturn,
+} from '@brine/core';
 import { returnOf, type DeclaredFunction, type Registry } from '@brine/functions';
 import { THE_MASTER, type Job } from '@brine/store';
 import type { Initiator, MasterParts, RunnerContext, RunnerExtras } from '../runners/context';
@@ -33,8 +42,9 @@ export class MasterJobs {
     const { jid } = job;
     extras.started?.(jid);
     this.parts.events.fire(`${TAG_PREFIXES[kind]}/${jid}/new`, () => describe(job));
-    const result = await invoke({ jid, gather: merged });
-    await this.#keep(jid, result);
+    let ending: Ending = { outcome: 'returned' };
+    const result = await invoke({ jid, gather: merged, cutShort: (how) => (ending = how) });
+    await this.#keep(jid, { ...ending, result });
     this.parts.events.fire(`${TAG_PREFIXES[kind]}/${jid}/ret`, () =>
       describe(job)
         .set('return', result.value)
@@ -43,9 +53,9 @@ export class MasterJobs {
     return { ...result, jid };
   }
 
-  async #keep(jid: string, result: FunctionReturn): Promise<void> {
+  async #keep(jid: string, ending: Ending): Promise<void> {
     try {
-      await this.parts.store.updatePart(jid, { minion: THE_MASTER, ending: { outcome: 'returned', result } });
+      await this.parts.store.updatePart(jid, { minion: THE_MASTER, ending });
     } catch (error) {
       this.parts.log.error(`cannot store the return of the job ${jid}: ${describeError(error)}`);
     }

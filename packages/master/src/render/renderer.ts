@@ -10,10 +10,10 @@ import { hostFunctions } from '@brine/modules';
 import type { MineReader } from '@brine/target';
 import { answer, channelOver, hear, routes, type BodyOf, type Channel } from '@brine/transport';
 import { Blame } from './blame';
+import { loggerTo } from './forwarded-log';
 import { fromRenderer, MINE_QUERY, RUNNER_CALL, toRenderer, type EncodedCompile } from './messages';
 import { RenderTransforms } from './transforms';
 
-const LONGEST_LOG_MESSAGE = 1_000_000;
 const MOST_LOG_FOR_A_MINION = 8_000_000;
 
 /** The life of a render process: it compiles what the master sends over `stream`, until that closes. */
@@ -141,17 +141,4 @@ class RenderService {
     while (this.#stream.writableLength > 0) await sleep(1);
     this.#blame.announce({ attempt });
   }
-}
-
-function loggerTo(write: (line: LogLine) => void, isDebugging: boolean): Logger {
-  const at = (level: LogLine['level']) => (message: string) => {
-    if (level !== 'debug' || isDebugging) write({ level, message: message.slice(0, LONGEST_LOG_MESSAGE) });
-  };
-  return {
-    debug: at('debug'),
-    info: at('info'),
-    warn: at('warn'),
-    error: at('error'),
-    isLevelEnabled: (level) => level !== 'debug' || isDebugging,
-  };
 }

@@ -1,7 +1,8 @@
 import type { MasterSettings } from '@brine/config';
-import type { Dict, Logger } from '@brine/core';
+import type { Dict, Ending, Logger } from '@brine/core';
 import { functionsOf } from '@brine/functions';
 import type { Job, Store } from '@brine/store';
+import type { Progress } from '@brine/transport';
 import type { EventBus } from '../events';
 import type { FileServer } from '../fleet/file-server';
 import type { Roster } from '../fleet/roster';
@@ -10,6 +11,7 @@ import type { JobSecrets } from '../jobs/job-secrets';
 import type { Admission } from '../keys/admission';
 import type { Launcher } from '../launch/launcher';
 import type { Mine } from '../mine/mine';
+import type { Orchestrations } from '../orchestration/orchestrations';
 import type { RenderPool } from '../render/pool';
 
 export interface MasterParts {
@@ -24,6 +26,7 @@ export interface MasterParts {
   readonly files: FileServer;
   readonly mine: Mine;
   readonly renderers: RenderPool;
+  readonly orchestrations: Orchestrations;
   readonly log: Logger;
 }
 
@@ -38,12 +41,22 @@ export interface RunnerExtras {
   readonly takeSecrets?: (secrets: string[]) => void;
   /** For an answer of any size: the caller gets these mappings merged, with what the runner returns over them. */
   readonly gather?: (pieces: AsyncIterable<Dict>) => Promise<Dict>;
+  /** Stops an orchestration. */
+  readonly signal?: AbortSignal | undefined;
+  /** The caller's variables, for an orchestration to see. */
+  readonly environment?: Map<string, string> | undefined;
+  /** The lines of live progress on the caller's terminal, each named by its `minion`. */
+  readonly monitor?: { update(progress: Progress): void; finish(line: string): void } | undefined;
+  /** How many orchestrations the call is made from within. */
+  readonly nesting?: number;
 }
 
 export interface RunnerContext extends MasterParts, RunnerExtras {
   readonly initiator: Initiator;
   /** The runner's own job, which a query may lack. */
   readonly jid?: string;
+  /** Gives the job an outcome other than `returned`. */
+  readonly cutShort?: (ending: Omit<Ending, 'result'>) => void;
   readonly gather: NonNullable<RunnerExtras['gather']>;
 }
 

@@ -5,6 +5,7 @@ import { jobRunners } from './jobs';
 import { manageRunners } from './manage';
 import { mineRunners } from './mine';
 import { minionDataRunners } from './minion-data';
+import { stateRunners } from './state';
 import { transformRunners } from './transforms';
 
 /** The functions of `salt-run`. */
@@ -16,5 +17,6 @@ export const runnerFunctions = [
   ...manageRunners,
   ...mineRunners,
   ...minionDataRunners,
+  ...stateRunners,
   ...transformRunners,
 ];

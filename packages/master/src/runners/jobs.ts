@@ -1,4 +1,4 @@
-import { describeAbsence, describeJidTime, dict, jidAt, matchesGlob, str } from '@brine/core';
+import { BrineError, describeAbsence, describeJidTime, dict, jidAt, matchesGlob, str } from '@brine/core';
 import type { Dict, Ending, Value } from '@brine/core';
 import { flag, integer, oneOrMore, optional, required, Returned, text, type ValueType } from '@brine/functions';
 import type { Job } from '@brine/store';
@@ -145,16 +145,28 @@ export const jobRunners = [
   }),
   defineRunner({
     name: 'jobs.cancel',
-    summary: 'Ends the wait of a job that was started with --when-online, and lists the minions that will not get it.',
+    summary:
+      'Stops a batch or the wait of --when-online, and lists the minions that will not get the job. Also stops an orchestration.',
     parameters: { jid },
-    run: ({ jid }, { store }) => store.withdrawOffer(jid, Date.now(), CANCELLED),
+    async run({ jid }, { store, jobs, orchestrations }) {
+      const reason = 'it was cancelled';
+      if (orchestrations.stop(jid, reason)) return 'The orchestration will start nothing more.';
+      if (!(await store.job(jid))) throw new BrineError(`there is no job ${jid}`);
+      return (await jobs.batches.stop(jid, reason)) ?? store.withdrawOffer(jid, Date.now(), CANCELLED);
+    },
   }),
   defineQueryRunner({
     name: 'jobs.active',
-    summary: 'The jobs that are running on some minion.',
+    summary: 'The jobs that are running on some minion, and the batches and orchestrations that are under way.',
     parameters: {},
-    async run(_, { store, jobs }) {
+    async run(_, { store, jobs, orchestrations }) {
       const running = new Map<string, { job: Job; minions: Dict[] }>();
+      for (const job of [
+        ...(await Promise.all(orchestrations.jids.map((id) => store.job(id)))),
+        ...jobs.batches.jobs,
+      ]) {
+        if (job) running.set(job.jid, { job, minions: [] });
+      }
       for (const { job, minion, pid } of jobs.runningParts()) {
         const entry = running.get(job.jid) ?? { job, minions: [] };
         entry.minions.push(new Map([[minion, pid ?? null]]));

@@ -40,6 +40,11 @@ export function readRun(value: Value): StateReport[] | undefined {
   return states.sort((a, b) => a.order - b.order).map(({ report }) => report);
 }
 
+/** Whether `value` is what `state.orchestrate` returns, which has its run under `data`. */
+export function isOrchestration(value: Value): boolean {
+  return isDict(value) && value.get('outputter') === 'highstate' && isDict(value.get('data') ?? null);
+}
+
 export function magnitude(value: Value | undefined): number {
   return Number(numericValue(value ?? null) ?? 0);
 }

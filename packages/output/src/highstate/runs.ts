@@ -3,7 +3,7 @@ import { RULE, writeNested } from '../nested';
 import type { OutputOptions } from '../options';
 import type { Color, Page } from '../page';
 import { printableLine, printableLines } from '../printable';
-import { readRun, type StateReport } from './report';
+import { isOrchestration, readRun, type StateReport } from './report';
 import { writeState } from './state';
 import { writeSummary } from './summary';
 
@@ -16,23 +16,34 @@ export function writeHighstate(page: Page, data: Value, options: OutputOptions):
     writeNested(page, data);
     return;
   }
+  if (isOrchestration(data)) return writeOrchestration(page, data, options);
   for (const [id, value] of data) {
     const minion = printableLine(str(id));
     const states = readRun(value);
     if (states) writeRun(page, minion, states, options);
     else if (isErrorList(value)) writeCompileErrors(page, minion, value);
-    else writeNested(page, new Map([[id, value]]));
+    else if (isOrchestration(value)) {
+      page.line('cyan', minion, ':');
+      page.indented(DELAYED_MARGIN, () => writeOrchestration(page, value, options));
+    } else writeNested(page, new Map([[id, value]]));
   }
+}
+
+function writeOrchestration(page: Page, value: Value, options: OutputOptions): void {
+  const field = (name: string): Value => (isDict(value) ? (value.get(name) ?? '') : '');
+  writeHighstate(page, field('data'), options);
+  if (field('error') !== '') page.line('boldRed', printableLine(str(field('error'))));
 }
 
 function writeRun(page: Page, minion: string, states: StateReport[], options: OutputOptions): void {
   page.line(headingColor(states), `${minion}:`);
   const depths = depthsOf(states);
   for (const state of options.stateVerbose ? states : newsAmong(states)) {
-    page.margin = DELAYED_MARGIN.repeat(Math.min(depths.get(state.key) ?? 0, DEEPEST_MARGIN));
-    writeState(page, state, options.stateOutput);
+    const margin = DELAYED_MARGIN.repeat(Math.min(depths.get(state.key) ?? 0, DEEPEST_MARGIN));
+    page.indented(margin, () =>
+      writeState(page, state, options.stateOutput, (runs) => writeHighstate(page, runs, options)),
+    );
   }
-  page.margin = '';
   writeSummary(page, minion, states);
 }
 

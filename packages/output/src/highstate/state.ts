@@ -1,9 +1,9 @@
-import { str, type Value } from '@brine/core';
+import { isDict, str, type Value } from '@brine/core';
 import { RULE, writeNested } from '../nested';
 import type { StateOutput } from '../options';
 import type { Color, Page } from '../page';
 import { printableLine, printableLines } from '../printable';
-import type { StateReport } from './report';
+import { isOrchestration, type StateReport } from './report';
 
 const OUTCOMES = {
   clean: { color: 'green', result: 'True', word: 'Clean' },
@@ -20,10 +20,17 @@ const DOUBTS = {
 const LABEL_WIDTH = 12;
 const VALUE_MARGIN = ' '.repeat(LABEL_WIDTH + ': '.length);
 
-export function writeState(page: Page, state: StateReport, stateOutput: StateOutput): void {
+/** Writes the state runs that a step of an orchestration holds. */
+type RunWriter = (runs: Value) => void;
+
+export function writeState(page: Page, state: StateReport, stateOutput: StateOutput, writeRuns: RunWriter): void {
   const shown = stateOutput.endsWith('_id') ? { ...state, name: state.id } : state;
-  if (takesBlock(state, stateOutput)) writeBlock(page, shown);
-  else writeLine(page, shown);
+  if (takesBlock(state, stateOutput)) writeBlock(page, shown, writeRuns);
+  else {
+    writeLine(page, shown);
+    const runs = runsIn(state.predictedChanges ?? state.changes);
+    if (runs !== undefined) page.indented('    ', () => writeRuns(runs));
+  }
   if (state.warnings.length > 0) writeField(page, 'boldRed', 'Warnings', state.warnings.join('\n'));
 }
 
@@ -33,7 +40,7 @@ function takesBlock(state: StateReport, stateOutput: StateOutput): boolean {
   return stateOutput.startsWith('full');
 }
 
-function writeBlock(page: Page, state: StateReport): void {
+function writeBlock(page: Page, state: StateReport, writeRuns: RunWriter): void {
   const { color, result } = OUTCOMES[state.outcome];
   const field = (label: string, text: string): void => writeField(page, color, label, text);
   page.line(color, RULE);
@@ -49,8 +56,14 @@ function writeBlock(page: Page, state: StateReport): void {
     field('Duration', durationText(state));
   }
   const { changes, predictedChanges } = state;
-  if (changes !== undefined || predictedChanges === undefined) writeChanges(page, color, 'Changes', changes);
-  if (predictedChanges !== undefined) writeChanges(page, color, 'Would change', predictedChanges);
+  const writeChanges = (label: string, value: Value | undefined): void => {
+    page.line(color, `${label.padStart(LABEL_WIDTH)}:   `);
+    const runs = runsIn(value);
+    if (runs !== undefined) page.indented(VALUE_MARGIN, () => writeRuns(runs));
+    else if (value !== undefined) writeNested(page, value, VALUE_MARGIN);
+  };
+  if (changes !== undefined || predictedChanges === undefined) writeChanges('Changes', changes);
+  if (predictedChanges !== undefined) writeChanges('Would change', predictedChanges);
 }
 
 function writeLine(page: Page, state: StateReport): void {
@@ -68,9 +81,12 @@ function writeField(page: Page, color: Color, label: string, text: string): void
   for (const line of rest) page.line(color, VALUE_MARGIN + line);
 }
 
-function writeChanges(page: Page, color: Color, label: string, changes: Value | undefined): void {
-  page.line(color, `${label.padStart(LABEL_WIDTH)}:   `);
-  if (changes !== undefined) writeNested(page, changes, VALUE_MARGIN);
+/** The minions' runs in the changes of `salt.state`, or the inner orchestration in those of `salt.runner`. */
+function runsIn(changes: Value | undefined): Value | undefined {
+  if (changes === undefined || !isDict(changes)) return undefined;
+  if (changes.size === 2 && changes.get('out') === 'highstate') return changes.get('ret');
+  const returned = changes.get('return') ?? null;
+  return changes.size === 1 && isOrchestration(returned) ? returned : undefined;
 }
 
 function failsOrWould({ outcome, doubt }: StateReport): boolean {

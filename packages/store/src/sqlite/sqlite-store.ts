@@ -142,6 +142,12 @@ export class SqliteStore implements Store {
     });
   }
 
+  updateUnstarted(jid: string, minions: readonly string[], ending: Ending | undefined): Promise<number> {
+    const sql = `UPDATE parts SET outcome = ?, ending = ? WHERE ${OF_PART} AND outcome = 'not started'`;
+    const update = (minion: string) => this.#database.run(sql, ...columnsOf({ minion, ending }), jid, minion);
+    return this.#database.write(() => minions.reduce((count, minion) => count + update(minion), 0));
+  }
+
   pruneJobs({ before = AFTER_EVERY_JID, now }: { before?: string | undefined; now: number }): Promise<number> {
     const database = this.#database;
     const needed = `SELECT 1 FROM parts WHERE parts.jid = jobs.jid AND (outcome IS NULL OR ${IS_WAITED_FOR})`;

@@ -1,4 +1,5 @@
 import {
+  batchSchema,
   bytesSchema,
   callSchema,
   dictSchema,
@@ -15,7 +16,7 @@ import { KIB, MAX_MESSAGE_BYTES, MIB, notice, request } from '../channel/message
 import { FILE_CHUNK_BYTES, manifestSchema } from '../fleet/manifest';
 
 /** A target as the operator wrote it. The master parses it, since the nodegroups are its own. */
-const targetTextSchema = struct({
+export const targetTextSchema = struct({
   expression: z.string(),
   type: z.enum(TARGET_TYPES),
   delimiter: z.optional(z.string()),
@@ -37,10 +38,21 @@ const publicationSchema = struct({
   timeoutSeconds: z.number().check(z.gte(0)),
   /** How long the job waits for a minion that is away. */
   whenOnlineSeconds: z.optional(z.number().check(z.gt(0))),
+  batch: z.optional(batchSchema),
+  /** How many of the matching minions get the job. */
+  subset: z.optional(z.int().check(z.gte(1))),
   /** What the client wants to hear after `started`. The request is answered when there is no more to tell. */
   follow: z.enum(['nothing', 'endings', 'progress']),
 });
 export type Publication = z.output<typeof publicationSchema>;
+
+const runnerCallSchema = struct({
+  call: callSchema,
+  user: z.string(),
+  /** The client's variables, for an orchestration. They are never stored. */
+  environment: z.optional(z.map(z.string(), z.string())),
+  wantsProgress: z.optional(z.boolean()),
+});
 
 const progressSchema = struct({ minion: z.string(), done: z.int(), total: z.int(), failed: z.int(), last: z.string() });
 export type Progress = z.output<typeof progressSchema>;
@@ -53,13 +65,11 @@ export type KeyChange = z.output<typeof keyChangeSchema>;
 export const fromOperator = {
   preview: request('preview', [targetTextSchema, MIB], [selectionSchema, 16 * MIB]),
   publish: request('publish', [publicationSchema, 15 * MIB], [selectionSchema, 16 * MIB]),
+  /** Stops this connection's batch or orchestration. Once it is answered, no further minion starts. */
+  stop: request('stop', [z.null()], [z.null()]),
   /** Offers the client's own files for as long as the connection lasts. The answer names their environment. */
   lend: request('lend', [manifestSchema, MAX_MESSAGE_BYTES], [z.string()]),
-  runner: request(
-    'runner',
-    [struct({ call: callSchema, user: z.string() }), 16 * MIB],
-    [functionReturnSchema, MAX_MESSAGE_BYTES],
-  ),
+  runner: request('runner', [runnerCallSchema, 16 * MIB], [functionReturnSchema, MAX_MESSAGE_BYTES]),
   listKeys: request('list-keys', [z.null()], [keys, MAX_MESSAGE_BYTES]),
   /** Asks for the events whose tags match a glob, for as long as the connection lasts. */
   listen: request('listen', [z.string()], [z.null()]),
@@ -75,6 +85,7 @@ export const toOperator = {
   ),
   started: notice('started', jidSchema),
   progress: notice('progress', progressSchema, 4 * KIB),
+  progressEnded: notice('progress-ended', z.string(), 4 * KIB),
   event: notice('event', struct({ tag: z.string(), data: dictSchema }), MAX_MESSAGE_BYTES),
   /** A part of a runner's answer, sent ahead of it. */
   piece: notice('piece', dictSchema, MAX_MESSAGE_BYTES),

@@ -1,0 +1,25 @@
+import { hostname } from 'node:os';
+import { dict, str, type Dict } from '@brine/core';
+import { checkSettings } from './check-settings';
+import type { LoadedConfig } from './daemon-settings';
+import { minionShape, type MinionSettings } from './minion';
+
+/** The id under which an orchestration compiles and reports. As in Salt, it is no minion's. */
+export function masterId(masterOpts: Dict): string {
+  return `${str(masterOpts.get('id') ?? hostname())}_master`;
+}
+
+/** The masterless minion that runs an orchestration, from the `opts` of the master that starts it. */
+export function masterAsMinion(masterOpts: Dict): LoadedConfig<MinionSettings> {
+  const [id, dir] = [masterId(masterOpts), str(masterOpts.get('config_dir') ?? null)];
+  const opts = new Map([...masterOpts, ...dict({ id, __cli: 'salt-run' })]);
+  // The master has already put its paths under `root_dir`.
+  const checked = checkSettings({ role: 'master', dir, values: opts, files: [], warnings: [] }, minionShape());
+  const settings = {
+    ...checked,
+    ...{ id, uncachedId: undefined, config_dir: dir, master: checked.master.host },
+    grains: checked.grains ?? dict(),
+    log_level_logfile: checked.log_level,
+  };
+  return { settings, opts, report: { warnings: [], fatal: [] } };
+}
