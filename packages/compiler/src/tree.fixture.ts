@@ -5,6 +5,7 @@ import { treeSettingsShape } from '@brine/config';
 import { isDict, silentLogger, str } from '@brine/core';
 import type { Call, Catalog, CompileRequest, CompileResult, Dict, FunctionCaller, Logger, Value } from '@brine/core';
 import { parseYaml } from '@brine/formats';
+import type { MineReader } from '@brine/target';
 import * as z from 'zod/mini';
 import { Compiler, type CompileHost } from './compiler';
 
@@ -15,6 +16,7 @@ export interface TestMinion {
   readonly opts?: string;
   readonly pillar?: string;
   readonly host?: FunctionCaller;
+  readonly mine?: MineReader;
 }
 
 export type Files = Readonly<Record<string, string | Uint8Array>>;
@@ -99,6 +101,6 @@ export function compileHostOf(functions = hostOf({})): CompileHost {
   return { functions, transforms: () => Promise.reject(new Error('this tree should have no transform')) };
 }
 
-function factsOf({ id = 'web1', grains, opts }: TestMinion) {
-  return { id, grains: yaml(grains), opts: yaml(opts) };
+function factsOf({ id = 'web1', grains, opts, mine }: TestMinion) {
+  return { id, mine, grains: yaml(grains), opts: yaml(opts) };
 }

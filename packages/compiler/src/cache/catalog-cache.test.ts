@@ -167,3 +167,15 @@ test.each([
   add('c');
   expect([await has('a'), await has('b'), await has('c')]).toEqual([true, false, true]);
 });
+
+test('a catalog that read the mine is shared by exactly the minions that get the same answer, each asked once', async () => {
+  const get = "salt['mine.get']('web*', 'port')";
+  const tree = treeOf({ 'salt/s.sls': showing(get, `{% do ${get}.clear() %}`) });
+  let asked = 0;
+  const seeing = (id, answer) => tree.catalog('s', { id, mine: async () => (asked++, yaml(answer)) });
+  const first = await seeing('lb1', 'web1: 80');
+  const [barred, changed] = [await seeing('db1', '{}'), await seeing('lb1', 'web1: 81')];
+  expect([first, barred, changed].map(nameIn)).toEqual(["{'web1': 80}", '{}', "{'web1': 81}"]);
+  expect(await seeing('lb2', 'web1: 80')).toBe(first);
+  expect(asked).toBe(4);
+});
