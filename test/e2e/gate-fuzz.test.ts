@@ -42,6 +42,8 @@ const SOUND = {
   register: { calls: [call], user: 'root' },
   progress: { jid, total: 1, results: [{ key: 'a', fields: { result: true } }] },
   'state-event': { jid, name: 'a', data: {} },
+  event: { tag: 'app/deployed', data: {}, preload: {} },
+  reveal: { jid, result: { value: true, retcode: 0 } },
   end: { jid, ending: { outcome: 'returned', result: { value: true, retcode: 0 } } },
 };
 const TABLE = [...Object.values(fromStranger), awaitDecision, ...Object.values(fromMinion)];
