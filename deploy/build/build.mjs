@@ -14,8 +14,14 @@ import { writeTypes } from './types.mjs';
 const CHILDREN = ['render-process', 'transform-process', 'orchestration-process'];
 /** Bytecode buys a quick start with memory, which is a bad trade for a process that stays. */
 const DAEMONS = ['salt-master', 'salt-minion'];
-/** Both shell and JavaScript. glibc would keep a heap for each of Node's threads, which costs an idle daemon 4 MB. */
-const DAEMON_SHEBANG = `#!/bin/sh\n':' //; MALLOC_ARENA_MAX=1 exec node "$0" "$@"`;
+/**
+ * glibc would keep a heap for each of Node's threads, which costs an idle daemon 4 MB. In its one heap, freed buffers
+ * leave holes that cost a minion up to 8 MB more, so there each buffer is mapped by itself.
+ */
+const MALLOC_SETTINGS = new Map([
+  ['salt-master', 'MALLOC_ARENA_MAX=1'],
+  ['salt-minion', 'MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=8192'],
+]);
 const commands = Object.keys(manifest.bin);
 const folder = path.resolve(process.argv[2] ?? path.join(checkout, 'dist'));
 const [bin, lib] = [path.join(folder, 'bin'), path.join(folder, 'lib')];
@@ -55,7 +61,10 @@ for (const { path: file, contents } of outputFiles) {
 fs.writeFileSync(path.join(lib, 'THIRD-PARTY-LICENSES'), licensesOf(Object.keys(metafile.inputs)));
 fs.copyFileSync(path.join(import.meta.dirname, 'launch.cjs'), path.join(lib, 'launch.cjs'));
 for (const name of commands) {
-  const starter = `${DAEMONS.includes(name) ? DAEMON_SHEBANG : '#!/usr/bin/env node'}\nrequire('../lib/launch.cjs').launch('${name}');\n`;
+  const settings = MALLOC_SETTINGS.get(name);
+  // A daemon's is both shell and JavaScript.
+  const shebang = settings ? `#!/bin/sh\n':' //; ${settings} exec node "$0" "$@"` : '#!/usr/bin/env node';
+  const starter = `${shebang}\nrequire('../lib/launch.cjs').launch('${name}');\n`;
   fs.writeFileSync(path.join(bin, name), starter, { mode: 0o755 });
 }
 for (const name of CHILDREN) fs.writeFileSync(path.join(lib, name), `require('./launch.cjs').launch('${name}');\n`);

@@ -39,7 +39,9 @@ export async function runTrial(seed: string, jobCount: number): Promise<Verdict>
     const breaches = [...parts.flatMap(breachesOf), ...rig.lives.flatMap(troublesOf)];
     return { breaches: breaches.map((each) => `seed ${seed}: ${each}`), faults, storedJobs: stored.size, outcomes };
   } catch (cause) {
-    throw new Error([`seed ${seed}: ${describeError(cause)}`, ...rig.lives.flatMap(troublesOf)].join('\n'), { cause });
+    const latest = new Map(rig.lives.map(({ name, program }) => [name, program.stderr.slice(-1000)]));
+    const logs = [...latest].map(([name, log]) => `The log of ${name} ends:\n${log}`);
+    throw new Error([`seed ${seed}: ${describeError(cause)}`, ...logs].join('\n'), { cause });
   } finally {
     await rig.remove();
   }

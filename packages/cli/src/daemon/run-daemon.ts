@@ -29,8 +29,9 @@ export interface DaemonKind<Settings extends DaemonSettings> {
 
 /** A daemon's life in the foreground, from its command line to a clean stop on SIGTERM or SIGINT. */
 export async function runDaemon<Settings extends DaemonSettings>(kind: DaemonKind<Settings>): Promise<number> {
-  // The starter sets this for the daemon alone, not for the commands that it runs.
+  // The starter sets these for the daemon alone, not for the commands that it runs.
   delete process.env.MALLOC_ARENA_MAX;
+  delete process.env.MALLOC_MMAP_THRESHOLD_;
   const flags = parseFlags(kind);
   const overrides = dict({ log_file: flags.logFile, pidfile: flags.pidFile, user: flags.user });
   const reloadConfig = () => kind.loadConfig(flags.configDir, overrides);
