@@ -9,6 +9,7 @@ import type { Row } from './measure';
 import { otherTools } from './other-tools';
 import { processes } from './processes';
 import { scale } from './scale';
+import { secrets } from './secrets';
 import { startUp } from './start-up';
 import { transforms } from './transforms';
 
@@ -19,6 +20,7 @@ const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
   ['accounts', accounts],
   ['delayed', delayed],
   ['transforms', transforms],
+  ['secrets', secrets],
   ['large-file', largeFile],
   ['scale', scale],
   ['processes', processes],

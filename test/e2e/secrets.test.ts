@@ -11,13 +11,14 @@ const SECRETS = {
   nacl: 'naclT7bV2xQe9',
   marked: 'markedG4hJ8uN3',
   state: 'stateC6yP1wE5',
+  block: 'blockM9zW4kA6',
   given: 'givenK2dS9aM7',
   former: 'formerB3fX8rU4',
 };
 const CORES = Object.values(SECRETS).flatMap((secret) => secret.match(/[a-z]{3,}[A-Z]\w{7,}/g));
 const TRACES = [...CORES, Buffer.from(SECRETS.nacl).toString('base64').slice(0, 16)];
 
-const STATES = (folder, fromStateFile) => `#!jinja|yaml|nacl
+const STATES = (folder, fromStateFile, fromBlock) => `#!jinja|yaml|nacl
 {% set app = pillar.app %}
 config:
   file.managed:
@@ -44,6 +45,9 @@ later-{{ prev_ret.changes.stdout }}:
   file.managed:
     - name: ${folder}/later
     - contents: {{ prev_ret.changes.stdout }} {{ pillar.app.get('given') }}
+in-block:
+  test.configurable_test_state:
+    - comment: ${fromBlock}
 #!end_delayed_block
 `;
 
@@ -82,7 +86,7 @@ app:
   nacl: ${await nacl(SECRETS.nacl)}
   marked: ${SECRETS.marked}
 `,
-    'salt/app.sls': STATES(fleet.path('host'), await nacl(SECRETS.state)),
+    'salt/app.sls': STATES(fleet.path('host'), await nacl(SECRETS.state), await nacl(SECRETS.block)),
     'salt/broken.sls': 'a: {{ pillar.app.nacl }}: [',
     'salt/held.sls': `echo {{ pillar.app.nacl }}: cmd.run\nwait: {cmd.run: [name: ${JSON.stringify(hold.command)}]}`,
     'host/app.conf': `password = ${SECRETS.former}\n`,
@@ -170,6 +174,7 @@ async function hunt(areMarked) {
       ['quoted', false],
       ['from-state-file', true],
       ['later-<redacted>', true],
+      ['in-block', true],
     ]);
   }, 120_000);
 

@@ -62,9 +62,9 @@ export class Compiler {
    * may print other minions' secrets, so a master passes over it unless `pillar_safe_render_error` is off.
    */
   async compilePillar(facts: CompileFacts, request: PillarRequest, host: PillarHost, log?: Logger): Promise<Dict> {
-    const secrets = this.#secretsFor(facts, request.pillarOverride ?? null);
+    const secrets = this.#secretsFor(facts, askedIn(request));
     try {
-      return await withSlowGrains(facts, (guard) =>
+      return await withSlowGrains(secrets.notingLookUps(facts), (guard) =>
         new PillarCompile({
           toolkit: { ...this.#toolkit, secrets },
           settings: pillarSettings(this.#settings, facts.opts, request),
@@ -101,7 +101,7 @@ export class Compiler {
       return { kind: 'failed', stage: 'pillar', errors: pillarErrors.map(str) };
     }
     const override = request.pillarOverride ?? null;
-    const secrets = this.#secretsFor(facts, [pillar, override]);
+    const secrets = this.#secretsFor(facts, [pillar, askedIn(request)]);
     secrets.add(markedSecrets(override, this.#settings.secret_pillar));
     secrets.tellOfThoseIn(() => override);
     return concluding(facts, secrets, (guard) =>
@@ -186,7 +186,7 @@ async function concluding(
   secrets: CompileSecrets,
   compile: (guard: GrainGuard) => Promise<Compiled>,
 ): Promise<Compiled> {
-  const compiled = await withSlowGrains(facts, compile).catch((error: unknown): Compiled => {
+  const compiled = await withSlowGrains(secrets.notingLookUps(facts), compile).catch((error: unknown): Compiled => {
     if (!(error instanceof BrineError)) throw error;
     return { kind: 'failed', stage: 'states', errors: [describeError(error)] };
   });
@@ -201,4 +201,8 @@ function dataOf(result: Exclude<Compiled, { kind: 'failed' }>): Value {
   if (result.kind === 'view') return result.value;
   const { states } = result.kind === 'catalog' ? result.catalog : result.draft;
   return [result.pillar, states.map(({ id, name, args }) => [id, name, args])];
+}
+
+function askedIn({ saltenv, pillarenv, pillarOverride }: PillarRequest): Value {
+  return [saltenv ?? null, pillarenv ?? null, pillarOverride ?? null];
 }

@@ -1,6 +1,6 @@
 import type { TreeSettings } from '@brine/config';
 import { andThen, BrineError, describeError, leavesOf, Secrets, secretsIn, textOf } from '@brine/core';
-import type { FileSource, FunctionCaller, Logger, Value } from '@brine/core';
+import type { FileSource, FunctionCaller, GrainLookUp, Logger, Value } from '@brine/core';
 import type { Cipher, Decrypter, RenderedData } from '@brine/render';
 import { opened, sealedValues, textIfPossible } from './decryption';
 import type { Keyring } from './keyring';
@@ -99,6 +99,15 @@ export class CompileSecrets implements Decrypter {
         if (tells) this.tellOfThoseIn(() => [...call.args, ...call.kwargs.values()]);
         return andThen(host.call(call), (answer) => this.noteForeign(answer));
       },
+    };
+  }
+
+  notingLookUps<Facts extends { readonly lookUp?: GrainLookUp }>(facts: Facts): Facts {
+    const { lookUp } = facts;
+    if (!lookUp) return facts;
+    return {
+      ...facts,
+      lookUp: (names: readonly string[]) => andThen(lookUp(names), (grains) => this.noteForeign(grains)),
     };
   }
 

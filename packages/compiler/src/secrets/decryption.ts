@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { BrineError, isBytes, isDict, isList, textOf, type Dict, type Place, type Value } from '@brine/core';
+import { BrineError, isDict, isList, type Dict, type Place, type Value } from '@brine/core';
 import type { Cipher, RenderedData } from '@brine/render';
 import { ciphertextsIn } from './ciphertexts';
 
@@ -18,11 +18,11 @@ export function sealedValues(cipher: Cipher, holder: Value[], placeOf: RenderedD
   for (const container of containers) {
     for (const [key, value] of container.entries()) {
       if (isDict(value) || isList(value)) containers.add(value);
-      const text = typeof value === 'string' || isBytes(value) ? (textOf(value) ?? '') : '';
-      const ciphertexts = ciphertextsIn(cipher, text);
+      if (typeof value !== 'string') continue;
+      const ciphertexts = ciphertextsIn(cipher, value);
       if (ciphertexts.length === 0) continue;
       const replace = (next: Value) => (isDict(container) ? container.set(key, next) : (container[Number(key)] = next));
-      found.push({ text, ciphertexts, place: () => placeOf(container, key), replace });
+      found.push({ text: value, ciphertexts, place: () => placeOf(container, key), replace });
     }
   }
   return found;

@@ -75,7 +75,7 @@ function readKey(written: string | undefined, file: string): Uint8Array {
   try {
     text = readFileSync(file, 'utf8');
   } catch (error) {
-    throw new BrineError(`cannot read the nacl key: ${describeError(error)}`);
+    throw new BrineError(`cannot read the nacl key (nacl.config names its file): ${describeError(error)}`);
   }
   return keyFrom(text, file);
 }

@@ -1,5 +1,5 @@
 import childProcess from 'node:child_process';
-import { dict, silentLogger, toPlain } from '@brine/core';
+import { dict, silentLogger, SLOW_GRAINS, toPlain } from '@brine/core';
 import { asBlock, GpgHome, hasGpg } from '../../../../test/support/gpg';
 import { compileHostOf, hostOf, ScratchFolder, ScratchTree, yaml } from '../tree.fixture';
 import { NaclBoxes } from './nacl';
@@ -79,6 +79,14 @@ describe('ciphertext is decrypted', () => {
     const text = `#!jinja|yaml|nacl\n{% if grains.id == 'db1' %}pw: ${SEALED}{% endif %}\na: {{ grains.one }}{{ grains.two }}`;
     expect(await pillarOf(text, { grains })).toEqual(failure('cannot decrypt this nacl value'));
     expect(told).toEqual([]);
+  });
+
+  test('never from a slow grain, which arrives in mid-compile', async () => {
+    folder.write({ 'pillar/p.sls': `#!jinja|yaml|nacl\n{# ${SEALED} #}\na: {{ grains.fqdn }}` });
+    const slow = { opts: dict({ [SLOW_GRAINS]: ['fqdn'] }), lookUp: () => dict({ fqdn: SEALED }) };
+    const { compiler } = new ScratchTree(folder, CONFIG);
+    const pillar = await compiler.compilePillar({ ...factsOf({ fqdn: 'web1' }), ...slow }, {}, () => hostOf({}));
+    expect(toPlain(pillar)).toEqual(failure('also came in a grain'));
   });
 
   test.each([

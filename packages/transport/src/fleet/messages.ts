@@ -6,7 +6,6 @@ import {
   pillarRequestSchema,
   stateResultSchema,
   struct,
-  tagged,
   valueSchema,
 } from '@brine/core';
 import { delayedRequestSchema, logLineSchema, siteDigestSchema, siteListingSchema } from '@brine/core';
