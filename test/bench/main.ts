@@ -1,8 +1,10 @@
 // Usage: npm run bench [-- SECTION...]. docs/performance.md gives the method.
 import os from 'node:os';
 import { accounts } from './accounts';
+import { age } from './age';
 import { besideSalt, formula, twentyMinions } from './beside-salt';
 import { delayed } from './delayed';
+import { distance } from './distance';
 import { growth } from './growth';
 import { largeFile } from './large-file';
 import type { Row } from './measure';
@@ -23,6 +25,8 @@ const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
   ['secrets', secrets],
   ['large-file', largeFile],
   ['scale', scale],
+  ['distance', distance],
+  ['age', age],
   ['processes', processes],
   ['beside-salt', besideSalt],
   ['twenty-minions', twentyMinions],

@@ -4,6 +4,11 @@ import { freePort } from './ports';
 
 /** Stands between a minion and its master's `ret_port`, on loopback, and can break the link in both of a network's ways. */
 export class LinkProxy {
+  /** What the link adds to each round trip. Set it while the link is quiet. */
+  latencyMs = 0;
+  /** How often the minion has spoken after the master. A pulse counts too. */
+  roundTrips = 0;
+  #hasMasterSpoken = false;
   readonly #server: net.Server;
   readonly #sockets = new Set<net.Socket>();
   /** While the link is stalled, what has been held up. */
@@ -15,6 +20,11 @@ export class LinkProxy {
   ) {
     this.#server = net.createServer({ noDelay: true }, (near) => {
       const far = net.connect({ host: '127.0.0.1', port: masterPort(), noDelay: true });
+      far.on('data', () => (this.#hasMasterSpoken = true));
+      near.on('data', () => {
+        if (this.#hasMasterSpoken) this.roundTrips++;
+        this.#hasMasterSpoken = false;
+      });
       this.#relay(near, far);
       this.#relay(far, near);
     });
@@ -52,6 +62,7 @@ export class LinkProxy {
   #relay(from: net.Socket, to: net.Socket): void {
     const pass = (deliver: () => void): void => {
       if (this.#delayed) this.#delayed.push(deliver);
+      else if (this.latencyMs > 0) setTimeout(deliver, this.latencyMs / 2);
       else deliver();
     };
     this.#sockets.add(from);

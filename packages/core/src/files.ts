@@ -28,6 +28,14 @@ export interface FileSource {
 export interface LocalFileSource extends FileSource {
   /** Where the contents are on this host's disk, once fetched. The file there is only for reading. */
   localPath(saltenv: string, path: string): Awaitable<string | undefined>;
+  /** Names files that may be read, in that order. A distant source that has to fetch one then fetches the next too. */
+  expect?(needs: Iterable<FileNeed>): void;
+}
+
+/** An address, and the environment that it means if it names none. */
+export interface FileNeed {
+  readonly address: string;
+  readonly saltenv: string;
 }
 
 export interface SaltUrl {

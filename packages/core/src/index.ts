@@ -10,6 +10,7 @@ export type { CompileGoal, CompileRequest, CompileResult, PillarRequest, StateSo
 export { compileRequestSchema, compileResultSchema, pillarRequestSchema } from './compile-schema';
 export { BrineError, describeError, describePlace, errorCode, excerpt, type Place } from './errors';
 export { parseSaltUrl, type FileEntry, type FileListing, type FileSource, type LocalFileSource } from './files';
+export type { FileNeed } from './files';
 export { hashLargeFile, piecesOf, readChunk } from './large-files';
 export { LOG_LEVELS, silentLogger, type Logger, type LogLevel } from './logging';
 export { maskPasswords } from './passwords';

@@ -179,3 +179,24 @@ test('a catalog that read the mine is shared by exactly the minions that get the
   expect(await seeing('lb2', 'web1: 80')).toBe(first);
   expect(asked).toBe(4);
 });
+
+test('catalogs that are never reused take little room, and do not keep out those that are', async () => {
+  const cache = new CatalogCache(new FileRoots(new Map()));
+  const countRenders = async (ids) => {
+    let renders = 0;
+    for (const id of ids) {
+      if (await cache.find('top', { id })) continue;
+      renders++;
+      const minion = new Map([['id', { question: ['id'], answer: id }]]);
+      cache.add('top', { minion, files: new Map(), mine: new Map() }, { kind: 'view', value: id });
+    }
+    return renders;
+  };
+  const fleet = Array.from({ length: 900 }, (_, number) => `web${number}`);
+  await countRenders(fleet);
+  const kept = await Promise.all(fleet.map((id) => cache.find('top', { id })));
+  expect(kept.filter(Boolean)).toHaveLength(50);
+
+  await countRenders(fleet.map((id) => `new-${id}`));
+  expect(await countRenders(Array(1000).fill('alike'))).toBeLessThanOrEqual(16);
+});

@@ -13,12 +13,15 @@ export interface CacheLimits {
 const DEFAULT_LIMITS: CacheLimits = { entries: 1000, bytes: 48 * 2 ** 20 };
 const BYTES_PER_VALUE = 48;
 const BYTES_PER_RECORD = 300;
+const MOST_UNTRIED_A_REQUEST = 50;
+const ONE_ADMITTED_IN = 16;
 
 interface Entry {
   readonly request: string;
   readonly evidence: Evidence;
   readonly product: Product;
   readonly bytes: number;
+  wasReused?: boolean;
 }
 
 /** Results of earlier compiles, each good for any minion whose compile would get the same answers. */
@@ -27,6 +30,7 @@ export class CatalogCache {
   readonly #entries = new Set<Entry>();
   readonly #underWay = new Map<string, Promise<void>>();
   #bytes = 0;
+  #latecomers = 0;
 
   constructor(
     private readonly files: FileSource,
@@ -55,6 +59,7 @@ export class CatalogCache {
       if (entry.evidence.mine.size > 0 && !(await fitsMine(entry.evidence))) continue;
       if (isCurrent(entry.product) && (await this.#areFilesUnchanged(entry.evidence))) {
         if (this.#entries.delete(entry)) this.#entries.add(entry);
+        entry.wasReused = true;
         return entry.product;
       }
       this.#drop(entry);
@@ -63,6 +68,7 @@ export class CatalogCache {
   }
 
   add(request: string, evidence: Evidence, product: Product): void {
+    if (!this.#makeRoomAmongUntried(request)) return;
     const bytes =
       sizeOfProduct(product) + (evidence.minion.size + evidence.files.size + evidence.mine.size) * BYTES_PER_RECORD;
     if (bytes > this.limits.bytes) return;
@@ -72,6 +78,19 @@ export class CatalogCache {
       if (this.#entries.size <= this.limits.entries && this.#bytes <= this.limits.bytes) break;
       this.#drop(oldest);
     }
+  }
+
+  /**
+   * A large fleet whose catalogs all differ would fill the cache with entries that are pushed out before they are asked
+   * for again. So only some of a request's entries may await their first reuse, and few newcomers take their places.
+   */
+  #makeRoomAmongUntried(request: string): boolean {
+    const untried = [...this.#entries].filter((entry) => entry.request === request && !entry.wasReused);
+    const [oldest] = untried;
+    if (!oldest || untried.length < MOST_UNTRIED_A_REQUEST) return true;
+    if (++this.#latecomers % ONE_ADMITTED_IN !== 0) return false;
+    this.#drop(oldest);
+    return true;
   }
 
   #drop(entry: Entry): void {

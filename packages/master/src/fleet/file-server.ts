@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { surveySite, type FileRoots } from '@brine/compiler';
 import { BrineError, encode, readChunk, type FileEntry, type SiteListing } from '@brine/core';
 import { FILE_CHUNK_BYTES, type Manifest } from '@brine/transport';
+import { SharedLooks } from './shared-looks';
 
 const FILES_A_TURN = 200;
 
@@ -21,10 +22,10 @@ export interface Loan {
 /** Serves the file roots to minions: a manifest for each run, and contents in chunks. */
 export class FileServer {
   readonly #roots: FileRoots;
-  /** For each environment, the survey that has been asked for and has not begun. */
-  readonly #planned = new Map<string, Promise<Survey>>();
+  readonly #surveys = new SharedLooks((saltenv) => this.#takeSurvey(saltenv));
+  /** Apart from those, so that no job waits for the survey of a large tree. */
+  readonly #siteSurveys = new SharedLooks(() => surveySite(this.#roots));
   readonly #loans = new Map<string, Survey & Loan>();
-  #lastSurvey: Promise<unknown> = Promise.resolve();
 
   constructor(roots: FileRoots) {
     this.#roots = roots;
@@ -35,7 +36,7 @@ export class FileServer {
   }
 
   site(): Promise<SiteListing> {
-    return surveySite(this.#roots);
+    return this.#siteSurveys.ask();
   }
 
   /** Serves a loan as an environment, whose name only the minions that are told it can know. */
@@ -46,19 +47,10 @@ export class FileServer {
     return saltenv;
   }
 
-  /** Requests share a survey, but only one that begins after they arrive, so an edit applies to the very next run. */
   survey(saltenv: string): Promise<Survey> {
     const loan = this.#loans.get(saltenv);
     if (loan) return Promise.resolve({ digest: loan.digest, manifest: loan.manifest });
-    const planned = this.#planned.get(saltenv);
-    if (planned) return planned;
-    const survey = this.#lastSurvey.then(() => {
-      this.#planned.delete(saltenv);
-      return this.#takeSurvey(saltenv);
-    });
-    this.#planned.set(saltenv, survey);
-    this.#lastSurvey = Promise.allSettled([survey]).then(() => nextTurn());
-    return survey;
+    return this.#surveys.ask(saltenv);
   }
 
   async chunk(saltenv: string, path: string, offset: number): Promise<Uint8Array> {

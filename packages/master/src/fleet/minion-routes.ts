@@ -1,4 +1,4 @@
-import { BrineError, dict, type Logger } from '@brine/core';
+import { BrineError, dict, type Dict, type Logger } from '@brine/core';
 import { answer, fromMinion, hear, routes, type Routes } from '@brine/transport';
 import type { EventBus } from '../events';
 import type { JobBoard } from '../jobs/job-board';
@@ -7,6 +7,7 @@ import type { Mine } from '../mine/mine';
 import type { Compiles } from './compiles';
 import type { FileServer } from './file-server';
 import { eventRoutes, fireStart } from './minion-events';
+import { SharedLists } from './packed';
 import type { Roster } from './roster';
 import type { Session } from './session';
 
@@ -24,18 +25,20 @@ export interface MinionServices {
 /** All that an accepted minion may ask. Each handler takes the minion from the session, never from the message. */
 export function minionRoutes(services: MinionServices): Routes<Session> {
   const { jobs, jobSecrets, compiles, files, events } = services;
+  const functionLists = new SharedLists();
   return routes<Session>(
-    answer(fromMinion.announce, async (facts, session) => {
+    answer(fromMinion.announce, (facts, session) => {
       session.learn(facts);
-      const pillar = await session.allowance.rendering(() => compiles.pillar(session, {}));
-      events.fire(`minion/refresh/${session.id}`, () => dict({ 'Minion data cache refresh': session.id }));
-      return pillar;
+      return refreshPillar(services, session);
     }),
     answer(fromMinion.report, ({ jids }, session) => join(services, session, jids)),
     answer(fromMinion.pillar, (request, session) =>
       session.allowance.rendering(() => compiles.pillar(session, request)),
     ),
-    answer(fromMinion.compile, (body, session) => session.allowance.rendering(() => compiles.states(session, body))),
+    answer(fromMinion.compile, (body, session) => {
+      body.functions = functionLists.share(body.functions);
+      return session.allowance.rendering(() => compiles.states(session, body));
+    }),
     answer(fromMinion.compileDelayed, (body, session) =>
       session.allowance.rendering(() => compiles.delayed(session, body)),
     ),
@@ -63,6 +66,12 @@ export function minionRoutes(services: MinionServices): Routes<Session> {
       return null;
     }),
   );
+}
+
+async function refreshPillar({ compiles, events }: MinionServices, session: Session): Promise<Dict> {
+  const pillar = await session.allowance.rendering(() => compiles.pillar(session, {}));
+  events.fire(`minion/refresh/${session.id}`, () => dict({ 'Minion data cache refresh': session.id }));
+  return pillar;
 }
 
 async function join(

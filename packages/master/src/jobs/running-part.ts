@@ -3,11 +3,9 @@ import type { Ending, FunctionReturn, StateResult } from '@brine/core';
 import type { Job } from '@brine/store';
 import { objectionToSending, type Channel, type Progress } from '@brine/transport';
 import * as z from 'zod/mini';
+import { waitPatiently } from './patience';
 
 const LONGEST_STATE_NAME = 200;
-const SHORTEST_WAIT_MS = 1000;
-/** A timer that is set for longer fires at once. */
-const LONGEST_WAIT_MS = 2 ** 31 - 1;
 
 const resultsSchema = z.array(stateResultSchema);
 
@@ -27,9 +25,9 @@ export class RunningPart {
   /** Known once the minion has said that it took the job. */
   pid: number | undefined;
   heldBytes = 0;
-  #timer: NodeJS.Timeout | undefined;
+  #endWait: (() => void) | undefined;
   /** Kept encoded, which takes a fraction of the memory, in case the minion never comes back to say more. */
-  readonly #batches: Buffer[] = [];
+  readonly #batches: Uint8Array[] = [];
   #revealed: FunctionReturn | undefined;
   #done = 0;
   #failed = 0;
@@ -56,7 +54,7 @@ export class RunningPart {
 
   /** Calls `giveUp` when patience runs out, unless `stopWaiting` comes first. */
   waitOrGiveUp(giveUp: () => void): void {
-    this.#timer ??= setTimeout(giveUp, Math.min(Math.max(this.patienceMs, SHORTEST_WAIT_MS), LONGEST_WAIT_MS)).unref();
+    this.#endWait ??= waitPatiently(this.patienceMs, giveUp);
   }
 
   /** The states that the minion has reported so far, unless together they are more than the operator could be sent. */
@@ -66,14 +64,15 @@ export class RunningPart {
   }
 
   stopWaiting(): void {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
+    this.#endWait?.();
+    this.#endWait = undefined;
   }
 
   addResults(results: StateResult[], total: number, room: number): void {
     const batch = encode(results);
     if (results.length > 0 && batch.length <= room) {
-      this.#batches.push(batch);
+      // The batch is a slice, which would keep a whole buffer alive.
+      this.#batches.push(new Uint8Array(batch));
       this.heldBytes += batch.length;
     }
     this.#done += results.length;

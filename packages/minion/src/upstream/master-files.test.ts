@@ -76,3 +76,15 @@ test('only files that are both old and no longer listed are pruned', async () =>
   await newJob().list('base');
   expect(fs.readdirSync(cacheFolder()).sort()).toEqual([sha256('a'), sha256('c')].sort());
 });
+
+test('a missing file brings the small ones that the job expects after it, once each, and no others', async () => {
+  tree = { before: '0', wanted: '1', next: '2', large: 'x'.repeat(100_000), edited: '3', neighbour: '4' };
+  const job = newJob();
+  const expected = ['before', 'wanted', 'next', 'large', 'missing', 'edited'];
+  job.expect(expected.map((file) => ({ address: `salt://${file}`, saltenv: 'base' })));
+  await job.list('base');
+  tree.edited = '5';
+  expect([await read(job, 'wanted'), await read(job, 'next')]).toEqual(['1', '2']);
+  await expect(read(job, 'edited')).rejects.toThrow('salt://edited changed on the master after this run began');
+  expect(sent.filter((file) => file !== 'edited').sort()).toEqual(['manifest', 'next', 'wanted']);
+});

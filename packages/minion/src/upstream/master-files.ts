@@ -6,13 +6,16 @@ import {
   type Awaitable,
   type FileEntry,
   type FileListing,
+  type FileNeed,
   type LocalFileSource,
 } from '@brine/core';
-import { fromMinion, MIB, type Manifest, type Request } from '@brine/transport';
+import { fromMinion, KIB, MIB, type Manifest, type Request } from '@brine/transport';
+import { ExpectedFiles, type FileAddress } from './expected-files';
 import type { FileCache } from './file-cache';
 
 const LARGEST_SYNCHRONOUS_READ = MIB;
 const MAX_KNOWN_MANIFESTS = 16;
+const AHEAD = { files: 50, largestBytes: 64 * KIB };
 
 export type Ask = <Body, Reply>(message: Request<Body, Reply>, body: NoInfer<Body>) => Promise<Reply>;
 
@@ -25,6 +28,8 @@ export class MasterFiles implements LocalFileSource {
   readonly #known: KnownManifests;
   readonly #cache: FileCache;
   readonly #inUse = new Map<string, Awaitable<Manifest>>();
+  readonly #expected = new ExpectedFiles();
+  readonly #fetching = new Map<string, Promise<string>>();
 
   constructor(ask: Ask, known: KnownManifests, cache: FileCache) {
     this.#ask = ask;
@@ -58,9 +63,35 @@ export class MasterFiles implements LocalFileSource {
     });
   }
 
+  expect(needs: Iterable<FileNeed>): void {
+    this.#expected.add(needs);
+  }
+
   #fetched(saltenv: string, path: string, entry: FileEntry): Awaitable<string> {
-    const chunkAt = (offset: number) => this.#ask(fromMinion.fileChunk, { saltenv, path, offset });
-    return this.#cache.find(entry) ?? this.#cache.fetch(entry, `salt://${path}`, chunkAt);
+    const atHand = this.#atHand(path, entry);
+    if (atHand) return atHand;
+    const fetching = this.#fetch({ saltenv, path }, entry);
+    // A file that cannot be fetched ahead is tried again by the state that needs it.
+    for (const next of this.#expected.after({ saltenv, path }, AHEAD.files))
+      this.#fetchAhead(next).catch(() => undefined);
+    return fetching;
+  }
+
+  async #fetchAhead(file: FileAddress): Promise<void> {
+    const entry = await this.find(file.saltenv, file.path);
+    if (entry && entry.size <= AHEAD.largestBytes) await (this.#atHand(file.path, entry) ?? this.#fetch(file, entry));
+  }
+
+  #atHand(path: string, entry: FileEntry): Awaitable<string> | undefined {
+    return this.#cache.find(entry) ?? this.#fetching.get(entry.hash + path);
+  }
+
+  #fetch(file: FileAddress, entry: FileEntry): Promise<string> {
+    const chunkAt = (offset: number) => this.#ask(fromMinion.fileChunk, { ...file, offset });
+    const key = entry.hash + file.path;
+    const fetching = this.#cache.fetch(entry, `salt://${file.path}`, chunkAt).finally(() => this.#fetching.delete(key));
+    this.#fetching.set(key, fetching);
+    return fetching;
   }
 
   #manifest(saltenv: string): Awaitable<Manifest> {

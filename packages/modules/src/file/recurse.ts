@@ -12,7 +12,7 @@ import { foldersAbove } from './path-filter';
 import { findOwner, missingAccounts } from './permissions';
 import { recurseParameters, type RecurseArguments } from './recurse-parameters';
 import { carryOut, stepsOf, type Copy, type Step } from './recurse-steps';
-import { findServedFolder, select, type ServedFolder } from './served-folder';
+import { addressIn, findServedFolder, select, type ServedFolder } from './served-folder';
 import { descendantsOf, visitEach, type Descendant } from './walk';
 
 const STEPS_BETWEEN_PAUSES = 100;
@@ -35,6 +35,8 @@ export const recurse = defineState({
     const root = await absolutePath(name);
     const folder = await firstFolder(args.source, context);
     const copy = { root, folder, chosen: select(folder, args) };
+    const { saltenv } = folder;
+    context.files.expect?.(copy.chosen.files.map((file) => ({ address: addressIn(folder, file), saltenv })));
     const due = await planSteps(stepsOf(copy, args, context), context);
     const strays = args.clean ? await straysOf(copy, args, context) : [];
     if (due.length + strays.length === 0) return alreadyRight(`The directory ${name} is in the correct state`);

@@ -26,6 +26,11 @@ export interface Closing {
   readonly isPeerAtFault: boolean;
 }
 
+interface Asked extends Pick<Frame, 'serial' | 'name'> {
+  /** Undefined for a notice. */
+  readonly replyLimit: number | undefined;
+}
+
 interface Awaited {
   readonly replyLimit: number;
   readonly settle: (body: Buffer) => void;
@@ -97,7 +102,9 @@ export class Channel {
       if (!route || (frame.kind === 'request') !== (replyLimit !== undefined)) refuseOutOfTurn(frame);
       if (this.#requestsInHand >= MAX_REQUESTS_IN_HAND) throw new BrineError('too many requests await their answers');
       const work = route.open(withinLimit(frame.body, route.message.limit, frame.name));
-      void this.#perform(frame, () => work(session), replyLimit);
+      const { serial, name } = frame;
+      // Only the handler has the message, so one whose answer takes long need not stay in memory.
+      void this.#answer({ serial, name, replyLimit }, new Promise((resolve) => resolve(work(session))));
     };
   }
 
@@ -166,11 +173,11 @@ export class Channel {
     this.#awaited.delete(frame.serial);
   }
 
-  async #perform({ serial, name }: Frame, work: () => unknown, replyLimit: number | undefined): Promise<void> {
+  async #answer({ serial, name, replyLimit }: Asked, work: Promise<unknown>): Promise<void> {
     const isRequest = replyLimit !== undefined;
     if (isRequest) this.#requestsInHand++;
     try {
-      const reply = await work();
+      const reply = await work;
       if (isRequest)
         this.#send({ kind: 'reply', serial, name: '', body: withinLimit(encode(reply), replyLimit, name) });
     } catch (error) {

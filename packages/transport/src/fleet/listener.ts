@@ -41,11 +41,15 @@ interface Peer {
 
 const ZMQ_ROUTER_NOTIFY = 97;
 const ZMQ_NOTIFY_DISCONNECT = 2;
+const ZMQ_BATCH_SIZES = [101, 102];
+/** Each peer has a buffer of this size for each direction. A larger message passes them by. */
+const BATCH_BYTES = 1024;
 
 class NotifyingRouter extends Router {
   constructor(options: ConstructorParameters<typeof Router>[0]) {
     super(options);
     this.setInt32Option(ZMQ_ROUTER_NOTIFY, ZMQ_NOTIFY_DISCONNECT);
+    for (const option of ZMQ_BATCH_SIZES) this.setInt32Option(option, BATCH_BYTES);
   }
 }
 

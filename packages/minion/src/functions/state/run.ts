@@ -8,6 +8,7 @@ import type { RunArguments, Subject } from './arguments';
 import { compile, compileFailure, refusal, requestFor } from './compile';
 import { describeHolder, disabledAnswer, enabledStates, stateLock } from './control';
 import { Scopes } from './scopes';
+import { sourcesOf } from './sources';
 import { RunTransforms } from './transforms';
 
 const STATE_FAILED_RETCODE = 2;
@@ -54,6 +55,7 @@ async function compileAndRun(
   if (compiled.kind !== 'catalog') throw new BrineError('the compile gave no catalog');
 
   const { catalog, pillar } = compiled;
+  outer.files.expect?.(sourcesOf(catalog));
   const scopes = new Scopes(request, outer, transforms);
   const onResults = (batch: StateResult[]): void => {
     if (!outer.isInStateRun) outer.job.onResults(batch, catalog.states.length + scopes.delayedStates);
