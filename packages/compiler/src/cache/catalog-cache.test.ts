@@ -159,7 +159,11 @@ test.each([
 ])('past its limit of %s the cache drops what was used longest ago', async (_, limits) => {
   const cache = new CatalogCache(new FileRoots(new Map()), limits);
   const add = (key) =>
-    cache.add(key, { minion: new Map(), files: new Map() }, { kind: 'view', value: key.repeat(10_000) });
+    cache.add(
+      key,
+      { minion: new Map(), files: new Map(), mine: new Map() },
+      { kind: 'view', value: key.repeat(10_000) },
+    );
   const has = async (key) => (await cache.find(key, {})) !== undefined;
   add('a');
   add('b');

@@ -7,7 +7,6 @@ import type { Mine } from '../mine/mine';
 import type { Compiles } from './compiles';
 import type { FileServer } from './file-server';
 import { eventRoutes, fireStart } from './minion-events';
-import { SharedLists } from './packed';
 import type { Roster } from './roster';
 import type { Session } from './session';
 
@@ -25,10 +24,10 @@ export interface MinionServices {
 /** All that an accepted minion may ask. Each handler takes the minion from the session, never from the message. */
 export function minionRoutes(services: MinionServices): Routes<Session> {
   const { jobs, jobSecrets, compiles, files, events } = services;
-  const functionLists = new SharedLists();
+  const { commons } = services.roster;
   return routes<Session>(
-    answer(fromMinion.announce, (facts, session) => {
-      session.learn(facts);
+    answer(fromMinion.announce, ({ grains, opts }, session) => {
+      session.learn({ grains: commons.mapping(grains), opts: commons.mapping(opts) });
       return refreshPillar(services, session);
     }),
     answer(fromMinion.report, ({ jids }, session) => join(services, session, jids)),
@@ -36,7 +35,7 @@ export function minionRoutes(services: MinionServices): Routes<Session> {
       session.allowance.rendering(() => compiles.pillar(session, request)),
     ),
     answer(fromMinion.compile, (body, session) => {
-      body.functions = functionLists.share(body.functions);
+      body.functions = commons.names(body.functions);
       return session.allowance.rendering(() => compiles.states(session, body));
     }),
     answer(fromMinion.compileDelayed, (body, session) =>

@@ -5,7 +5,7 @@ import type { Store } from '@brine/store';
 import { compileTarget, listedIds, type Target, type TargetedMinion } from '@brine/target';
 import { seal, unseal } from '@brine/transport';
 import * as z from 'zod/mini';
-import { PackedDict } from './packed';
+import { Commons } from './commons';
 import type { Session } from './session';
 
 /** What is sealed for a minion: its pillar, alone or with its secrets. */
@@ -14,8 +14,8 @@ const sealedSchema = z.union([dictSchema, z.tuple([dictSchema, z.array(z.string(
 /** A minion with an accepted key. Its grains and pillar are unknown until it has announced itself once. */
 interface Member {
   readonly id: string;
-  grains?: PackedDict | undefined;
-  pillar?: PackedDict | undefined;
+  grains?: Dict | undefined;
+  pillar?: Dict | undefined;
   secrets?: Secrets | undefined;
   digest?: string | undefined;
   daemon?: Session | undefined;
@@ -23,6 +23,7 @@ interface Member {
 
 /** The accepted minions: what the master knows of each for targeting, and which are connected. */
 export class Roster {
+  readonly commons = new Commons();
   readonly #members = new Map<string, Member>();
   readonly #removalListeners: ((id: string) => void)[] = [];
 
@@ -39,8 +40,10 @@ export class Roster {
       // A pillar that was sealed under an earlier master key is unknown until its minion connects.
       const bytes = unseal(sealed, sealingKey);
       const known = bytes && unsealedMember(grains, bytes);
-      if (roster.#members.has(id))
-        roster.#members.set(id, { id, grains: new PackedDict(decodeAs(dictSchema, grains)), ...known });
+      if (!roster.#members.has(id)) continue;
+      const { commons } = roster;
+      const pillar = known?.pillar && commons.mapping(known.pillar);
+      roster.#members.set(id, { id, grains: commons.mapping(decodeAs(dictSchema, grains)), ...known, pillar });
     }
     return roster;
   }
@@ -66,9 +69,7 @@ export class Roster {
   /** The ids that `target` surely matches, sorted, and those that it lists in vain. */
   select(target: Target): { minions: string[]; missing: string[] } {
     const matches = compileTarget(target);
-    const minions = [...this.#members.values()]
-      .filter((member) => matches(targeted(member)) === true)
-      .map(({ id }) => id);
+    const minions = [...this.#members.values()].filter((member) => matches(member) === true).map(({ id }) => id);
     return { minions: minions.sort(compareText), missing: listedIds(target).filter((id) => !this.#members.has(id)) };
   }
 
@@ -100,7 +101,7 @@ export class Roster {
     const member = this.#members.get(id);
     const digest = digestOf(encode(grains), encode(pillar));
     if (!member || member.digest === digest) return;
-    Object.assign(member, { grains: new PackedDict(grains), pillar: new PackedDict(pillar), digest });
+    Object.assign(member, { grains, pillar: this.commons.mapping(pillar), digest });
     const secrets = this.secretsOf(id);
     // Grains are not sealed, and a state may have put a secret in one.
     const shownGrains = new Redactor(new Secrets(secretsIn(grains, secrets))).value(grains);
@@ -116,24 +117,9 @@ export class Roster {
 
 function unsealedMember(grains: Uint8Array, bytes: Uint8Array): Pick<Member, 'pillar' | 'secrets' | 'digest'> {
   const kept = decodeAs(sealedSchema, bytes);
-  if (!Array.isArray(kept)) return { pillar: new PackedDict(kept), digest: digestOf(grains, bytes) };
+  if (!Array.isArray(kept)) return { pillar: kept, digest: digestOf(grains, bytes) };
   const [pillar, secrets] = kept;
-  return { pillar: new PackedDict(pillar), secrets: new Secrets(secrets), digest: digestOf(grains, encode(pillar)) };
-}
-
-/** Unpacks only what a target looks at. */
-function targeted(member: Member): TargetedMinion {
-  let grains: Dict | undefined;
-  let pillar: Dict | undefined;
-  return {
-    id: member.id,
-    get grains() {
-      return (grains ??= member.grains?.unpack());
-    },
-    get pillar() {
-      return (pillar ??= member.pillar?.unpack());
-    },
-  };
+  return { pillar, secrets: new Secrets(secrets), digest: digestOf(grains, encode(pillar)) };
 }
 
 function digestOf(grains: Uint8Array, pillar: Uint8Array): string {

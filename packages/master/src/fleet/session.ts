@@ -1,7 +1,6 @@
 import { BrineError, describeError, type MinionFacts } from '@brine/core';
 import { fromMaster, type Channel, type Role } from '@brine/transport';
 import type { Allowance } from './allowance';
-import { PackedDict } from './packed';
 
 /** One connection under an accepted key. Its `id` is the only identity that the master believes. */
 export class Session {
@@ -36,16 +35,6 @@ export class Session {
 
   learn({ grains, opts }: Omit<MinionFacts, 'id'>): void {
     const { id } = this;
-    const packed = { grains: new PackedDict(grains.set('id', id)), opts: new PackedDict(opts.set('id', id)) };
-    // Unpacked at each use, so that a compile that waits its turn does not hold them either.
-    this.#facts = {
-      id,
-      get grains() {
-        return packed.grains.unpack();
-      },
-      get opts() {
-        return packed.opts.unpack();
-      },
-    };
+    this.#facts = { id, grains: grains.set('id', id), opts: opts.set('id', id) };
   }
 }

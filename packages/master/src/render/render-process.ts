@@ -14,6 +14,8 @@ import { answer, channelOver, hear, routes, type Channel } from '@brine/transpor
 import { fromRenderer, toRenderer, type Suspect } from './messages';
 
 const TICK_MS = 250;
+/** Left alone, V8 lets the heap of a busy process grow to four times what it holds. */
+const THRIFTY_HEAP = ['--max-semi-space-size=8', '--heap-growing-percent=50'];
 
 export interface RenderLimits {
   readonly heapMegabytes: number;
@@ -60,7 +62,7 @@ export class RenderProcess {
   constructor({ program, masterOpts, limits, log }: ProcessOptions, events: ProcessEvents) {
     this.#limits = limits;
     this.#events = events;
-    const flags = [`--max-old-space-size=${limits.heapMegabytes}`];
+    const flags = [`--max-old-space-size=${limits.heapMegabytes}`, ...THRIFTY_HEAP];
     this.#child = spawn(process.execPath, [...flags, program], { stdio: ['ignore', 'ignore', 'pipe', 'pipe'] });
     this.#reportDeath();
     // Node leaves `stdio` unset when it runs out of descriptors.
