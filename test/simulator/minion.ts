@@ -41,6 +41,7 @@ export class SimulatedMinion {
       hear(fromMaster.refresh, () => undefined),
       answer(fromMaster.slowGrains, () => grains),
       this.upstream.hostCalls,
+      this.upstream.newSecrets,
     );
     channel.serve(served, null);
     await this.upstream.siteFeed.over(channel);
