@@ -8,6 +8,7 @@ import { distance } from './distance';
 import { growth } from './growth';
 import { largeFile } from './large-file';
 import type { Row } from './measure';
+import { mine } from './mine';
 import { otherTools } from './other-tools';
 import { processes } from './processes';
 import { scale } from './scale';
@@ -27,6 +28,7 @@ const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
   ['scale', scale],
   ['distance', distance],
   ['age', age],
+  ['mine', mine],
   ['processes', processes],
   ['beside-salt', besideSalt],
   ['twenty-minions', twentyMinions],

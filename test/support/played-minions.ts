@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { dict, silentLogger, type KeyState, type Value } from '@brine/core';
 import {
+  answer,
   dialMaster,
+  fromMaster,
   fromMinion,
   KeyFiles,
   KeyPair,
@@ -41,7 +43,13 @@ export class PlayedMinions {
   /** A daemon that is ready for jobs, and deals with the master's messages as `served` says. */
   async join(id: string, ...served: Route<Channel>[]): Promise<Channel> {
     const { channel } = await this.dial(id);
-    channel.serve(routes(...served), channel);
+    channel.serve(
+      routes(
+        answer(fromMaster.secrets, () => null),
+        ...served,
+      ),
+      channel,
+    );
     await announce(channel);
     await channel.request(fromMinion.report, { jids: [] });
     return channel;

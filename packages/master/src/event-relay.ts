@@ -1,25 +1,32 @@
 import { compileGlob, describeError, dict, type Dict, type Logger } from '@brine/core';
-import { MIB, toOperator, type Channel } from '@brine/transport';
+import { MAX_MESSAGE_BYTES, MIB, toOperator, type Channel } from '@brine/transport';
 import type { EventBus } from './events';
 
-const MOST_UNREAD_BYTES = 8 * MIB;
+/** A listener may be this far behind for long. A fleet's returns come together, so for a moment it may be much further. */
+const MOST_UNREAD_BYTES = { lasting: 8 * MIB, passing: MAX_MESSAGE_BYTES + 8 * MIB };
+const CATCHING_UP_MS = 5000;
 const TOO_SLOW = 'events came faster than they were read';
 
 /** Sends an operator the events that it asks for, until it leaves or falls too far behind. Nothing waits for it. */
 export async function relayEvents(events: EventBus, tagGlob: string, client: Channel, log: Logger): Promise<null> {
   const isWanted = compileGlob(tagGlob);
-  // One very large return must not count against a listener that is busy reading it.
-  let largestUnread = 0;
+  const cutOffBeyond = (mostBytes: number): void => {
+    if (!client.isOpen || client.unsentBytes <= mostBytes) return;
+    log.warn(`cut off a listener to ${tagGlob}: ${TOO_SLOW}`);
+    client.close(TOO_SLOW);
+  };
+  let catchingUp: NodeJS.Timeout | undefined;
+  const lookAgain = (): void => {
+    catchingUp = undefined;
+    cutOffBeyond(MOST_UNREAD_BYTES.lasting);
+  };
   const stop = events.listen((tag, data) => {
-    if (!isWanted(tag) || !client.isOpen) return;
-    const unread = client.unsentBytes;
-    if (unread - largestUnread > MOST_UNREAD_BYTES) {
-      log.warn(`cut off a listener to ${tagGlob}: ${TOO_SLOW}`);
-      client.close(TOO_SLOW);
-      return;
-    }
+    if (!isWanted(tag)) return;
     send(tag, data, client);
-    largestUnread = Math.max(Math.min(largestUnread, unread), client.unsentBytes - unread);
+    cutOffBeyond(MOST_UNREAD_BYTES.passing);
+    if (client.unsentBytes > MOST_UNREAD_BYTES.lasting) {
+      catchingUp ??= setTimeout(lookAgain, CATCHING_UP_MS).unref();
+    }
   });
   await client.closed.finally(stop);
   return null;

@@ -34,7 +34,7 @@ function partOf(whole: Dict, wanted: boolean | string[]): Dict | undefined {
 }
 
 /** Resolves when the master has fired the event. False where there is no master. */
-export async function send(event: SentEvent, { sendEvent, log }: HostContext): Promise<boolean> {
+async function send(event: SentEvent, { sendEvent, log }: HostContext): Promise<boolean> {
   if (sendEvent) await sendEvent(event);
   else log.warn(`there is no master to hear the event ${repr(event.tag)}`);
   return sendEvent !== undefined;

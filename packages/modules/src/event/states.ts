@@ -1,7 +1,7 @@
 import { describeEventFault, dict } from '@brine/core';
 import { cannot, defineState, flag, optional, required, text, waiting } from '@brine/functions';
 import type { Arguments, DeclaredStateFunction, Plan, PlanContext } from '@brine/functions';
-import { eventOf, eventParameters, send } from './functions';
+import { eventOf, eventParameters } from './functions';
 
 const { others, ...named } = eventParameters;
 const parameters = {
@@ -21,9 +21,10 @@ function planEvent(args: Arguments<typeof parameters>, context: PlanContext): Pl
     comment: 'Event would have been fired',
     changes,
     isUncounted: !args.show_changed,
-    async apply() {
-      const isHeard = await send(event, context);
-      const comment = isHeard ? 'Event fired' : 'Event fired, with no master to hear it';
+    async apply(functions) {
+      const { data, tag, preload = null } = event;
+      const isHeard = await functions.call({ fun: 'event.fire_master', args: [data, tag, preload], kwargs: new Map() });
+      const comment = isHeard === true ? 'Event fired' : 'Event fired, with no master to hear it';
       return { result: true, comment, changes: args.show_changed ? changes : dict() };
     },
   };
