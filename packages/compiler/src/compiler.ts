@@ -5,6 +5,7 @@ import { pureFunctions, Registry } from '@brine/functions';
 import { Renderer } from '@brine/render';
 import { CatalogCache } from './cache/catalog-cache';
 import { askingOnce } from './cache/questions';
+import type { Shelf } from './cache/shelf';
 import { compileDelayed, type DelayedOrder } from './delayed/compile-delayed';
 import { recordSchema } from './delayed/record';
 import { withSlowGrains, type CompileFacts, type GrainGuard } from './grain-guard';
@@ -26,6 +27,7 @@ export interface CompilerOptions {
   /** What pillar templates see as `opts`. A minion that compiles for itself gives none, and they see its own. */
   readonly masterOpts?: Dict | undefined;
   readonly log: Logger;
+  readonly shelf?: Shelf | undefined;
 }
 
 /** What answers a compile's host calls, and where its transforms run. */
@@ -43,10 +45,12 @@ export class Compiler {
   readonly #stateRoots: FileRoots;
   readonly #pillarRoots: FileRoots;
   readonly #cache: CatalogCache;
+  readonly #shelf: Shelf | undefined;
   /** Apart from the other, so that one long loop cannot push the fleet's catalogs out. */
   readonly #delayedCache: CatalogCache;
 
-  constructor({ settings, masterOpts, log }: CompilerOptions) {
+  constructor({ settings, masterOpts, log, shelf }: CompilerOptions) {
+    this.#shelf = shelf;
     this.#settings = settings;
     this.#masterOpts = masterOpts;
     this.#toolkit = { renderer: new Renderer(), pureFunctions: new Registry(pureFunctions), log };
@@ -162,6 +166,7 @@ export class Compiler {
       toolkit: { ...this.#toolkit, secrets, log: secrets.hidden.guard(log ?? this.#toolkit.log) },
       roots: this.#stateRoots,
       cache: prevRet ? this.#delayedCache : this.#cache,
+      shelf: prevRet ? undefined : this.#shelf,
       mustRender: log?.isLevelEnabled('debug') ?? false,
       settings,
       request,

@@ -17,3 +17,4 @@ export type { CompileFacts } from './grain-guard';
 export { withSlowGrains } from './grain-guard';
 export { markedSecrets } from './secrets/marked';
 export { NaclBoxes } from './secrets/nacl';
+export { Shelf } from './cache/shelf';

@@ -7,6 +7,7 @@ import type { Call, Catalog, CompileRequest, CompileResult, Dict, FunctionCaller
 import { parseYaml } from '@brine/formats';
 import type { MineReader } from '@brine/target';
 import * as z from 'zod/mini';
+import type { Shelf } from './cache/shelf';
 import { Compiler, type CompileHost } from './compiler';
 
 /** A minion for tests. Its mappings are written as YAML. */
@@ -45,7 +46,7 @@ export class ScratchFolder {
 export class ScratchTree {
   readonly compiler: Compiler;
 
-  constructor(folder: ScratchFolder, config = '', log: Logger = silentLogger) {
+  constructor(folder: ScratchFolder, config = '', log: Logger = silentLogger, shelf?: Shelf) {
     const placed = (text: string): Dict => yaml(text.replaceAll('@/', `${folder.path}/`));
     const opts = new Map([
       ...placed('{file_roots: {base: [@/salt]}, pillar_roots: {base: [@/pillar]}}'),
@@ -53,7 +54,7 @@ export class ScratchTree {
     ]);
     const settings = z.object(treeSettingsShape).parse(Object.fromEntries(opts));
     const folders = { config_dir: folder.path, pki_dir: folder.at('pki') };
-    this.compiler = new Compiler({ settings: { ...settings, ...folders }, masterOpts: opts, log });
+    this.compiler = new Compiler({ settings: { ...settings, ...folders }, masterOpts: opts, log, shelf });
   }
 
   /** Compiles the SLS names given with commas between them, or with none the top file. */

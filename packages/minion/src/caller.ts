@@ -1,4 +1,7 @@
-import { nextJid, type Call, type Dict } from '@brine/core';
+import fs from 'node:fs';
+import path from 'node:path';
+import { Shelf } from '@brine/compiler';
+import { BRINE_VERSION, nextJid, type Call, type Dict } from '@brine/core';
 import type { Job } from './context';
 import { Minion, type MinionSetup } from './minion';
 import { Performer, type Performance } from './performer';
@@ -37,8 +40,15 @@ function compilesItsOwnPillar({ fun }: Call): boolean {
 }
 
 async function masterlessMinion(setup: MinionSetup, signal: AbortSignal): Promise<Minion> {
-  const minion = new Minion(setup, new LocalUpstream(setup.config.settings, setup.log));
+  const { settings } = setup.config;
+  const shelf = new Shelf(path.join(settings.cachedir, 'brine', 'catalogs'), buildStamp());
+  const minion = new Minion(setup, new LocalUpstream(settings, setup.log, shelf));
   await minion.readGrains();
   await minion.adoptSiteGrains(await minion.upstream.site(signal), signal);
   return minion;
+}
+
+/** The version alone would not tell two builds from git apart. */
+function buildStamp(): string {
+  return `${BRINE_VERSION} ${fs.statSync(process.argv[1] ?? process.execPath).ctimeMs}`;
 }

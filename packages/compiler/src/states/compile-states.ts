@@ -10,6 +10,7 @@ import {
 } from '@brine/core';
 import type { CatalogCache } from '../cache/catalog-cache';
 import { fingerprint, type Subject } from '../cache/questions';
+import type { Shelf } from '../cache/shelf';
 import { Recording } from '../cache/recording';
 import type { Scope } from '../delayed/job-scopes';
 import { NO_ANCESTRY, recordOf } from '../delayed/record';
@@ -33,6 +34,7 @@ export interface StateJob {
   readonly settings: TreeSettings;
   readonly roots: FileRoots;
   readonly cache: CatalogCache;
+  readonly shelf: Shelf | undefined;
   /** Set when someone wants to read the rendered text, which a cached result does not have. */
   readonly mustRender: boolean;
   readonly request: CompileRequest;
@@ -71,6 +73,8 @@ async function foundOrMade(job: StateJob, key: string, make: (inputs: Inputs) =>
   const { subject, cache, roots, toolkit } = job;
   const endTurn = await cache.takeTurn(key);
   try {
+    const shelved = shelfOf(job)?.take(key);
+    if (shelved) cache.add(key, shelved.evidence, shelved.product);
     const cached = await cache.find(
       key,
       subject,
@@ -85,11 +89,21 @@ async function foundOrMade(job: StateJob, key: string, make: (inputs: Inputs) =>
     const product = await make(recording.inputs);
     const { found: secrets, hasLeftCiphertext } = toolkit.secrets;
     const evidence = hasLeftCiphertext ? undefined : recording.evidence();
-    if (evidence && !(product instanceof Faults)) cache.add(key, evidence, { ...product, secrets });
+    if (evidence && !(product instanceof Faults)) {
+      cache.add(key, evidence, { ...product, secrets });
+      shelfOf(job)?.put(key, evidence, product);
+    }
     return { product, left: recording.data() };
   } finally {
     endTurn();
   }
+}
+
+/** A catalog may hold any secret that its compile knew, so a host with one keeps none on disk. */
+function shelfOf({ shelf, toolkit: { secrets } }: StateJob): Shelf | undefined {
+  if (secrets.hidden.isEmpty && secrets.found.length === 0) return shelf;
+  shelf?.clear();
+  return undefined;
 }
 
 async function produce(job: StateJob, assignments: Assignments, inputs: Inputs): Promise<Product | Faults> {

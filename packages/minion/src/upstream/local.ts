@@ -1,5 +1,5 @@
 import { answerCallback, Compiler, isOwnPillar, ledgerInMemory, openScopeIn, stateFileRoots } from '@brine/compiler';
-import { surveySite, type CompileFacts, type FileRoots, type RenderLedger } from '@brine/compiler';
+import { surveySite, type CompileFacts, type FileRoots, type RenderLedger, type Shelf } from '@brine/compiler';
 import type { MinionSettings } from '@brine/config';
 import { Secrets, unlessAborted, type CompileResult, type DelayedRequest } from '@brine/core';
 import type { Dict, LocalFileSource, Logger, MinionFacts, PillarRequest } from '@brine/core';
@@ -18,10 +18,10 @@ export class LocalUpstream implements Upstream {
   readonly #hostFunctions = new Registry(hostFunctions);
   readonly #ledgers = new WeakMap<Compilation['job'], RenderLedger<CompileResult>>();
 
-  constructor(settings: MinionSettings, log: Logger) {
+  constructor(settings: MinionSettings, log: Logger, shelf?: Shelf) {
     this.#settings = settings;
     this.mine = new LocalMine(settings.cachedir, settings.nodegroups);
-    this.#compiler = new Compiler({ settings, log: this.secrets.guard(log) });
+    this.#compiler = new Compiler({ settings, log: this.secrets.guard(log), shelf });
     this.#files = stateFileRoots(settings);
   }
 
@@ -82,7 +82,7 @@ export class LocalUpstream implements Upstream {
 
   #factsForCompile(facts: MinionFacts, pillar?: Dict): CompileFacts {
     const mine: CompileFacts['mine'] = (query) => this.mine.read(query, { ...facts, pillar });
-    return { ...facts, mine, secrets: { tell: (secrets) => this.secrets.add(secrets) } };
+    return { ...facts, mine, secrets: { known: this.secrets.list(), tell: (secrets) => this.secrets.add(secrets) } };
   }
 
   #ledgerOf(job: Compilation['job']): RenderLedger<CompileResult> {
