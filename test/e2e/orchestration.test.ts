@@ -10,14 +10,21 @@ const QUICK = { recon_default: 100, recon_max: 200 };
 
 let fleet;
 beforeAll(async () => {
-  fleet = await Fleet.create({ master: { id: 'boss' } });
+  fleet = await Fleet.create({ master: { id: 'boss', secret_pillar: ['token'] } });
   fleet.write({
+    'pillar/top.sls': 'base: {boss_master: [boss]}',
+    'pillar/boss.sls':
+      "{token: correct-horse, sizes: {{ salt.saltutil.runner('mine.get', tgt='*', fun='size') | json }} }",
     'salt/note.sls': `note: {file.managed: [name: "${fleet.folder}/{{ pillar.file }}.{{ grains.id }}", contents: hi]}`,
     'salt/quiet.sls': 'quiet: test.nop',
     'salt/picky.sls': `picky: test.{{ 'fail' if grains.id == 'web1' else 'succeed' }}_without_changes`,
   });
   await fleet.startMaster();
-  await fleet.startMinions({ web1: QUICK, web2: QUICK, away: QUICK });
+  await fleet.startMinions({
+    web1: { ...QUICK, mine_functions: { size: { mine_function: 'test.echo', text: 'large' } } },
+    web2: QUICK,
+    away: QUICK,
+  });
   await fleet.daemon('away').stop();
 });
 afterAll(() => fleet.remove());
@@ -122,9 +129,32 @@ send: {salt.function: [name: event.send, tgt: 'web*', arg: [app/shop/ready], bat
   expect(steps.wait).toMatchObject({ result: true, changes: { minions_seen: ['web1', 'web2'] } });
 });
 
+test('a step can fire an event, and a template can read the mine', async () => {
+  await fleet.salt('web1', 'mine.update');
+  const { steps } = await orchestrate(`
+wait: {salt.wait_for_event: [name: 'salt/state_result/*/told', id_list: [boss_master], timeout: 40, parallel: True]}
+tell: {cmd.run: [name: "echo {{ salt.mine.get('*', 'size').web1 }} {{ pillar.sizes.web1 }}", fire_event: told]}
+`);
+  expect([steps.wait.result, steps.tell.changes.stdout]).toEqual([true, 'large large']);
+});
+
+test("a secret of the master's pillar reaches the minions, and no output or job", async () => {
+  const { steps } = await orchestrate(`
+pass: {salt.function: [name: cmd.run, tgt: web1, arg: ['echo {{ pillar.token }} | tee ${fleet.path('token')}']]}
+call: {salt.runner: [name: event.send, tag: t, data: {key: {{ pillar.token }} }]}
+`);
+  expect([fleet.read('token'), steps.pass.changes.ret.web1]).toEqual(['correct-horse\n', '<redacted>']);
+  for (const { __jid__ } of Object.values(steps)) {
+    const stored = JSON.stringify(await fleet.json('salt-run', 'jobs.list_job', __jid__));
+    expect([stored.includes('<redacted>'), stored.includes('correct-horse')]).toEqual([true, false]);
+  }
+});
+
 describe('a dry run', () => {
   test('changes nothing, and predicts what the real run does', async () => {
+    const inner = write(`inner: {file.touch: [name: ${fleet.path('called')}]}`);
     const text = `
+{% do salt.saltutil.runner('state.orch', mods='${inner}') if opts.test %}
 change: {salt.state: [tgt: 'web*', sls: note, pillar: {file: dry}, test: False]}
 same: {salt.state: [tgt: 'web*', sls: quiet]}
 follow: {salt.function: [name: cmd.run, tgt: 'web*', arg: [touch ${fleet.path('called')}], onchanges: [salt: change]]}

@@ -71,8 +71,8 @@ export class Fleet {
   }
 
   /** Starts the daemon of that name, without waiting for it. */
-  launch(name: string): Program {
-    const daemon = this.start(name === 'master' ? 'salt-master' : 'salt-minion', name, ['-l', 'info']);
+  launch(name: string, options?: ProgramOptions): Program {
+    const daemon = this.start(name === 'master' ? 'salt-master' : 'salt-minion', name, ['-l', 'info'], options);
     this.#daemons.set(name, daemon);
     return daemon;
   }

@@ -22,7 +22,12 @@ export async function orchestrate(master: Channel, call: Call, printer: Printer)
   const environment = new Map(Object.entries(process.env).map(([name, value = '']) => [name, value]));
   try {
     const { value, retcode, outputter, isError } = await master
-      .request(fromOperator.runner, { call, user: operatorName(), environment, wantsProgress: progress !== undefined })
+      .request(fromOperator.runner, {
+        call,
+        user: operatorName(),
+        environment,
+        follow: progress ? 'progress' : 'start',
+      })
       .finally(() => progress?.close());
     if (isError) complain(str(value));
     else printer.print(value, outputter);

@@ -73,13 +73,7 @@ export async function saltRun(): Promise<number> {
 
 async function run(master: Channel, call: Call, printer: Printer): Promise<number> {
   const pieces = dict();
-  master.serve(
-    routes(
-      hear(toOperator.piece, (piece) => mergeInto(pieces, piece)),
-      hear(toOperator.started, () => undefined),
-    ),
-    null,
-  );
+  master.serve(routes(hear(toOperator.piece, (piece) => mergeInto(pieces, piece))), null);
   const { value, retcode, outputter, isError } = await master.request(fromOperator.runner, {
     call,
     user: operatorName(),

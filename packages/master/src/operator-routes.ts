@@ -17,14 +17,14 @@ export function operatorRoutes(services: MasterParts): Routes<Channel> {
       const chunk = (path: string, offset: number) => client.request(toOperator.lentChunk, { path, offset });
       return services.files.lend({ manifest, chunk, ended: client.closed });
     }),
-    answer(fromOperator.runner, ({ call, user, environment, wantsProgress }, client) =>
+    answer(fromOperator.runner, ({ call, user, environment, follow }, client) =>
       services.launcher.runner(
         call,
         { user },
         {
           gather: (pieces) => sendPieces(pieces, client),
-          started: (jid) => client.notify(toOperator.started, jid),
-          monitor: wantsProgress ? monitorOn(client) : undefined,
+          started: (jid) => follow && client.notify(toOperator.started, jid),
+          monitor: follow === 'progress' ? monitorOn(client) : undefined,
           signal: signals.of(client),
           environment,
         },

@@ -31,7 +31,13 @@ export async function callLocally(
   if (!calls.every(compilesItsOwnPillar)) await minion.announce(signal);
   return {
     jid,
-    ...(await new Performer(minion, setup.tools).perform(calls, { jid, signal, onResults, onReveal, isOnHost: true })),
+    ...(await new Performer(minion, setup.onMaster).perform(calls, {
+      jid,
+      signal,
+      onResults,
+      onReveal,
+      isOnHost: true,
+    })),
   };
 }
 
@@ -41,8 +47,9 @@ function compilesItsOwnPillar({ fun }: Call): boolean {
 
 async function masterlessMinion(setup: MinionSetup, signal: AbortSignal): Promise<Minion> {
   const { settings } = setup.config;
-  const shelf = new Shelf(path.join(settings.cachedir, 'brine', 'catalogs'), buildStamp());
-  const minion = new Minion(setup, new LocalUpstream(settings, setup.log, shelf));
+  // An orchestration's compile hears from the master, so none is kept.
+  const shelf = setup.onMaster ? undefined : new Shelf(path.join(settings.cachedir, 'brine', 'catalogs'), buildStamp());
+  const minion = new Minion(setup, new LocalUpstream(settings, setup.log, shelf, setup.onMaster));
   await minion.readGrains();
   await minion.adoptSiteGrains(await minion.upstream.site(signal), signal);
   return minion;

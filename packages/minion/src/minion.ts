@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { LoadedConfig, MinionSettings } from '@brine/config';
 import { dict, equals, SLOW_GRAINS, type Dict, type GrainLookUp, type Logger, type MinionFacts } from '@brine/core';
-import type { DeclaredStateFunction, HostFunction } from '@brine/functions';
 import { readHostGrains } from '@brine/modules';
 import { SiteGrainSource } from './site/grain-source';
 import { grainsForJob, HostGrainSource } from './slow-grains';
+import type { OnMaster } from './upstream/on-master';
 import type { SiteSource, Upstream } from './upstream/upstream';
 
 export interface MinionSetup {
@@ -15,8 +15,7 @@ export interface MinionSetup {
   readonly log: Logger;
   /** The script that transform processes run. */
   readonly transformProgram: string;
-  /** States and functions beyond the built-in ones: those of an orchestration. */
-  readonly tools?: { readonly states: readonly DeclaredStateFunction[]; readonly functions: readonly HostFunction[] };
+  readonly onMaster?: OnMaster;
 }
 
 /** What one host knows of itself, for a daemon and for `salt-call` alike: its settings, grains and pillar. */

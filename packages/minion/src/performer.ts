@@ -17,11 +17,11 @@ export class Performer {
   readonly #toolbox: Toolbox;
   readonly #toolboxes: Toolboxes;
 
-  constructor(minion: Minion, tools?: MinionSetup['tools']) {
+  constructor(minion: Minion, onMaster?: MinionSetup['onMaster']) {
     this.#minion = minion;
     this.#toolbox = {
-      functions: new Registry([...builtInFunctions, ...(tools?.functions ?? [])]),
-      states: new Registry([...stateFunctions, ...(tools?.states ?? [])]),
+      functions: new Registry([...builtInFunctions, ...(onMaster?.functions ?? [])]),
+      states: new Registry([...stateFunctions, ...(onMaster?.states ?? [])]),
       renderer: new Renderer(),
       runningJobs: new RunningJobs(minion.settings.cachedir, minion.log),
       siteFaults: [],

@@ -1,5 +1,6 @@
 import type { Call } from '../calls';
 import type { StateResult } from '../catalog';
+import type { SentEvent } from '../events';
 import { str } from '../values/print';
 import { isBytes, isDict, isList, isTruthy, type Dict, type Value } from '../values/value';
 import { textOf } from './leaves';
@@ -38,6 +39,10 @@ export class Redactor {
       args: args.map((value) => this.value(value)),
       kwargs: new Map(Array.from(kwargs, ([name, value]) => [str(this.#key(name)), this.value(value)])),
     }));
+  }
+
+  event({ tag, data, preload }: SentEvent): SentEvent {
+    return { tag: this.secrets.hide(tag), data: this.value(data), preload: preload && this.value(preload) };
   }
 
   #copy(value: Value, copies: Map<Value, Value>): Value {

@@ -16,6 +16,7 @@ export interface RolloutOrder {
   readonly batch: Batch;
   readonly patienceMs: number;
   readonly watcher: JobWatcher;
+  readonly secrets: string[];
   /** Sends the job's offer, and tracks the part from then on. */
   readonly offer: (part: RunningPart, channel: Channel) => void;
 }
@@ -59,23 +60,24 @@ export class Rollout {
   }
 
   async #admit(minion: string): Promise<void> {
-    const { job, offer } = this.order;
+    const { job, secrets, offer } = this.order;
     // Taken before the part is opened: a daemon that connects meanwhile is told that the job will not run.
-    const channel = this.parts.roster.daemonOf(minion)?.channel;
+    const daemon = this.parts.roster.daemonOf(minion);
     const part = this.#partFor(minion);
-    if (channel) this.#opening.add(minion);
-    const fault = await this.parts.store.updateUnstarted(job.jid, [minion], channel ? undefined : AWAY).then(
+    if (daemon) this.#opening.add(minion);
+    const fault = await this.parts.store.updateUnstarted(job.jid, [minion], daemon ? undefined : AWAY).then(
       (count) => (count === 1 ? undefined : 'its job was pruned'),
       (error: unknown) => `the store failed (${describeError(error)})`,
     );
     if (fault !== undefined) this.#window.stop(fault);
     this.#opening.delete(minion);
 
-    if (!channel) part.tell(AWAY, false);
+    if (!daemon) part.tell(AWAY, false);
     else if (this.#stopping) await this.endings.declareUnoffered(part, this.#stopping.ending);
     else {
       this.#offered.add(part);
-      offer(part, channel);
+      daemon.tellSecrets(secrets);
+      offer(part, daemon.channel);
     }
   }
 

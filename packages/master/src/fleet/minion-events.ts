@@ -51,6 +51,6 @@ async function fireInTurn(events: EventBus, event: SentEvent, { id, allowance, c
   return null;
 }
 
-function stamped({ tag, data, preload = dict() }: SentEvent, id: string): Dict {
+export function stamped({ tag, data, preload = dict() }: SentEvent, id: string): Dict {
   return new Map([...preload, ...dict({ id, tag, data, pretag: null, cmd: '_minion_event' })]);
 }

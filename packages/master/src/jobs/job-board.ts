@@ -39,6 +39,8 @@ export interface Dispatch {
   readonly missing: readonly string[];
   readonly patienceMs: number;
   readonly batch?: Batch | undefined;
+  /** A batch tells these to each minion in its turn, since it may have connected only by then. */
+  readonly secrets?: string[];
   /** Stops a batch. */
   readonly signal?: AbortSignal | undefined;
   readonly watcher: JobWatcher & { started(jid: string): void };
@@ -109,7 +111,7 @@ export class JobBoard {
     fireJobStart(events, job, minions, missing);
     if (batch) {
       const send = (part: RunningPart, channel: Channel) => this.#offer(part, channel, offer);
-      const order = { job, minions, batch, patienceMs, watcher, offer: send };
+      const order = { job, minions, batch, patienceMs, watcher, secrets: request.secrets ?? [], offer: send };
       return this.batches.start(new Rollout(this.#parts, this.#endings, order), signal);
     }
     for (const { minion, daemon } of recipients) {

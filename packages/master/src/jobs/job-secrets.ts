@@ -10,12 +10,17 @@ export class JobSecrets {
     private readonly markedPaths: readonly string[],
   ) {}
 
-  /** The calls and target to record for a job that is about to be sent to `minions`. */
-  ofPublished(calls: readonly Call[], target: string, minions: readonly string[]): { calls: Call[]; target: string } {
-    const marked = this.#markedIn(calls);
+  /** The calls and target to record for a job that is about to be sent to `minions`, and the secrets that they were told. */
+  ofPublished(
+    calls: readonly Call[],
+    target: string,
+    minions: readonly string[],
+    given: readonly string[] = [],
+  ): { calls: Call[]; target: string; told: string[] } {
+    const marked = [...given, ...this.#markedIn(calls)];
     for (const id of minions) this.roster.daemonOf(id)?.tellSecrets(marked);
     const secrets = this.#held(calls, target, minions, marked);
-    return { calls: new Redactor(secrets).calls(calls), target: secrets.hide(target) };
+    return { calls: new Redactor(secrets).calls(calls), target: secrets.hide(target), told: marked };
   }
 
   /** The calls to record for a `salt-call`. */
@@ -26,8 +31,8 @@ export class JobSecrets {
   }
 
   /** The calls to record for a runner. */
-  ofOwn(calls: readonly Call[]): Call[] {
-    return new Redactor(new Secrets(this.#markedIn(calls))).calls(calls);
+  ofOwn(calls: readonly Call[], given: readonly string[] = []): Call[] {
+    return new Redactor(new Secrets([...given, ...this.#markedIn(calls)])).calls(calls);
   }
 
   /** `secret_pillar` also marks the values of a `pillar=` argument. */

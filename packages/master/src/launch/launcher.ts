@@ -11,7 +11,7 @@ import { MasterJobs } from './master-jobs';
 /** A parsed target and the minions that it matched. */
 export type Audience = Pick<Dispatch, 'target' | 'minions' | 'missing'> & { readonly text: TargetText };
 
-export interface JobOrder extends Initiator, Pick<Dispatch, 'batch' | 'signal'> {
+export interface JobOrder extends Initiator, Pick<Dispatch, 'batch' | 'signal'>, Pick<RunnerExtras, 'secrets'> {
   readonly calls: readonly Call[];
   /** How long a minion may take to accept the job, or to come back. The default is the `timeout` setting. */
   readonly timeoutSeconds?: number | undefined;
@@ -64,9 +64,18 @@ export class Launcher {
     if (batch && whenOnlineSeconds !== undefined) throw new BrineError('a batch cannot wait for minions that are away');
     if (audience.minions.length === 0) throw new BrineError(`no minion matches the target ${text.expression}`);
     const waitsUntil = whenOnlineSeconds === undefined ? undefined : Math.round(Date.now() + whenOnlineSeconds * 1000);
-    const recorded = jobSecrets.ofPublished(calls, text.expression, audience.minions);
+    const { told, ...recorded } = jobSecrets.ofPublished(calls, text.expression, audience.minions, order.secrets);
     const job = { ...recorded, user, startedBy, targetType: text.type, waitsUntil };
-    await jobs.dispatch({ ...audience, job, calls, patienceMs: timeoutSeconds * 1000, watcher, batch, signal });
+    await jobs.dispatch({
+      ...audience,
+      job,
+      calls,
+      patienceMs: timeoutSeconds * 1000,
+      watcher,
+      batch,
+      signal,
+      secrets: told,
+    });
   }
 
   /** As `dispatch`, for a caller that wants the endings together. */

@@ -2,7 +2,9 @@ import {
   describeError,
   dict,
   mergeInto,
+  Redactor,
   saltCallsOf,
+  Secrets,
   type Call,
   type Dict,
   type Ending,
@@ -37,17 +39,22 @@ export class MasterJobs {
     if (initiator.startedBy === undefined && (registry.find(call.fun) ?? { onlyLooks: true }).onlyLooks)
       return invoke({});
 
-    const calls = this.parts.jobSecrets.ofOwn([{ ...call, fun: `${kind}.${call.fun}` }]);
+    const calls = this.parts.jobSecrets.ofOwn([{ ...call, fun: `${kind}.${call.fun}` }], extras.secrets);
     const job = await this.parts.jobs.registerOwn({ calls, ...initiator });
     const { jid } = job;
     extras.started?.(jid);
     this.parts.events.fire(`${TAG_PREFIXES[kind]}/${jid}/new`, () => describe(job));
     let ending: Ending = { outcome: 'returned' };
-    const result = await invoke({ jid, gather: merged, cutShort: (how) => (ending = how) });
-    await this.#keep(jid, { ...ending, result });
+    // A caller that hides secrets itself gets the real values. The store and the listeners never do.
+    const secrets = new Secrets(extras.secrets);
+    const takeSecrets = extras.takeSecrets && ((more: string[]) => secrets.add(more));
+    const result = await invoke({ jid, gather: merged, takeSecrets, cutShort: (how) => (ending = how) });
+    extras.takeSecrets?.(secrets.list());
+    const value = new Redactor(secrets).value(result.value);
+    await this.#keep(jid, { ...ending, result: { ...result, value } });
     this.parts.events.fire(`${TAG_PREFIXES[kind]}/${jid}/ret`, () =>
       describe(job)
-        .set('return', result.value)
+        .set('return', value)
         .set('success', result.retcode === 0),
     );
     return { ...result, jid };

@@ -1,4 +1,6 @@
-import type { Call, Ending, FunctionReturn } from '@brine/core';
+import { Redactor, saltCallsOf, Secrets, secretsIn } from '@brine/core';
+import type { Call, Dict, Ending, FunctionReturn, SentEvent } from '@brine/core';
+import type { MineQuery } from '@brine/target';
 import { hear, type Channel, type Route, type TargetText } from '@brine/transport';
 import { fromOrchestrator, toOrchestrator, type EventWait, type StepJob } from './messages';
 
@@ -9,17 +11,11 @@ export interface StepReturns {
   readonly endings: ReadonlyMap<string, Ending>;
 }
 
-/** The master, as an orchestration's steps see it. */
-export interface Master {
-  match(target: TargetText): Promise<string[]>;
-  runJob(job: StepJob): Promise<StepReturns>;
-  call(kind: 'runner' | 'wheel', call: Call): Promise<{ jid?: string | undefined; result: FunctionReturn }>;
-  awaitEvents(wait: EventWait): Promise<string[]>;
-}
-
 const UNKNOWN_MINION: Ending = { outcome: 'not connected', reason: 'no minion with this id has an accepted key' };
 
-export class MasterClient implements Master {
+/** The master, as an orchestration's steps see it. Secrets travel with what holds them, both ways. */
+export class MasterClient {
+  readonly secrets = new Secrets();
   readonly #endings = new Map<number, Map<string, Ending>>();
   #lastTicket = 0;
 
@@ -38,7 +34,11 @@ export class MasterClient implements Master {
     const [ticket, endings] = [++this.#lastTicket, new Map<string, Ending>()];
     this.#endings.set(ticket, endings);
     try {
-      const { jid, missing } = await this.channel.request(fromOrchestrator.job, { ticket, job });
+      const { jid, missing } = await this.channel.request(fromOrchestrator.job, {
+        ticket,
+        job,
+        secrets: this.#secretsIn(job.call),
+      });
       for (const id of missing) endings.set(id, UNKNOWN_MINION);
       return { jid, endings };
     } finally {
@@ -46,11 +46,31 @@ export class MasterClient implements Master {
     }
   }
 
-  call(kind: 'runner' | 'wheel', call: Call): ReturnType<Master['call']> {
-    return this.channel.request(fromOrchestrator.masterJob, { kind, call });
+  async call(kind: 'runner' | 'wheel', call: Call): Promise<{ jid?: string | undefined; result: FunctionReturn }> {
+    const { secrets, ...job } = await this.channel.request(fromOrchestrator.masterJob, {
+      kind,
+      call,
+      secrets: this.#secretsIn(call),
+    });
+    this.secrets.add(secrets);
+    return job;
+  }
+
+  async readMine(query: MineQuery): Promise<Dict> {
+    const { values, secrets } = await this.channel.request(fromOrchestrator.readMine, query);
+    this.secrets.add(secrets);
+    return values;
+  }
+
+  async sendEvent(event: SentEvent): Promise<void> {
+    await this.channel.request(fromOrchestrator.event, new Redactor(this.secrets).event(event));
   }
 
   awaitEvents(wait: EventWait): Promise<string[]> {
     return this.channel.request(fromOrchestrator.awaitEvents, wait);
+  }
+
+  #secretsIn(call: Call): string[] {
+    return secretsIn(saltCallsOf([call]).args, this.secrets.list());
   }
 }

@@ -1,9 +1,12 @@
 import { batchSchema, callSchema, dictSchema, endingSchema, functionReturnSchema } from '@brine/core';
-import { jidSchema, logLineSchema, stateResultSchema, struct } from '@brine/core';
+import { jidSchema, logLineSchema, sentEventSchema, stateResultSchema, struct } from '@brine/core';
+import { mineQuerySchema } from '@brine/target';
 import { MAX_MESSAGE_BYTES, MIB, notice, request, targetTextSchema } from '@brine/transport';
 import * as z from 'zod/mini';
 
 const ids = z.array(z.string());
+/** Those that the rest of a message holds, for its receiver to hide. */
+const secrets = z.array(z.string());
 
 const assignmentSchema = struct({
   jid: jidSchema,
@@ -12,6 +15,7 @@ const assignmentSchema = struct({
   environment: z.optional(z.map(z.string(), z.string())),
   /** A call of one of the minion's `state.*` functions. */
   call: callSchema,
+  secrets,
 });
 export type Assignment = z.output<typeof assignmentSchema>;
 
@@ -41,14 +45,16 @@ export const fromOrchestrator = {
   /** Answered after the last `ended` for its ticket. There is no job if no minion matched. */
   job: request(
     'job',
-    [struct({ ticket: z.int(), job: stepJobSchema }), 15 * MIB],
+    [struct({ ticket: z.int(), job: stepJobSchema, secrets }), 15 * MIB],
     [struct({ jid: z.optional(jidSchema), missing: ids }), 16 * MIB],
   ),
   masterJob: request(
     'master-job',
-    [struct({ kind: z.enum(['runner', 'wheel']), call: callSchema }), 16 * MIB],
-    [struct({ jid: z.optional(jidSchema), result: functionReturnSchema }), MAX_MESSAGE_BYTES],
+    [struct({ kind: z.enum(['runner', 'wheel']), call: callSchema, secrets }), 16 * MIB],
+    [struct({ jid: z.optional(jidSchema), result: functionReturnSchema, secrets }), MAX_MESSAGE_BYTES],
   ),
+  readMine: request('read-mine', [mineQuerySchema, MIB], [struct({ values: dictSchema, secrets }), MAX_MESSAGE_BYTES]),
+  event: request('event', [sentEventSchema, MAX_MESSAGE_BYTES], [z.null()]),
   /** Answered with the ids that were seen. */
   awaitEvents: request('await-events', [eventWaitSchema, 16 * MIB], [ids, 16 * MIB]),
   results: notice('results', struct({ results: z.array(stateResultSchema), total: z.int() }), MAX_MESSAGE_BYTES),

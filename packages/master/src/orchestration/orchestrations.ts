@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { BrineError, unlessAborted } from '@brine/core';
 import type { Returned } from '@brine/functions';
 import type { RunnerContext } from '../runners/context';
@@ -21,7 +22,9 @@ export class Orchestrations {
   constructor(
     private readonly program: string,
     private readonly masterOpts: Assignment['masterOpts'],
-  ) {}
+  ) {
+    setMaxListeners(MOST_RUNNING, this.#closing.signal);
+  }
 
   get jids(): string[] {
     return [...this.#stoppers.keys()];
@@ -31,9 +34,16 @@ export class Orchestrations {
     const { jid, initiator, nesting = 0 } = context;
     if (jid === undefined) throw new BrineError('an orchestration must be stored as a job');
     if (nesting >= DEEPEST_NESTING) throw new BrineError(`orchestrations nest at most ${DEEPEST_NESTING} deep`);
+    this.#closing.signal.throwIfAborted();
     const stopper = new AbortController();
-    const signal = AbortSignal.any([stopper.signal, this.#closing.signal, ...(context.signal ? [context.signal] : [])]);
-    const assignment = { jid, call, masterOpts: this.masterOpts, environment: context.environment };
+    const signal = context.signal ? AbortSignal.any([stopper.signal, context.signal]) : stopper.signal;
+    const assignment = {
+      jid,
+      call,
+      masterOpts: this.masterOpts,
+      environment: context.environment,
+      secrets: context.secrets ?? [],
+    };
     const start = () => this.#start(assignment, { ...context, signal });
     this.#stoppers.set(jid, stopper);
     try {
@@ -52,6 +62,7 @@ export class Orchestrations {
 
   async close(): Promise<void> {
     this.#closing.abort(new BrineError('the master stopped'));
+    for (const stopper of this.#stoppers.values()) stopper.abort(this.#closing.signal.reason);
     await Promise.allSettled(this.#runs);
   }
 

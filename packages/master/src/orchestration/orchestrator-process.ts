@@ -34,7 +34,7 @@ export class OrchestratorProcess {
     this.#child = child;
     this.channel = channelOver(pipe, log);
     this.died = new Promise((resolve) => {
-      child.on('exit', (code, signal) =>
+      child.on('close', (code, signal) =>
         resolve(this.#cause ?? `its process ended (${signal ?? `exit code ${code ?? 0}`})`),
       );
     });
@@ -44,6 +44,11 @@ export class OrchestratorProcess {
   stop(reason: string): void {
     this.#computeMs = STOPPING_COMPUTE_MS;
     this.channel.notify(toOrchestrator.stop, reason);
+  }
+
+  /** Leaves it a moment to pass a stop on to its commands. */
+  killSoon(cause: string): void {
+    setTimeout(() => this.kill(cause), TICK_MS).unref();
   }
 
   kill(cause?: string): void {

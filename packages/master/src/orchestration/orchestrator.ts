@@ -8,8 +8,8 @@ import { fromOrchestrator, toOrchestrator, type Assignment } from './messages';
 import { orchestrationTools, type OrchestrationTools } from './states';
 
 /** A state run on the master's own host, with the `salt.*` states among its tools. */
-export interface LocalRun extends Omit<Assignment, 'environment'> {
-  readonly tools: OrchestrationTools;
+export interface LocalRun extends Omit<Assignment, 'environment' | 'secrets'> {
+  readonly onMaster: OrchestrationTools & { readonly master: MasterClient };
   readonly signal: AbortSignal;
   readonly log: Logger;
   readonly onResults: (results: StateResult[], total: number) => void;
@@ -27,13 +27,14 @@ export async function serveOrchestration(
     master.endingsRoute,
     answer(toOrchestrator.probe, () => null),
     hear(toOrchestrator.stop, (reason) => stopper.abort(new StopRequest(reason, 'terminate'))),
-    answer(toOrchestrator.run, async ({ environment, ...assignment }) => {
+    answer(toOrchestrator.run, async ({ environment, secrets, ...assignment }) => {
+      master.secrets.add(secrets);
       if (environment) adopt(environment);
       const result = await perform({
         ...assignment,
-        tools: orchestrationTools(master),
+        onMaster: { master, ...orchestrationTools(master) },
         signal: stopper.signal,
-        log: loggerTo((line) => channel.notify(fromOrchestrator.log, line), false),
+        log: master.secrets.guard(loggerTo((line) => channel.notify(fromOrchestrator.log, line), false)),
         onResults(results, total) {
           const brief = results.map(({ key, fields }) => ({ key, fields: withoutReturns(fields) }));
           channel.notify(fromOrchestrator.results, { results: brief, total });

@@ -1,7 +1,9 @@
-import { compileGlob, isDict, isList, str, unlessAborted, type Dict } from '@brine/core';
+import { masterId } from '@brine/config';
+import { compileGlob, isDict, isList, Secrets, str, unlessAborted, type Dict } from '@brine/core';
 import { answer, type Channel, type Route } from '@brine/transport';
+import { stamped } from '../fleet/minion-events';
 import type { Initiator, RunnerContext } from '../runners/context';
-import { fromOrchestrator, toOrchestrator, type EventWait, type StepJob } from './messages';
+import { fromOrchestrator, toOrchestrator, type Assignment, type EventWait, type StepJob } from './messages';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const LONGEST_LABEL = 200;
@@ -9,17 +11,27 @@ const LONGEST_LABEL = 200;
 type Context = RunnerContext & { readonly signal: AbortSignal };
 
 /** What an orchestration's steps may ask of the master. Once `signal` is aborted, none of it starts anything. */
-export function stepRoutes(jid: string, child: Channel, context: Context): Route<null>[] {
+export function stepRoutes({ jid, masterOpts }: Assignment, child: Channel, context: Context): Route<null>[] {
   const { launcher, signal, environment, monitor, nesting = 0 } = context;
+  const id = masterId(masterOpts);
   const initiator = { user: context.initiator.user, startedBy: `the orchestration ${jid}` };
   return [
     answer(fromOrchestrator.match, (target) => [...launcher.audienceOf(target).minions]),
-    answer(fromOrchestrator.job, ({ ticket, job }) => runJob({ ticket, job, child, initiator }, context)),
-    answer(fromOrchestrator.masterJob, async ({ kind, call }) => {
+    answer(fromOrchestrator.job, ({ ticket, job, secrets }) =>
+      runJob({ ticket, job, child, initiator }, { ...context, secrets }),
+    ),
+    answer(fromOrchestrator.masterJob, async ({ kind, call, secrets }) => {
       signal.throwIfAborted();
-      const extras = { signal, environment, monitor, nesting: nesting + 1 };
+      const given = new Secrets();
+      const takeSecrets = (more: string[]): void => given.add(more);
+      const extras = { signal, environment, monitor, secrets, takeSecrets, nesting: nesting + 1 };
       const { jid, ...result } = await launcher[kind](call, initiator, extras);
-      return { jid, result };
+      return { jid, result, secrets: given.list() };
+    }),
+    answer(fromOrchestrator.readMine, (query) => context.mine.readPublic(query)),
+    answer(fromOrchestrator.event, (event) => {
+      context.events.fire(event.tag, () => stamped(event, id));
+      return null;
     }),
     answer(fromOrchestrator.awaitEvents, (wait) => awaitEvents(wait, context)),
   ];
@@ -27,7 +39,7 @@ export function stepRoutes(jid: string, child: Channel, context: Context): Route
 
 async function runJob(
   { ticket, job, child, initiator }: { ticket: number; job: StepJob; child: Channel; initiator: Initiator },
-  { launcher, signal, monitor }: Context,
+  { launcher, signal, monitor, secrets }: Context,
 ): Promise<{ jid?: string; missing: string[] }> {
   const { step, target, call, subset, ...rules } = job;
   signal.throwIfAborted();
@@ -41,7 +53,7 @@ async function runJob(
   let jid = '';
   monitor?.update({ minion: label, total, ...count, last: '' });
   await new Promise<void>((resolve, reject) => {
-    const order = { ...initiator, ...rules, calls: [call], signal };
+    const order = { ...initiator, ...rules, calls: [call], signal, secrets };
     const dispatched = launcher.dispatch(audience, order, {
       started: (id) => (jid = id),
       progress: (own) => monitor?.update({ ...own, minion: `${label} > ${own.minion}` }),

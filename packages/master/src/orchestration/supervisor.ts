@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { masterId } from '@brine/config';
 import { BrineError, describeError, dict, str, type FunctionReturn, type StateResult, type Value } from '@brine/core';
 import { Returned } from '@brine/functions';
@@ -24,15 +25,18 @@ export async function supervise(setup: Setup, context: RunnerContext & { signal:
   const child = new OrchestratorProcess(program, log);
   const over = new AbortController();
   signal.addEventListener('abort', () => child.stop(describeError(signal.reason)), { signal: over.signal });
-  closing.addEventListener('abort', () => child.kill(describeError(closing.reason)), { signal: over.signal });
+  closing.addEventListener('abort', () => child.killSoon(describeError(closing.reason)), { signal: over.signal });
 
   const cutShort = (value: Value, reason: string): Returned => {
     context.cutShort?.({ outcome: signal.aborted && !closing.aborted ? 'killed' : 'interrupted', reason });
     return inSaltsShape(assignment, { value, retcode: 1 }, `The orchestration ended early because ${reason}.`);
   };
   const finished: StateResult[] = [];
+  const forSteps = AbortSignal.any([signal, over.signal]);
+  // Each parallel step listens to it.
+  setMaxListeners(0, forSteps);
   const served = routes<null>(
-    ...stepRoutes(assignment.jid, child.channel, { ...context, signal: AbortSignal.any([signal, over.signal]) }),
+    ...stepRoutes(assignment, child.channel, { ...context, signal: forSteps }),
     hear(fromOrchestrator.log, ({ level, message }) => log[level](`the orchestration ${assignment.jid}: ${message}`)),
     hear(fromOrchestrator.results, ({ results, total }) => {
       finished.push(...results);

@@ -38,9 +38,11 @@ export interface RunnerExtras {
   /** Hears the job's id before the runner begins, if it is stored as a job. */
   readonly started?: (jid: string) => void;
   /** Set by a caller that hides secrets itself. It hears of them here, and gets the real values. */
-  readonly takeSecrets?: (secrets: string[]) => void;
+  readonly takeSecrets?: ((secrets: string[]) => void) | undefined;
   /** For an answer of any size: the caller gets these mappings merged, with what the runner returns over them. */
   readonly gather?: (pieces: AsyncIterable<Dict>) => Promise<Dict>;
+  /** Secrets that the call holds, and that the master would not know for such. */
+  readonly secrets?: string[];
   /** Stops an orchestration. */
   readonly signal?: AbortSignal | undefined;
   /** The caller's variables, for an orchestration to see. */

@@ -1,6 +1,6 @@
 import { dict } from '@brine/core';
 import { anything, flag, mapping, oneOrMore, optional, required, text, type Arguments } from '@brine/functions';
-import { callOf } from '../orchestration/call-of';
+import { callOf } from '../launch/calls';
 import { defineRunner } from './context';
 
 const parameters = {

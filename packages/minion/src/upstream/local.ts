@@ -1,26 +1,35 @@
 import { answerCallback, Compiler, isOwnPillar, ledgerInMemory, openScopeIn, stateFileRoots } from '@brine/compiler';
 import { surveySite, type CompileFacts, type FileRoots, type RenderLedger, type Shelf } from '@brine/compiler';
 import type { MinionSettings } from '@brine/config';
-import { Secrets, unlessAborted, type CompileResult, type DelayedRequest } from '@brine/core';
-import type { Dict, LocalFileSource, Logger, MinionFacts, PillarRequest } from '@brine/core';
-import { callerOf, Registry, type HostContext, type PureContext } from '@brine/functions';
+import { dict, Secrets, unlessAborted, type CompileResult, type DelayedRequest } from '@brine/core';
+import type { Awaitable, Dict, LocalFileSource, Logger, MinionFacts, PillarRequest, SentEvent } from '@brine/core';
+import { callerOf, Registry, type HostContext, type HostFunction, type PureContext } from '@brine/functions';
 import { hostFunctions } from '@brine/modules';
+import type { MineQuery, TargetedMinion } from '@brine/target';
 import { LocalMine } from '../mine/local-mine';
-import type { Compilation, Compiled, SiteSource, Upstream } from './upstream';
+import type { OnMaster } from './on-master';
+import type { Compilation, Compiled, MineKeeper, SiteSource, Upstream } from './upstream';
 
 /** A masterless minion's upstream: the master's compiler, joined by a function call in place of the network. */
 export class LocalUpstream implements Upstream {
-  readonly secrets = new Secrets();
-  readonly mine: LocalMine;
+  readonly secrets: Secrets;
+  readonly mine: Pick<MineKeeper, 'edit'> & { read(query: MineQuery, asker: TargetedMinion): Awaitable<Dict> };
+  readonly sendEvent: ((event: SentEvent) => Promise<void>) | undefined;
   readonly #settings: MinionSettings;
   readonly #compiler: Compiler;
   readonly #files: FileRoots;
-  readonly #hostFunctions = new Registry(hostFunctions);
+  readonly #hostFunctions: Registry<HostFunction>;
   readonly #ledgers = new WeakMap<Compilation['job'], RenderLedger<CompileResult>>();
 
-  constructor(settings: MinionSettings, log: Logger, shelf?: Shelf) {
+  constructor(settings: MinionSettings, log: Logger, shelf?: Shelf, onMaster?: OnMaster) {
+    const master = onMaster?.master;
+    this.secrets = master?.secrets ?? new Secrets();
+    this.sendEvent = master && ((event) => master.sendEvent(event));
+    this.#hostFunctions = new Registry([...hostFunctions, ...(onMaster?.functions ?? [])]);
     this.#settings = settings;
-    this.mine = new LocalMine(settings.cachedir, settings.nodegroups);
+    this.mine = master
+      ? { read: (query) => master.readMine(query), edit: () => ['an orchestration has no entries in the mine'] }
+      : new LocalMine(settings.cachedir, settings.nodegroups);
     this.#compiler = new Compiler({ settings, log: this.secrets.guard(log), shelf });
     this.#files = stateFileRoots(settings);
   }
@@ -67,8 +76,12 @@ export class LocalUpstream implements Upstream {
     });
   }
 
-  async fireStateEvent(): Promise<void> {
-    // Only a master has listeners.
+  async fireStateEvent(jid: string, name: string, data: Dict): Promise<void> {
+    await this.sendEvent?.({
+      tag: `salt/state_result/${jid}/${this.#settings.id}/${name}`,
+      data,
+      preload: dict({ jid }),
+    });
   }
 
   files(): LocalFileSource {

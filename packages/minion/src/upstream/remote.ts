@@ -80,15 +80,8 @@ export class RemoteUpstream implements Upstream {
     });
   }
 
-  readonly sendEvent: Upstream['sendEvent'] = ({ tag, data, preload }, signal) => {
-    const redactor = new Redactor(this.secrets);
-    const shown = {
-      tag: this.secrets.hide(tag),
-      data: redactor.value(data),
-      preload: preload && redactor.value(preload),
-    };
-    return sendEvent(this.#link, shown, signal);
-  };
+  readonly sendEvent: Upstream['sendEvent'] = (event, signal) =>
+    sendEvent(this.#link, new Redactor(this.secrets).event(event), signal);
 
   readonly mine: Upstream['mine'] = {
     read: (query, _asker, signal) => this.#link.ask(fromMinion.readMine, query, signal),

@@ -12,12 +12,12 @@ import {
   text,
 } from '@brine/functions';
 import type { Outcome } from '@brine/functions';
-import { callOf } from '../call-of';
-import type { Master, StepReturns } from '../master-client';
+import { callOf } from '../../launch/calls';
+import type { MasterClient, StepReturns } from '../master-client';
 import { FLEET_REFUSED, fleetParameters, jobFor, judge, naming, type FleetArguments } from './fleet-step';
 
 /** `unsettled` holds the minions that the steps of a dry run would have changed so far. */
-export function saltFunction(master: Master, unsettled: Set<string>) {
+export function saltFunction(master: MasterClient, unsettled: Set<string>) {
   return defineState({
     name: 'salt.function',
     summary: 'Calls a function on minions, as a step of an orchestration. A return of False is a failure.',

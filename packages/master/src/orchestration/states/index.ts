@@ -1,5 +1,5 @@
 import type { DeclaredStateFunction, HostFunction } from '@brine/functions';
-import type { Master } from '../master-client';
+import type { MasterClient } from '../master-client';
 import { saltFunction } from './function';
 import { masterFunctions, saltCallOnMaster, saltWaitForEvent } from './on-master';
 import { saltState } from './state';
@@ -10,7 +10,7 @@ export interface OrchestrationTools {
 }
 
 /** What one orchestration has beyond a masterless minion. */
-export function orchestrationTools(master: Master): OrchestrationTools {
+export function orchestrationTools(master: MasterClient): OrchestrationTools {
   const unsettled = new Set<string>();
   return {
     states: [

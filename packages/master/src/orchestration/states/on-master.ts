@@ -1,20 +1,11 @@
-import { BrineError, dict, isDict, str, type Call, type Dict, type FunctionReturn, type Value } from '@brine/core';
-import {
-  alreadyRight,
-  anything,
-  defineHost,
-  defineState,
-  flag,
-  listOf,
-  mapping,
-  oneOrMore,
-  optional,
-} from '@brine/functions';
-import { oneOf, otherNamed, Registry, required, rest, text } from '@brine/functions';
+import { BrineError, dict, isDict, str, type Call, type Dict, type FunctionReturn } from '@brine/core';
+import { alreadyRight, anything, defineHost, defineState, oneOrMore, optional } from '@brine/functions';
+import { oneOf, Registry, required, rest, text } from '@brine/functions';
 import { runnerFunctions } from '../../runners';
+import { stateRunners } from '../../runners/state';
 import { wheelFunctions } from '../../wheel/key';
-import { callOf } from '../call-of';
-import type { Master } from '../master-client';
+import { callParameters, runnerCallParameters, writtenCall } from '../../launch/calls';
+import type { MasterClient } from '../master-client';
 import { seconds } from './fleet-step';
 
 const KINDS = {
@@ -22,38 +13,21 @@ const KINDS = {
   wheel: { title: 'Wheel', functions: wheelFunctions },
 };
 
-const callParameters = {
-  name: required(text, 'The function.'),
-  arg: optional(listOf(anything), 'Its positional arguments.', []),
-  kwarg: optional(mapping, 'Its named arguments.'),
-  saltenv: optional(text, 'Passed on to it.'),
-  others: otherNamed('More named arguments for it.'),
-};
-
-function callFor(args: {
-  name: string;
-  arg: Value[];
-  kwarg?: Dict | undefined;
-  saltenv?: string | undefined;
-  others: Dict;
-}): Call {
-  const { name: fun, arg, kwarg = [], saltenv, others } = args;
-  return callOf(fun, arg, new Map([...kwarg, ...dict({ saltenv }), ...others]));
-}
-
 function hasSucceeded({ value, retcode }: FunctionReturn): boolean {
   return retcode === 0 && !(isDict(value) && value.has('Error'));
 }
 
 /** `salt.runner` or `salt.wheel`. */
-export function saltCallOnMaster(kind: keyof typeof KINDS, master: Master) {
+export function saltCallOnMaster(kind: keyof typeof KINDS, master: MasterClient) {
   const { title, functions } = KINDS[kind];
   return defineState({
     name: `salt.${kind}`,
     summary: `Calls a ${kind} function on the master, as a step of an orchestration.`,
     alwaysActs: true,
-    parameters: callParameters,
-    plan(args) {
+    parameters: { ...callParameters, saltenv: optional(text, 'Passed on to it.') },
+    plan({ saltenv, others, ...args }) {
+      const call = writtenCall({ ...args, others: new Map([...others, ...dict({ saltenv })]) });
+      // An unknown function fails here, and so in a dry run too.
       new Registry(functions).get(args.name);
       const subject = `${title} function '${args.name}'`;
       return {
@@ -63,7 +37,7 @@ export function saltCallOnMaster(kind: keyof typeof KINDS, master: Master) {
         expected: null,
         hasUnknownEffects: true,
         async apply() {
-          const { jid, result } = await master.call(kind, callFor(args));
+          const { jid, result } = await master.call(kind, call);
           const comment = `${subject} ${hasSucceeded(result) ? 'executed' : 'failed'}.`;
           return { result: hasSucceeded(result), comment, changes: dict({ return: result.value }), jid };
         },
@@ -72,7 +46,7 @@ export function saltCallOnMaster(kind: keyof typeof KINDS, master: Master) {
   });
 }
 
-export function saltWaitForEvent(master: Master) {
+export function saltWaitForEvent(master: MasterClient) {
   return defineState({
     name: 'salt.wait_for_event',
     summary: 'Waits for an event from each of some minions, as a step of an orchestration.',
@@ -108,27 +82,25 @@ export function saltWaitForEvent(master: Master) {
 }
 
 /** What an orchestration's templates can call beyond what a minion's can. */
-export function masterFunctions(master: Master) {
+export function masterFunctions(master: MasterClient) {
   const perform = async (kind: keyof typeof KINDS, call: Call): Promise<Dict> => {
     const { jid, result } = await master.call(kind, call);
     if (result.isError) throw new BrineError(str(result.value).replace(/^ERROR: /, ''));
     return dict({ fun: `${kind}.${call.fun}`, jid, return: result.value, success: hasSucceeded(result) });
   };
-  const { name, arg, kwarg, saltenv, others } = callParameters;
+  const { name, others } = callParameters;
   return [
     defineHost({
       name: 'saltutil.runner',
-      summary: 'Calls a runner. Only an orchestration can.',
-      parameters: {
-        name,
-        arg,
-        kwarg,
-        full_return: optional(flag, 'Give the job, with its value under return.', false),
-        saltenv,
-        others,
-      },
-      async run(args) {
-        const job = await perform('runner', callFor(args));
+      summary: 'Calls a runner. An orchestration can, and a pillar template if the runner only asks.',
+      parameters: runnerCallParameters,
+      async run({ others, ...args }, { opts }) {
+        // As with a state run, an orchestration that a dry run's template starts is dry too.
+        const isDry = opts.get('test') === true && new Registry(stateRunners).find(args.name) !== undefined;
+        const job = await perform(
+          'runner',
+          writtenCall({ ...args, others: isDry ? new Map(others).set('test', true) : others }),
+        );
         return args.full_return ? job : (job.get('return') ?? null);
       },
     }),
@@ -136,7 +108,7 @@ export function masterFunctions(master: Master) {
       name: 'saltutil.wheel',
       summary: 'Calls a wheel function, and gives its job, with its value under return. Only an orchestration can.',
       parameters: { name, arg: rest(anything, 'Its positional arguments.'), others },
-      run: (args) => perform('wheel', callFor(args)),
+      run: (args) => perform('wheel', writtenCall({ ...args, kwarg: undefined })),
     }),
   ];
 }

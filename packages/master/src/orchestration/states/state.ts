@@ -12,8 +12,8 @@ import {
   text,
 } from '@brine/functions';
 import type { Arguments, Outcome, Prediction } from '@brine/functions';
-import { callOf } from '../call-of';
-import type { Master, StepReturns } from '../master-client';
+import { callOf } from '../../launch/calls';
+import type { MasterClient, StepReturns } from '../master-client';
 import type { StepJob } from '../messages';
 import { FLEET_REFUSED, fleetParameters, jobFor, judge, naming, type Verdict } from './fleet-step';
 
@@ -38,7 +38,7 @@ const parameters = {
 type StateArguments = Arguments<typeof parameters>;
 
 /** `unsettled` holds the minions that the earlier steps of a dry run would have changed. */
-export function saltState(master: Master, unsettled: Set<string>) {
+export function saltState(master: MasterClient, unsettled: Set<string>) {
   return defineState({
     name: 'salt.state',
     summary: 'Applies states on minions, as a step of an orchestration.',
