@@ -94,7 +94,7 @@ export class Rig {
 
 function ignoring(kind: new (message: string) => Error): (error: unknown) => undefined {
   return (error) => {
-    if (error instanceof kind) return undefined;
+    if (error instanceof kind && !error.message.includes('a message was refused')) return undefined;
     throw error;
   };
 }

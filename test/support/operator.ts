@@ -46,8 +46,15 @@ export class Operator {
   /** For the runners that answer with a mapping. */
   async run(fun: string, ...args: Value[]): Promise<Dict> {
     const pieces = dict();
-    this.channel.serve(routes(hear(toOperator.piece, (piece) => mergeInto(pieces, piece))), null);
-    const { value } = await this.channel.request(fromOperator.runner, callOf(fun, args));
+    const started = hear(toOperator.started, () => undefined);
+    this.channel.serve(
+      routes(
+        started,
+        hear(toOperator.piece, (piece) => mergeInto(pieces, piece)),
+      ),
+      null,
+    );
+    const { value } = await this.channel.request(fromOperator.runner, { call: callOf(fun, args), user: 'ops' });
     if (!isDict(value)) throw new Error(`${fun} answered: ${str(value)}`);
     return mergeInto(pieces, value);
   }
