@@ -13,6 +13,7 @@ const rows = [
   ['store'],
   ['render'],
   ['functions'],
+  ['schedule'],
   ['catalog'],
   ['compiler'],
   ['engine'],

@@ -2,6 +2,7 @@ import { userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { dict, LOG_LEVELS, type Dict, type LogLevel } from '@brine/core';
+import { configuredSchedule, judgedLater, scheduleAsMapping, type WrittenEntry } from './automation';
 import { flag, optionalText, port, text } from './kinds';
 import { logLevelNamed, SALT_LOG_LEVELS } from './log-levels';
 import { outputShape } from './output-settings';
@@ -34,6 +35,7 @@ export function daemonShape(role: Role) {
     ipv6: flag(false),
     publish_port: port(4505),
     failhard: flag(false),
+    schedule: judgedLater(),
     pillar_raise_on_missing: flag(false),
     log_file: text(defaultLogFile(role)),
     log_level: z._default(logLevel(), 'warn'),
@@ -43,17 +45,20 @@ export function daemonShape(role: Role) {
 
 type CheckedSettings = z.output<z.ZodMiniObject<ReturnType<typeof daemonShape>>>;
 
-export type DaemonSettings = CheckedSettings & {
+export type DaemonSettings = Omit<CheckedSettings, 'schedule'> & {
+  readonly schedule: readonly WrittenEntry[];
   /** The config folder, absolute. */
   readonly config_dir: string;
   readonly log_level_logfile: LogLevel;
 };
 
 /** The shared settings that depend on others. */
-export function derivedSettings(checked: CheckedSettings, { role, dir }: WrittenConfig) {
+export function derivedSettings(checked: CheckedSettings, config: WrittenConfig) {
+  const { role, dir } = config;
   const root = checked.root_dir;
   return {
     config_dir: dir,
+    schedule: configuredSchedule(config),
     saltenv: checked.saltenv ?? checked.environment,
     root_dir: resolve(root),
     pki_dir: underRoot(root, checked.pki_dir),
@@ -74,6 +79,7 @@ export function daemonOpts({ role, values }: WrittenConfig, settings: DaemonSett
     ...dict({ config_dir, root_dir, pki_dir, cachedir, sock_dir, pidfile, log_file, failhard, publish_port }),
     ...dict({ conf_file: join(config_dir, role), renderer: settings.renderer, user: settings.user ?? currentUser() }),
     ...dict({ saltenv: settings.saltenv, pillarenv: settings.pillarenv }),
+    ...dict({ schedule: scheduleAsMapping(settings.schedule) }),
     ...own,
   ]);
 }

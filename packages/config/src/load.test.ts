@@ -245,12 +245,12 @@ describe('the report', () => {
   });
 
   test('warns once of each setting that is harmless, not run or unknown', () => {
-    const files = { master: 'zmq_backlog: 1\nreactor: [a]\npublisher_acls: 1', 'master.d/a.conf': 'zmq_backlog: 2' };
+    const files = { master: 'zmq_backlog: 1\nengines: [a]\npublisher_acls: 1', 'master.d/a.conf': 'zmq_backlog: 2' };
     const { report } = loadMasterConfig(write(files));
     expect(report.fatal).toEqual([]);
     expect(report.warnings.map(relative)).toEqual([
       "master.d/a.conf:1: 'zmq_backlog' has no effect in Brine",
-      "master:2: 'reactor' is not run: Brine starts no job by itself",
+      "master:2: 'engines' is not run: Brine has no beacons or engines",
       "master:3: 'publisher_acls' is not a master setting, so only config.get and opts see it; did you mean 'publisher_acl'?",
     ]);
   });

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { dict, type Dict } from '@brine/core';
 import { parseSubnet } from '@brine/target';
+import { configuredReactor, judgedLater, type WrittenEntry } from './automation';
 import { checkSettings } from './check-settings';
 import { clientShape } from './client';
 import { daemonOpts, daemonShape, derivedSettings, type DaemonSettings, type LoadedConfig } from './daemon-settings';
@@ -28,6 +29,13 @@ export interface MasterSettings extends DaemonSettings {
   readonly heartbeat_interval: number;
   /** The most render processes that run at once. */
   readonly worker_threads: number;
+  readonly reactor: readonly WrittenEntry[];
+  /** The most runner and wheel reactions that run at once. */
+  readonly reactor_worker_threads: number;
+  /** The most events that the reactor holds. */
+  readonly reactor_worker_hwm: number;
+  /** How often in a minute a reaction may set itself off. */
+  readonly reactor_loop_limit: number;
 }
 
 export function masterShape() {
@@ -43,6 +51,10 @@ export function masterShape() {
     allowed_addresses: z._default(z.array(subnet()), []),
     heartbeat_interval: numeric(z.number().check(z.gte(0.1), z.lte(3600)), 10),
     worker_threads: numeric(z.int().check(z.gte(1)), 2),
+    reactor: judgedLater(),
+    reactor_worker_threads: numeric(z.int().check(z.gte(1)), 10),
+    reactor_worker_hwm: numeric(z.int().check(z.gte(1)), 10_000),
+    reactor_loop_limit: numeric(z.int().check(z.gte(0)), 30),
   };
 }
 
@@ -59,6 +71,7 @@ export function loadMasterConfig(dir: string, overrides?: Dict): LoadedConfig<Ma
   const settings = {
     ...checked,
     ...derivedSettings(checked, config),
+    reactor: configuredReactor(config),
     interface: checked.interface ?? (checked.ipv6 ? '::' : '0.0.0.0'),
     keep_jobs_seconds:
       checked.keep_jobs_seconds === KEEP_JOBS_SECONDS ? keep_jobs * SECONDS_AN_HOUR : checked.keep_jobs_seconds,

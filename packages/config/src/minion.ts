@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { dict, dictSchema, valueSchema, type Dict } from '@brine/core';
+import { startupShape } from './automation';
 import { checkSettings } from './check-settings';
 import { readConfigFile } from './config-file';
 import { daemonOpts, daemonShape, derivedSettings, type DaemonSettings, type LoadedConfig } from './daemon-settings';
@@ -21,6 +22,11 @@ export interface MinionSettings extends DaemonSettings, Identity {
   /** The `grains` file with the `grains` setting over it. Both outrank what is read from the host. */
   readonly grains: Dict;
   readonly file_client: 'remote' | 'local';
+  /** False with `master_type: disable`, for a daemon that only runs its own schedule. */
+  readonly hasMaster: boolean;
+  readonly startup_states?: 'highstate' | 'sls' | 'top' | undefined;
+  readonly sls_list: string | string[];
+  readonly top_file?: string | undefined;
   readonly test: boolean;
   readonly state_queue: boolean;
   readonly mine_enabled: boolean;
@@ -39,6 +45,7 @@ export function minionShape() {
   return {
     ...daemonShape('minion'),
     ...identityShape(),
+    ...startupShape(),
     master: masterAddressSchema(),
     master_port: port(4506),
     master_finger: optionalText(),
@@ -71,6 +78,7 @@ export function loadMinionConfig(dir: string, overrides?: Dict): LoadedConfig<Mi
     ...checked,
     ...derived,
     ...chooseIdentity({ ...checked, ...derived }),
+    hasMaster: config.values.get('master_type') !== 'disable',
     master: checked.master.host,
     master_port: checked.master.port ?? checked.master_port,
     grains: new Map([...(readConfigFile(join(config.dir, 'grains'))?.values ?? []), ...(checked.grains ?? [])]),

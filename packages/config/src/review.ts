@@ -1,4 +1,4 @@
-import { didYouMean, isDict, isGlob, isList, isTruthy, matchesGlob, str, type Dict, type Value } from '@brine/core';
+import { didYouMean, isGlob, isList, isTruthy, matchesGlob, str, type Dict, type Value } from '@brine/core';
 import { IDLE_VALUES, SETTING_GROUPS, type SettingGroup } from './table';
 import { treeSettingsShape } from './tree-settings';
 import { located, placeOfSetting, type Role, type WrittenConfig } from './written-config';
@@ -71,8 +71,6 @@ function groupOf(name: string, role: Role): SettingGroup | undefined {
 function isIdle(name: string, values: Dict): boolean {
   const value = values.get(name) ?? null;
   if (!isTruthy(value)) return true;
-  // Salt keeps its own housekeeping jobs, such as `__mine_interval`, in minion.d/_schedule.conf.
-  if (name === 'schedule' && isDict(value)) return [...value.keys()].every((job) => str(job).startsWith('__'));
   if (name === 'master_type' && value === 'disable') return values.get('file_client') === 'local';
   return (isList(value) ? value : [value]).every((item) => item === IDLE_VALUES[name]);
 }

@@ -74,14 +74,19 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
   },
   {
     verdict: 'not run',
-    reason: 'is not run: Brine starts no job by itself',
-    both: 'schedule reactor engines',
-    minion: 'beacons startup_states',
+    reason: "is not run: only the master has a reactor",
+    minion: 'reactor',
+  },
+  {
+    verdict: 'not run',
+    reason: 'is not run: Brine has no beacons or engines',
+    both: 'engines',
+    minion: 'beacons',
   },
   {
     verdict: 'not run',
     reason: "is not run: Brine has no returners, and keeps jobs and minion data in the master's store",
-    both: 'ext_job_cache cache',
+    both: 'ext_job_cache cache schedule_returner',
     master: 'master_job_cache event_return',
     minion: 'return',
   },
@@ -124,7 +129,7 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
       master_uri_format mine_return_job minion_jid_queue_hwm minion_pillar_cache minion_restart_command minion_sign_messages
       modules_max_memory multifunc_ordered multiprocessing no_proxy password ping_interval process_count_max proxy_*
       pub_ret random_* recon_randomize rejected_retry request_channel_* resolve_dns_fallback restart_on_error
-      retry_dns* return_retry_* scheduler_before_connect sls_list snapper_states_config source_* top_file
+      retry_dns* return_retry_* scheduler_before_connect snapper_states_config source_*
       update_restart_services update_url username *_grains`,
   },
 ];

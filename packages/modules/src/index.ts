@@ -4,3 +4,4 @@ export { hostFunctions, stateFunctions } from './registry';
 export { act, describeFailure } from './host/act';
 export { runProcess } from './host/process';
 export { query } from './host/query';
+export { loadScheduledJob } from './schedule/functions';

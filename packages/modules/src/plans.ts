@@ -14,6 +14,7 @@ const ABSENCES: Record<Resource['kind'], (name: string) => string> = {
   'kernel module': (name) => `Kernel module ${name} is unavailable`,
   chain: (name) => `There is no chain ${name}`,
   'IP set': (name) => `There is no IP set ${name}`,
+  'scheduled job': (name) => `Job ${name} is not in the schedule`,
   grain: (name) => `Grain ${name} does not exist`,
 };
 

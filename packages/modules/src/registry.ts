@@ -54,6 +54,8 @@ import { pkgStates } from './pkg/states';
 import { pkgrepoFunctions } from './pkgrepo/functions';
 import { pkgrepoStates } from './pkgrepo/states';
 import { saltutilStates } from './saltutil';
+import { scheduleFunctions } from './schedule/functions';
+import { scheduleStates } from './schedule/states';
 import { serviceFunctions } from './service/functions';
 import { serviceStates } from './service/states';
 import { statusFunctions } from './status/functions';
@@ -109,6 +111,7 @@ export const hostFunctions: readonly HostFunction[] = [
   ...pkgQueries,
   ...pkgrepoFunctions,
   virtualenvFunction,
+  ...scheduleFunctions,
   ...serviceFunctions,
   ...shadowFunctions,
   ...statusFunctions,
@@ -144,6 +147,7 @@ export const stateFunctions: readonly DeclaredStateFunction[] = [
   ...moduleStates,
   ...mountStates,
   ...saltutilStates,
+  ...scheduleStates,
   ...serviceStates,
   ...sysctlStates,
   ...sshAuthStates,

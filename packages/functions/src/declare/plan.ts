@@ -13,6 +13,7 @@ export interface Resource {
     | 'package'
     | 'alternative'
     | 'grain'
+    | 'scheduled job'
     | 'service'
     | 'kernel module'
     | 'chain'

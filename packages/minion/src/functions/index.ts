@@ -2,6 +2,7 @@ import { mineFunctions } from '../mine/functions';
 import { jobFunctions } from './jobs';
 import { keyFunctions } from './key';
 import { refreshFunctions } from './refresh';
+import { runScheduledJob } from './schedule';
 import { siteFunctions } from './site';
 import { stateControlFunctions } from './state/control';
 import { stateRunFunctions } from './state/entry-points';
@@ -17,6 +18,7 @@ export const minionFunctions = [
   ...jobFunctions,
   ...keyFunctions,
   ...mineFunctions,
+  runScheduledJob,
   ...siteFunctions,
   ...sysFunctions,
 ];

@@ -1,11 +1,10 @@
-import { lstatSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { BrineError, describeError, dict, isDict, syncFolder, type Dict } from '@brine/core';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { BrineError, dict, isDict, type Dict } from '@brine/core';
 import { decodeText, dumpYaml, parseYaml } from '@brine/formats';
 import type { HostContext } from '@brine/functions';
-import { correctPermissions } from '../file/permissions';
 import { followLinks, targetAt } from '../host/paths';
-import { modeOf, temporaryPath } from '../host/replace-file';
+import { writeSettingsFile } from '../host/settings-file';
 
 /**
  * Writes `updates` to the grains file and then to the grains in use. With `removesNone`, None removes a grain.
@@ -22,7 +21,7 @@ export function saveGrains(updates: Dict, removesNone: boolean, { opts, grains }
     }
     return target;
   };
-  write(path, dumpYaml(update(read(path)), { flow: false }));
+  writeSettingsFile(path, dumpYaml(update(read(path)), { flow: false }));
   update(grains);
   return updates;
 }
@@ -33,16 +32,3 @@ function read(path: string): Dict {
   return saved;
 }
 
-function write(path: string, contents: string): void {
-  const old = targetAt(path);
-  const draft = temporaryPath(dirname(path));
-  try {
-    writeFileSync(draft, contents, { flag: 'wx', mode: old ? 0o600 : 0o666, flush: true });
-    if (old) correctPermissions(draft, lstatSync(draft), { uid: old.uid, gid: old.gid, mode: modeOf(old) });
-    renameSync(draft, path);
-  } catch (cause) {
-    rmSync(draft, { force: true });
-    throw new BrineError(`${path} cannot be written: ${describeError(cause)}`, { cause });
-  }
-  syncFolder(dirname(path));
-}
