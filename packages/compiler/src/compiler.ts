@@ -1,8 +1,9 @@
 import type { TreeSettings } from '@brine/config';
 import { BrineError, decodeAs, deepCopy, describeError, isList, PILLAR_ERRORS_KEY, str } from '@brine/core';
 import type { CompileRequest, Dict, FunctionCaller, Logger, PillarRequest, Value } from '@brine/core';
+import type { MinionFacts } from '@brine/core';
 import { pureFunctions, Registry } from '@brine/functions';
-import { Renderer } from '@brine/render';
+import { Renderer, type RenderedData, type RenderOptions, type TemplateSource } from '@brine/render';
 import { CatalogCache } from './cache/catalog-cache';
 import { askingOnce } from './cache/questions';
 import type { Shelf } from './cache/shelf';
@@ -12,7 +13,7 @@ import { withSlowGrains, type CompileFacts, type GrainGuard } from './grain-guar
 import { PillarCompile, type PillarHost } from './pillar/compile-pillar';
 import { overridden } from './pillar/merge';
 import { FileRoots, stateFileRoots } from './roots/file-roots';
-import type { Toolkit } from './scope';
+import { openScope, type Toolkit } from './scope';
 import { CompileSecrets } from './secrets/compile-secrets';
 import { Keyring, type KeyFolders } from './secrets/keyring';
 import { markedSecrets } from './secrets/marked';
@@ -141,6 +142,18 @@ export class Compiler {
     });
     secrets.provenance.foreign.push(grains, opts, foreign);
     return secrets;
+  }
+
+  /** Renders one file of the operator's that belongs to no tree, such as a reaction. */
+  async renderOwn(facts: MinionFacts, source: TemplateSource, options: RenderOptions, host: PillarHost): Promise<RenderedData> {
+    const secrets = this.#secretsFor(facts, [...(options.variables?.values() ?? [])]);
+    const { templates } = openScope({ ...this.#toolkit, secrets }, this.#settings, {
+      ...{ id: () => facts.id, grains: deepCopy(facts.grains), pillar: new Map(), files: this.#stateRoots, host },
+      opts: optsWithin(this.#settings, facts.opts, { id: facts.id }),
+    });
+    const rendered = await templates.renderData(source, options);
+    if (secrets.found.length > 0) throw new BrineError(`${source.path} cannot hold secrets; keep them in pillar`);
+    return rendered;
   }
 
   #jobFor(

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { jidSchema } from './job';
 import { repr } from './values/print';
 import { dictSchema, struct, valueSchema } from './values/schemas';
 
@@ -8,6 +9,8 @@ export const sentEventSchema = struct({
   data: valueSchema,
   /** Keys to stand beside `data` in the payload. */
   preload: z.optional(dictSchema),
+  /** The job that sends it, by which the reactor knows a loop. */
+  jid: z.optional(jidSchema),
 });
 export type SentEvent = z.output<typeof sentEventSchema>;
 

@@ -52,6 +52,7 @@ export { placeSiteFolder, type SiteFolder } from './site-folder';
 export { loadSiteScript, siteCallOf } from './site-script';
 export { overrideOf, SITE_FOLDERS, siteDigestSchema, siteListingSchema, wildcardOf } from './site-listing';
 export type { SiteEnvironment, SiteListing } from './site-listing';
+export { describeStarter, selfStartedSchema, type SelfStarted } from './self-started';
 export { SLOW_GRAINS, slowGrainsOf, watchingSlow, type GrainLookUp } from './slow-grains';
 export { unwatched, WatchedDict } from './values/watched-dict';
 export { StopRequest, type Treatment } from './stopping';

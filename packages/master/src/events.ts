@@ -1,6 +1,7 @@
 import { dict, type Dict } from '@brine/core';
 
-export type EventListener = (tag: string, data: Dict) => void;
+/** `cause` is the job that brought the event about, where its tag does not tell. */
+export type EventListener = (tag: string, data: Dict, cause?: string) => void;
 
 /** Tells whoever listens what happens on the master. An event that nobody hears costs nothing and is not kept. */
 export class EventBus {
@@ -12,9 +13,9 @@ export class EventBus {
     return () => this.#listeners.delete(listener);
   }
 
-  fire(tag: string, describe: () => Dict): void {
+  fire(tag: string, describe: () => Dict, cause?: string): void {
     if (this.#listeners.size === 0) return;
     const data = new Map([...describe(), ...dict({ _stamp: new Date().toISOString().replace('Z', '000') })]);
-    for (const listener of this.#listeners) listener(tag, data);
+    for (const listener of this.#listeners) listener(tag, data, cause);
   }
 }

@@ -1,5 +1,6 @@
 export { KeyDesk } from './keys/key-desk';
 export { idsOf, KEY_SECTIONS, keysBySection, matchesKeyGlobs } from './keys/sections';
 export { startMaster, type MasterSetup } from './master';
+export { loadRules } from './reactor/rules';
 export { serveRenders } from './render/renderer';
 export { serveOrchestration } from './orchestration/orchestrator';

@@ -1,6 +1,6 @@
 import { stateFileRoots } from '@brine/compiler';
 import type { LoadedConfig, MasterSettings } from '@brine/config';
-import type { Awaitable, Logger } from '@brine/core';
+import { str, type Awaitable, type Logger } from '@brine/core';
 import { SqliteStore } from '@brine/store';
 import { KeyFiles, listenForOperators, MinionListener, serveMasterKey, storageKey } from '@brine/transport';
 import { EventBus } from './events';
@@ -102,6 +102,8 @@ async function openParts(
     log,
   });
 
+  if (settings.reactor.length > 0) own(new (await import('./reactor/reactor')).Reactor(launcher.parts));
+
   const { interface: host, allowed_addresses: allowed } = settings;
   own(await serveMasterKey({ host, port: settings.publish_port }, keys.publicKey, allowed));
   own(
@@ -120,5 +122,9 @@ async function openParts(
   own(orchestrations);
   own(jobs.batches);
   own({ close: startPruning(store, settings, log) });
+  if (settings.schedule.length > 0) {
+    const { startSchedule } = await import('./launch/master-schedule');
+    own(startSchedule(launcher.parts, str(opts.get('user') ?? '')));
+  }
   log.info(`listening for minions on ${host}, ports ${settings.publish_port} and ${settings.ret_port}`);
 }

@@ -52,7 +52,7 @@ export function contextForJob(minion: Minion, toolbox: Toolbox, job: Job): Minio
     files: minion.upstream.files(job.signal),
     cacheDir: minion.settings.cachedir,
     origin: 'operator',
-    sendEvent: sendEvent && ((event) => sendEvent(event, job.signal)),
+    sendEvent: sendEvent && ((event) => sendEvent({ ...event, jid: job.jid }, job.signal)),
     jobVariables: new Map(),
     isInStateRun: false,
   });

@@ -56,6 +56,8 @@ export interface RenderOptions {
   readonly inherited?: TopLevel | undefined;
   /** Set when the text is that of a file of the roots, so that its ciphertext may be decrypted. */
   readonly isFromRoots?: boolean | undefined;
+  /** Told what the template gave, before that is parsed. */
+  readonly onText?: ((text: string) => void) | undefined;
   /** Told the path of each file that the template imports or includes. */
   readonly onImport?: ((path: string) => void) | undefined;
 }

@@ -45,6 +45,7 @@ class ScopedTemplates implements Templates {
     if (options.isFromRoots) decrypter?.noteFile(text);
     const rendering = engine ? this.run(engine, { ...source, sls }, options) : verbatim(text, path);
     return andThen(rendering, (rendered) => {
+      options.onText?.(rendered.text);
       decrypter?.noteRendered(rendered.text);
       if (textCiphers.length + dataCiphers.length > 0) return readDecrypting(pipeline, rendered, path, decrypter);
       return format ? readData(format, rendered, path) : unplaced(withLineEndsOf(text, rendered.text));

@@ -28,8 +28,14 @@ export function inForce(entries: readonly WrittenEntry[]): Map<string, WrittenEn
   return named;
 }
 
+interface Surroundings {
+  readonly whens?: Dict;
+  /** Throws for a function that will never be there. */
+  readonly checkFunction?: (fun: string) => void;
+}
+
 /** The jobs that can run, and a sentence on each thing that cannot. */
-export function loadSchedule(entries: readonly WrittenEntry[], whens?: Dict): { jobs: ScheduledJob[]; faults: string[] } {
+export function loadSchedule(entries: readonly WrittenEntry[], { whens, checkFunction }: Surroundings = {}): { jobs: ScheduledJob[]; faults: string[] } {
   const named = inForce(entries);
   const jobs: ScheduledJob[] = [];
   const faults: string[] = [];
@@ -47,6 +53,7 @@ export function loadSchedule(entries: readonly WrittenEntry[], whens?: Dict): { 
     if (!isJobName(name)) continue;
     try {
       const job = parseJob(name, withCommon(value, common), whens);
+      checkFunction?.(job.call.fun);
       jobs.push(common.get('enabled') === false ? { ...job, isEnabled: false } : job);
       const unrun = RETURNER_KEYS.find((key) => isDict(value) && isTruthy(value.get(key) ?? null));
       if (unrun) faults.push(`${where}: the scheduled job '${name}' runs without its '${unrun}': Brine has no returners`);

@@ -1,4 +1,4 @@
-import type { Call, Ending, JobOutcome, KeyRecord } from '@brine/core';
+import type { Call, Dict, Ending, JobOutcome, KeyRecord } from '@brine/core';
 
 /** What the master last knew of a minion. Both parts are encoded, and the pillar is also sealed. */
 export interface MinionData {
@@ -7,7 +7,7 @@ export interface MinionData {
   readonly pillar: Uint8Array;
 }
 
-export const JOB_ORIGINS = ['master', 'caller', 'runner'] as const;
+export const JOB_ORIGINS = ['master', 'caller', 'daemon', 'runner'] as const;
 
 /** Whose part a runner's job is. No minion can have this id. */
 export const THE_MASTER = 'salt/master';
@@ -21,7 +21,13 @@ export interface Job {
   readonly user: string;
   /** What started it, if no operator did: `the schedule nightly`, say. */
   readonly startedBy?: string | undefined;
-  /** The master sends most jobs. A caller is a `salt-call` that started its own. A runner runs on the master itself. */
+  /** The job that started it, such as an orchestration. */
+  readonly parentJid?: string | undefined;
+  /** More for the event of its return to carry: a schedule's name and metadata. */
+  readonly notes?: Dict | undefined;
+  /** What its minion called it, if it began while the master was away. That id tells when it began. */
+  readonly ownJid?: string | undefined;
+  /** The master sends most jobs. A `salt-call` or a minion's daemon may start its own. A runner runs on the master. */
   readonly origin: (typeof JOB_ORIGINS)[number];
   /** Set by `--when-online`: until when, in milliseconds since 1970, the job waits for minions that are away. */
   readonly waitsUntil?: number | undefined;
@@ -103,6 +109,8 @@ export interface Store {
   editMine(minion: string, edit: StoredMineEdit): Promise<void>;
 
   addJob(job: Job, parts: readonly Part[], offer?: StoredOffer): Promise<void>;
+  /** Adds a job that has ended, unless one with the same `ownJid` is there for the same minion. Says whether it did. */
+  addEndedJob(job: Job & { ownJid: string }, part: Part): Promise<boolean>;
   job(jid: string): Promise<Job | undefined>;
   /** Newest first, unless the page says otherwise. */
   jobs(page: JobPage): Promise<Job[]>;

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { loadMasterConfig } from '@brine/config';
-import { startMaster } from '@brine/master';
+import { loadRules, startMaster } from '@brine/master';
 import { runCommand } from '../command';
 import { runDaemon } from '../daemon/run-daemon';
 
@@ -13,6 +13,7 @@ runCommand(() =>
     name: 'salt-master',
     description: 'Compiles states, matches targets and keeps the jobs of a fleet.',
     loadConfig: loadMasterConfig,
+    entryFaults: ({ reactor }) => loadRules(reactor).faults,
     start: (setup) =>
       startMaster({
         ...setup,

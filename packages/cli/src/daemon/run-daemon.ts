@@ -20,6 +20,8 @@ export interface DaemonKind<Settings extends DaemonSettings> {
   readonly name: string;
   readonly description: string;
   readonly loadConfig: (dir: string, overrides: Dict) => LoadedConfig<Settings>;
+  /** Faults in settings whose entries the daemon judges one by one, as it loads them. */
+  readonly entryFaults?: (settings: Settings) => string[];
   readonly start: (setup: {
     config: LoadedConfig<Settings>;
     reloadConfig: () => LoadedConfig<Settings>;
@@ -37,7 +39,11 @@ export async function runDaemon<Settings extends DaemonSettings>(kind: DaemonKin
   const reloadConfig = () => kind.loadConfig(flags.configDir, overrides);
   const config = reloadConfig();
   const { settings, report } = config;
-  if (flags.checkConfig) return printConfigReport(report);
+  if (flags.checkConfig) {
+    const { loadSchedule } = await import('@brine/schedule');
+    const faults = [...loadSchedule(settings.schedule).faults, ...(kind.entryFaults?.(settings) ?? [])];
+    return printConfigReport({ ...report, warnings: [...report.warnings, ...faults] });
+  }
   assertNothingFatal(report);
 
   const log = createLogger({

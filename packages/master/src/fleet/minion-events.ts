@@ -47,7 +47,7 @@ async function fireInTurn(events: EventBus, event: SentEvent, { id, allowance, c
   allowance.events.charge((Math.ceil(encode(event).length / BYTES_AN_EVENT) * 1000) / EVENTS_A_SECOND);
   if (waitMs > 0) await sleep(waitMs, undefined, { ref: false });
   // Its key may have been deleted meanwhile.
-  if (channel.isOpen) events.fire(event.tag, () => stamped(event, id));
+  if (channel.isOpen) events.fire(event.tag, () => stamped(event, id), event.jid);
   return null;
 }
 

@@ -4,6 +4,7 @@ import type { EventBus } from '../events';
 import type { JobBoard } from '../jobs/job-board';
 import type { JobSecrets } from '../jobs/job-secrets';
 import type { Mine } from '../mine/mine';
+import { selfStartedRoutes } from '../jobs/self-started';
 import type { Compiles } from './compiles';
 import type { FileServer } from './file-server';
 import { eventRoutes, fireStart } from './minion-events';
@@ -57,6 +58,7 @@ export function minionRoutes(services: MinionServices): Routes<Session> {
     ),
     hear(fromMinion.progress, (progress, { id }) => jobs.takeProgress(id, progress)),
     hear(fromMinion.reveal, ({ jid, result }, { id }) => jobs.takeRevealed(id, jid, result)),
+    ...selfStartedRoutes(jobs, jobSecrets),
     ...eventRoutes(events),
     answer(fromMinion.readMine, (query, session) => services.mine.read(session, query)),
     answer(fromMinion.editMine, (edit, session) => services.mine.edit(session, edit)),

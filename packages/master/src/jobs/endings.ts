@@ -25,11 +25,13 @@ export class Endings {
     });
     if (!wasOpen) return undefined;
     const job = this.release(minion, jid, ending)?.job ?? (await this.store.job(jid));
-    const { outcome, result } = ending;
-    if (job && result && outcome === 'returned') {
-      this.events.fire(`salt/job/${jid}/ret/${minion}`, () => describeEnding(job, minion, result));
-    }
+    if (job) this.announce(job, minion, ending);
     return job;
+  }
+
+  announce(job: Job, minion: string, { outcome, result }: Ending): void {
+    if (!result || outcome !== 'returned') return;
+    this.events.fire(`salt/job/${job.jid}/ret/${minion}`, () => describeEnding(job, minion, result));
   }
 
   /** Ends a part on the master's own word. No minion will repeat that, so it is tried until the store takes it. */

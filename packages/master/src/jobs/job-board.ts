@@ -12,6 +12,7 @@ import { Endings } from './endings';
 import { fireJobStart } from './job-events';
 import { RunningPart, type JobWatcher } from './running-part';
 import { RunningParts } from './running-parts';
+import type { SelfStartedFields } from './self-started';
 import { waitingEnding, WaitingJobs } from './waiting-jobs';
 
 /** How long a job that nobody waits for outlasts its minion's connection before it counts as lost. */
@@ -121,13 +122,13 @@ export class JobBoard {
     }
   }
 
-  /** Stores a job that a `salt-call` is about to run on its own host. */
-  async register({ id, channel }: Session, calls: Call[], user: string): Promise<string> {
-    const heldBytes = encode(calls).length;
+  /** Stores a job that a `salt-call`, or with `more` a daemon, is about to run on its own host. */
+  async register({ id, channel }: Session, calls: Call[], user: string, more?: SelfStartedFields): Promise<string> {
+    const heldBytes = encode({ calls, more }).length;
     if (this.#running.of(id).size >= MAX_RUNNING_A_MINION || heldBytes > this.#running.roomFor(id)) {
       throw new BrineError('this minion already runs as many jobs as the master will hold for it');
     }
-    const job: Job = { jid: this.#newJid(), calls, target: id, targetType: 'glob', user, origin: 'caller' };
+    const job: Job = { jid: this.#newJid(), calls, target: id, targetType: 'glob', user, origin: 'caller', ...more };
     // Counted before it is stored, or many that arrive together would all find room.
     const part = Object.assign(this.#trackUnwatched(job, id), { heldBytes });
     await this.#parts.store.addJob(job, [{ minion: id, ending: undefined }]).catch((error: unknown) => {
@@ -138,8 +139,14 @@ export class JobBoard {
     return job.jid;
   }
 
+  /** Stores a job that a daemon ran while the master was away. It gets a new id, so it cannot touch any other job. */
+  async takeEnded(minion: string, request: Omit<Job, 'jid'> & { ownJid: string }, ending: Ending): Promise<void> {
+    const job = { ...request, jid: this.#newJid() };
+    if (await this.#parts.store.addEndedJob(job, { minion, ending })) this.#endings.announce(job, minion, ending);
+  }
+
   /** Stores a job that the master is about to run itself. */
-  async registerOwn(request: Pick<Job, 'calls' | 'user' | 'startedBy'>): Promise<Job> {
+  async registerOwn(request: Pick<Job, 'calls' | 'user' | 'startedBy' | 'parentJid' | 'notes'>): Promise<Job> {
     const job: Job = { ...request, jid: this.#newJid(), target: THE_MASTER, targetType: 'list', origin: 'runner' };
     await this.#parts.store.addJob(job, [{ minion: THE_MASTER, ending: undefined }]).catch(refuseJob);
     return job;
@@ -181,7 +188,7 @@ export class JobBoard {
 
   /** Squares the store with the jobs that a daemon says it holds, before that daemon is offered any more. */
   async reconcile({ id, channel }: Session, held: ReadonlySet<string>): Promise<void> {
-    const open = (await this.#parts.store.openParts(id)).filter(({ origin }) => origin === 'master');
+    const open = (await this.#parts.store.openParts(id)).filter(({ origin }) => origin !== 'caller');
     const settled = open.map((part) =>
       held.has(part.jid) ? this.#markRunning(part, channel) : this.#endForgotten(part),
     );

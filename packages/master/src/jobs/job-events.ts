@@ -13,7 +13,7 @@ export function saltShapeOf({ calls, target, targetType }: Job): Record<'fun' | 
 /** Fires the three events with which Salt begins a job. */
 export function fireJobStart(events: EventBus, job: Job, minions: readonly string[], missing: readonly string[]): void {
   const { jid } = job;
-  events.fire(jid, () => dict({ minions: [...minions] }));
+  events.fire(jid, () => dict({ minions: [...minions] }), job.parentJid);
   events.fire(`salt/job/${jid}/new`, () =>
     describeStart(job)
       .set('minions', [...minions])
@@ -42,6 +42,8 @@ export function describeEnding(job: Job, id: string, { value, retcode, outputter
     user,
     cmd: '_return',
     out: outputter,
-    ...(job.origin === 'caller' && { tgt: job.target, tgt_type: job.targetType }),
+    schedule: job.notes?.get('schedule'),
+    metadata: job.notes?.get('metadata'),
+    ...(job.origin !== 'master' && { tgt: job.target, tgt_type: job.targetType }),
   });
 }

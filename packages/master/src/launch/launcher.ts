@@ -60,12 +60,12 @@ export class Launcher {
   /** Resolves once the job is stored and offered. The watcher then hears one ending for each minion. */
   async dispatch({ text, ...audience }: Audience, order: JobOrder, watcher: Dispatch['watcher']): Promise<void> {
     const { jobs, jobSecrets, settings } = this.parts;
-    const { calls, user, startedBy, timeoutSeconds = settings.timeout, whenOnlineSeconds, batch, signal } = order;
+    const { calls, user, startedBy, parentJid, timeoutSeconds = settings.timeout, whenOnlineSeconds, batch, signal } = order;
     if (batch && whenOnlineSeconds !== undefined) throw new BrineError('a batch cannot wait for minions that are away');
     if (audience.minions.length === 0) throw new BrineError(`no minion matches the target ${text.expression}`);
     const waitsUntil = whenOnlineSeconds === undefined ? undefined : Math.round(Date.now() + whenOnlineSeconds * 1000);
     const { told, ...recorded } = jobSecrets.ofPublished(calls, text.expression, audience.minions, order.secrets);
-    const job = { ...recorded, user, startedBy, targetType: text.type, waitsUntil };
+    const job = { ...recorded, user, startedBy, parentJid, targetType: text.type, waitsUntil };
     await jobs.dispatch({
       ...audience,
       job,
@@ -89,6 +89,11 @@ export class Launcher {
       ended: (minion, ending) => heard.set(minion, ending).size === audience.minions.length && finish(),
     });
     return { jid, endings };
+  }
+
+  /** Throws if there is no such runner. */
+  assertRunner(fun: string): void {
+    this.#runners.get(fun);
   }
 
   /** Whether a runner does more than answer a question. */

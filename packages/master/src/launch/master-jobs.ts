@@ -43,7 +43,7 @@ export class MasterJobs {
     const job = await this.parts.jobs.registerOwn({ calls, ...initiator });
     const { jid } = job;
     extras.started?.(jid);
-    this.parts.events.fire(`${TAG_PREFIXES[kind]}/${jid}/new`, () => describe(job));
+    this.parts.events.fire(`${TAG_PREFIXES[kind]}/${jid}/new`, () => describe(job), job.parentJid);
     let ending: Ending = { outcome: 'returned' };
     // A caller that hides secrets itself gets the real values. The store and the listeners never do.
     const secrets = new Secrets(extras.secrets);

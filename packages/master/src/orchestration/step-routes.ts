@@ -14,7 +14,7 @@ type Context = RunnerContext & { readonly signal: AbortSignal };
 export function stepRoutes({ jid, masterOpts }: Assignment, child: Channel, context: Context): Route<null>[] {
   const { launcher, signal, environment, monitor, nesting = 0 } = context;
   const id = masterId(masterOpts);
-  const initiator = { user: context.initiator.user, startedBy: `the orchestration ${jid}` };
+  const initiator = { user: context.initiator.user, startedBy: `the orchestration ${jid}`, parentJid: jid };
   return [
     answer(fromOrchestrator.match, (target) => [...launcher.audienceOf(target).minions]),
     answer(fromOrchestrator.job, ({ ticket, job, secrets }) =>
@@ -30,7 +30,7 @@ export function stepRoutes({ jid, masterOpts }: Assignment, child: Channel, cont
     }),
     answer(fromOrchestrator.readMine, (query) => context.mine.readPublic(query)),
     answer(fromOrchestrator.event, (event) => {
-      context.events.fire(event.tag, () => stamped(event, id));
+      context.events.fire(event.tag, () => stamped(event, id), jid);
       return null;
     }),
     answer(fromOrchestrator.awaitEvents, (wait) => awaitEvents(wait, context)),

@@ -2,6 +2,7 @@ import { bytesSchema, callSchema, compileRequestSchema, dictSchema, logLineSchem
 import { pillarRequestSchema, struct, valueSchema } from '@brine/core';
 import { MAX_MESSAGE_BYTES as LARGE, MIB, notice, request } from '@brine/transport';
 import * as z from 'zod/mini';
+import { reactionsSchema } from '../reactor/reaction';
 
 /** Host calls that the master itself answers. */
 export const MINE_QUERY = 'mine:query';
@@ -36,6 +37,7 @@ export const toRenderer = {
     [compiledSchema, LARGE],
   ),
   delayed: request('delayed', [struct({ ...ofCompile, order: orderSchema }), LARGE], [compiledSchema, LARGE]),
+  reactions: request('reactions', [struct({ attempt, files: z.string(), tag: z.string(), data: dictSchema }), LARGE], [reactionsSchema, LARGE]),
   listTransforms: request('list-transforms', [struct({ attempt, saltenv: z.string() })], [valueSchema, LARGE]),
   /** Has a pillar template's host call made. It goes by way of the master, which remembers the answer. */
   makeCall: request('make-call', [struct({ attempt, call: callSchema }), LARGE], [valueSchema, LARGE]),

@@ -1,6 +1,7 @@
 import type { Duplex } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Compiler, stateFileRoots, type CompileFacts, type Compiled, type CompileHost } from '@brine/compiler';
+import type { PillarHost } from '@brine/compiler';
 import { treeSettingsFrom } from '@brine/config';
 import { BrineError, dict, encode, silentLogger, str, wildcardOf } from '@brine/core';
 import type { Dict, FunctionCaller, Logger, LogLine, Value } from '@brine/core';
@@ -9,6 +10,8 @@ import { callerOf, Registry, type HostContext } from '@brine/functions';
 import { hostFunctions } from '@brine/modules';
 import type { MineReader } from '@brine/target';
 import { answer, channelOver, hear, routes, type BodyOf, type Channel } from '@brine/transport';
+import type { Reactions } from '../reactor/reaction';
+import { ReactionRenderer } from '../reactor/reaction-renderer';
 import { Blame } from './blame';
 import { loggerTo } from './forwarded-log';
 import { fromRenderer, MINE_QUERY, RUNNER_CALL, toRenderer, type EncodedCompile } from './messages';
@@ -31,6 +34,7 @@ const workingRoutes = routes<RenderService>(
   answer(toRenderer.pillar, (body, service) => service.pillar(body)),
   answer(toRenderer.compile, (body, service) => service.compile(body)),
   answer(toRenderer.delayed, (body, service) => service.delayed(body)),
+  answer(toRenderer.reactions, (body, service) => service.reactions(body)),
   answer(toRenderer.listTransforms, (body, service) => service.listTransforms(body)),
   answer(toRenderer.makeCall, (body, service) => service.makeCall(body)),
   answer(toRenderer.probe, () => null),
@@ -43,8 +47,9 @@ class RenderService {
   readonly #masterHost: Pick<HostContext, 'files' | 'cacheDir' | 'signal' | 'origin'>;
   readonly #blame = new Blame((suspect) => this.#channel.notify(fromRenderer.working, suspect));
   readonly #transforms: RenderTransforms;
+  readonly #reactions: ReactionRenderer;
   readonly #hostFunctions = new Registry(hostFunctions);
-  readonly #pillarHosts = new Map<number, FunctionCaller>();
+  readonly #ownHosts = new Map<number, FunctionCaller>();
 
   constructor(channel: Channel, stream: Duplex, masterOpts: Dict, log: Logger) {
     const settings = treeSettingsFrom(masterOpts);
@@ -55,6 +60,7 @@ class RenderService {
     this.#compiler = new Compiler({ settings: { ...settings, ...keyFolders }, masterOpts, log });
     const [roots, cacheDir] = [stateFileRoots(settings), folder('cachedir')];
     this.#masterHost = { files: roots, cacheDir, signal: new AbortController().signal, origin: 'template' };
+    this.#reactions = new ReactionRenderer(this.#compiler, roots, masterOpts);
     this.#transforms = new RenderTransforms({
       roots,
       cacheDir,
@@ -63,17 +69,12 @@ class RenderService {
     });
   }
 
-  async pillar({ attempt, facts, request }: BodyOf<typeof toRenderer.pillar>): Promise<Dict> {
-    await this.#takeTurn(attempt);
-    try {
-      return await this.#compiler.compilePillar(this.#asking(attempt, facts), request, (context) => {
-        const host = callerOf(this.#hostFunctions, () => ({ ...context, ...this.#masterHost }));
-        this.#pillarHosts.set(attempt, host);
-        return this.#hostVia(attempt, new Set([...host.names(), RUNNER_CALL]));
-      });
-    } finally {
-      this.#pillarHosts.delete(attempt);
-    }
+  pillar({ attempt, facts, request }: BodyOf<typeof toRenderer.pillar>): Promise<Dict> {
+    return this.#withOwnHost(attempt, (host) => this.#compiler.compilePillar(this.#asking(attempt, facts), request, host));
+  }
+
+  reactions({ attempt, ...order }: BodyOf<typeof toRenderer.reactions>): Promise<Reactions> {
+    return this.#withOwnHost(attempt, (host) => this.#reactions.render(order, host));
   }
 
   compile({ facts: known, request, pillar, ...common }: BodyOf<typeof toRenderer.compile>): Promise<EncodedCompile> {
@@ -93,9 +94,23 @@ class RenderService {
 
   async makeCall({ attempt, call }: BodyOf<typeof toRenderer.makeCall>): Promise<Value> {
     await this.#takeTurn(attempt);
-    const host = this.#pillarHosts.get(attempt);
-    if (!host) throw new BrineError('the pillar that made this call is no longer being compiled');
+    const host = this.#ownHosts.get(attempt);
+    if (!host) throw new BrineError('the template that made this call is no longer being rendered');
     return host.call(call);
+  }
+
+  /** For the operator's own templates, whose host calls run on the master. */
+  async #withOwnHost<T>(attempt: number, render: (host: PillarHost) => Promise<T>): Promise<T> {
+    await this.#takeTurn(attempt);
+    try {
+      return await render((context) => {
+        const host = callerOf(this.#hostFunctions, () => ({ ...context, ...this.#masterHost }));
+        this.#ownHosts.set(attempt, host);
+        return this.#hostVia(attempt, new Set([...host.names(), RUNNER_CALL]));
+      });
+    } finally {
+      this.#ownHosts.delete(attempt);
+    }
   }
 
   async #compileWith(

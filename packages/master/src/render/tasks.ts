@@ -1,5 +1,6 @@
 import { BrineError, type Call, type Dict, type MinionFacts, type PillarRequest, type Value } from '@brine/core';
 import { ConnectionLostError, type BodyOf, type Channel } from '@brine/transport';
+import type { Reactions } from '../reactor/reaction';
 import { toRenderer, type EncodedCompile } from './messages';
 
 /** One piece of work for a render process. It may be attempted more than once. */
@@ -21,12 +22,25 @@ export function pillarTask(facts: MinionFacts, request: PillarRequest): RenderTa
     minion: facts.id,
     callsMaster: true,
     send: (renderer, attempt) => renderer.request(toRenderer.pillar, { attempt, facts, request }),
-    makeHostCall: (call, renderer, attempt) =>
-      renderer.request(toRenderer.makeCall, { attempt, call }).catch((error: unknown) => {
+    makeHostCall: callOnMaster,
+  };
+}
+
+export function reactionTask(order: Omit<BodyOf<typeof toRenderer.reactions>, 'attempt'>): RenderTask<Reactions> {
+  return {
+    kind: `reaction ${order.files}`,
+    minion: '',
+    callsMaster: true,
+    send: (renderer, attempt) => renderer.request(toRenderer.reactions, { ...order, attempt }),
+    makeHostCall: callOnMaster,
+  };
+}
+
+function callOnMaster(call: Call, renderer: Channel, attempt: number): Promise<Value> {
+  return renderer.request(toRenderer.makeCall, { attempt, call }).catch((error: unknown) => {
         if (!(error instanceof ConnectionLostError)) throw error;
         throw new BrineError(`the render process died during ${call.fun}, which may have run and is not repeated`);
-      }),
-  };
+      });
 }
 
 export function compileTask(

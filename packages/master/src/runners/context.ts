@@ -31,7 +31,7 @@ export interface MasterParts {
 }
 
 /** Who asks for a job, and through what. */
-export type Initiator = Pick<Job, 'user' | 'startedBy'>;
+export type Initiator = Pick<Job, 'user' | 'startedBy' | 'parentJid' | 'notes'>;
 
 /** What the caller of a runner may add. */
 export interface RunnerExtras {

@@ -7,10 +7,10 @@ export const eventRunners = [
     name: 'event.send',
     summary: "Fires an event of the master's own.",
     parameters: { tag: required(text, "The event's tag."), data: optional(mapping, 'The whole payload.') },
-    run({ tag, data = dict() }, { events }) {
+    run({ tag, data = dict() }, { events, jid }) {
       const fault = describeTagFault(tag);
       if (fault !== undefined) throw new BrineError(fault);
-      events.fire(tag, () => data);
+      events.fire(tag, () => data, jid);
       return true;
     },
   }),

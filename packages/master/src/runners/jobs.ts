@@ -30,7 +30,8 @@ export function describeJob(job: Job): Dict {
     'Target-type': job.targetType,
     User: job.user,
     StartedBy: job.startedBy,
-    StartTime: describeJidTime(job.jid),
+    StartTime: describeJidTime(job.ownJid ?? job.jid),
+    Metadata: job.notes?.get('metadata'),
   });
 }
 

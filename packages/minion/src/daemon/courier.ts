@@ -26,7 +26,9 @@ export class Courier {
     try {
       // Many large returns at once would overflow the link.
       while (channel.isCongested) await channel.drained();
-      await channel.request(fromMinion.end, { jid, ending });
+      const started = this.#journal.untoldStartOf(jid);
+      if (started) await channel.request(fromMinion.endOwn, { name: jid, started, ending });
+      else await channel.request(fromMinion.end, { jid, ending });
       this.#journal.confirm(jid);
     } catch (error) {
       if (error instanceof ConnectionLostError) return;

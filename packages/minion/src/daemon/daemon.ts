@@ -10,6 +10,8 @@ import { withLocalTree, type Upstream } from '../upstream/upstream';
 import { Courier } from './courier';
 import { JobTaker } from './job-taker';
 import { Journal } from './journal';
+import { OwnJobs } from './own-jobs';
+import { SelfStarter } from './self-starter';
 
 const UPKEEP_MS = 10_000;
 /** What the lock says of a daemon that is on its way out. Its successor waits for it. */
@@ -27,6 +29,7 @@ export class MinionDaemon {
   readonly #outtray: Outtray;
   readonly #jobs: JobTaker;
   readonly #mine: MineUpkeep;
+  readonly #selfStarter: SelfStarter;
   readonly #closing = new AbortController();
   #upkeep: NodeJS.Timeout | undefined;
 
@@ -36,7 +39,8 @@ export class MinionDaemon {
     this.#journal = new Journal(settings.cachedir, setup.log);
     this.#link = linkToMaster(settings, 'daemon', setup.log, (channel) => this.#join(channel));
     this.#remote = new RemoteUpstream(this.#link, settings.cachedir, setup.log, local?.secrets);
-    this.#minion = new Minion(setup, local ? withLocalTree(this.#remote, local) : this.#remote);
+    const upstream = local && settings.hasMaster ? withLocalTree(this.#remote, local) : local;
+    this.#minion = new Minion(setup, upstream ?? this.#remote);
     this.#hasOwnPillar = local !== undefined;
     this.#courier = new Courier(this.#journal, setup.log);
     this.#outtray = new Outtray(settings.cachedir, setup.log);
@@ -46,8 +50,11 @@ export class MinionDaemon {
       journal: this.#journal,
       courier: this.#courier,
       noticeNewGrains: () => this.#noticeNewGrains(),
+      ownJobs: new OwnJobs({ minion: this.#minion, link: this.#link, journal: this.#journal, siteFeed: local ? undefined : this.#remote.siteFeed }),
+      afterJob: () => this.#selfStarter.notice(),
     });
     this.#mine = new MineUpkeep(this.#minion, () => this.#jobs.performer(), this.#closing.signal);
+    this.#selfStarter = new SelfStarter(this.#minion, this.#jobs);
   }
 
   static async start(setup: MinionSetup): Promise<MinionDaemon> {
@@ -72,6 +79,7 @@ export class MinionDaemon {
   async stop(): Promise<void> {
     this.#lock.relabel(STOPPING);
     clearInterval(this.#upkeep);
+    this.#selfStarter.stop();
     await this.#jobs.stop();
     this.#closing.abort(new BrineError('the minion is stopping'));
     this.#link.close();
@@ -82,7 +90,17 @@ export class MinionDaemon {
   async #connect(): Promise<void> {
     await this.#minion.readGrains();
     this.#upkeep = setInterval(() => void this.#keepUp(), UPKEEP_MS);
-    void this.#link.keepConnected();
+    if (this.#hasOwnPillar) await this.#startAlone();
+    if (this.#minion.settings.hasMaster) void this.#link.keepConnected();
+  }
+
+  /** A minion with a tree of its own needs no master to run its schedule. */
+  async #startAlone(): Promise<void> {
+    const { upstream } = this.#minion;
+    const { signal } = this.#closing;
+    await this.#minion.adoptSiteGrains(await upstream.site(signal), signal);
+    this.#minion.pillar = await upstream.pillar(this.#minion.facts, {}, signal);
+    this.#selfStarter.start();
   }
 
   async #join(channel: Channel): Promise<void> {
@@ -108,11 +126,14 @@ export class MinionDaemon {
     await channel.request(fromMinion.report, { jids: this.#journal.jids });
     void this.#deliverAll(channel);
     void this.#mine.update();
+    // The link offers its channel only once this has returned.
+    setImmediate(() => this.#selfStarter.start());
   }
 
   async #keepUp(): Promise<void> {
-    if (this.#link.channel) await this.#noticeNewGrains();
+    if (this.#link.channel || !this.#minion.settings.hasMaster) await this.#noticeNewGrains();
     this.#mine.noticeNewDefinitions();
+    this.#selfStarter.notice();
     await this.#deliverAll(this.#link.channel);
   }
 

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { arrivesWithin, describeError, StopRequest, type Call, type Ending, type StateResult } from '@brine/core';
-import type { FunctionReturn } from '@brine/core';
+import type { FunctionReturn, SelfStarted } from '@brine/core';
 import { compileTarget } from '@brine/target';
 import { ConnectionLostError, fromMinion, type Channel, type JobOffer, type MasterLink } from '@brine/transport';
 import type { Minion } from '../minion';
@@ -8,6 +8,7 @@ import type { Performer } from '../performer';
 import { areSendable, sendable } from '../sendable';
 import type { Courier } from './courier';
 import type { Journal } from './journal';
+import type { OwnJobs, OwnOrder } from './own-jobs';
 
 const MAX_HELD_JOBS = 4096;
 const LONGEST_REASON = 500;
@@ -21,6 +22,9 @@ export interface TakerParts {
   readonly courier: Courier;
   /** Brings grains and pillar up to date, if the grains file has changed. */
   readonly noticeNewGrains: () => Promise<void>;
+  readonly ownJobs: OwnJobs;
+  /** A job may have changed the schedule. */
+  readonly afterJob: () => void;
 }
 
 /** Takes a daemon's jobs from offer to ending: each is matched, granted, written down, and only then run. */
@@ -43,9 +47,17 @@ export class JobTaker {
   }
 
   consider(offer: JobOffer, channel: Channel): Promise<void> {
-    const work = this.#carryOut(offer, channel).finally(() => this.#underWay.delete(work));
-    this.#underWay.add(work);
-    return work;
+    return this.#track(() => this.#carryOut(offer, channel));
+  }
+
+  /** Runs a job that no master sent, and resolves when it has ended. */
+  startOwn(order: OwnOrder): Promise<void> {
+    return this.#track(async () => {
+      if (this.#isStopping) return;
+      const { jid, isKept, untold } = await this.#parts.ownJobs.name(order);
+      const ending = await (isKept ? this.#runKept(jid, [order.call], untold) : this.#run(jid, [order.call]).catch(breakdown));
+      this.#parts.ownJobs.noteEnding(order, jid, ending);
+    });
   }
 
   /**
@@ -64,18 +76,31 @@ export class JobTaker {
     await allEnd();
   }
 
+  #track(begin: () => Promise<void>): Promise<void> {
+    const work = begin().finally(() => {
+      this.#underWay.delete(work);
+      this.#parts.afterJob();
+    });
+    this.#underWay.add(work);
+    return work;
+  }
+
   async #carryOut(offer: JobOffer, channel: Channel): Promise<void> {
+    await this.#parts.noticeNewGrains();
+    const isTaken = await this.#take(offer, channel);
+    if (isTaken && !this.#parts.journal.hasTaken(offer.jid)) await this.#runKept(offer.jid, offer.calls);
+  }
+
+  async #runKept(jid: string, calls: readonly Call[], untold?: SelfStarted): Promise<Ending> {
     const { minion, link, journal, courier, noticeNewGrains } = this.#parts;
-    const { jid, calls } = offer;
-    await noticeNewGrains();
-    if (!(await this.#take(offer, channel)) || journal.hasTaken(jid)) return;
-    await journal.start(jid);
+    await journal.start(jid, untold);
     const ending = await this.#run(jid, calls).catch(breakdown);
     await journal.end(jid, ending);
     minion.log.info(`the job ${jid} has ended: ${ending.outcome}`);
     // The next job may be targeted by a grain that this one set.
     if (link.channel) await noticeNewGrains();
     await courier.deliver(jid, link.channel);
+    return ending;
   }
 
   async #take(offer: JobOffer, channel: Channel): Promise<boolean> {
@@ -118,7 +143,7 @@ export class JobTaker {
     minion.log.info(`running the job ${jid}: ${calls.map(({ fun }) => fun).join(', ')}`);
     const onResults = (results: StateResult[], total: number): void => {
       this.#progressCount++;
-      if (!areSendable(results)) return;
+      if (!journal.hasTaken(jid) || !areSendable(results)) return;
       journal.addStates(jid, results);
       if (link.channel?.isCongested === false) link.channel.notify(fromMinion.progress, { jid, total, results });
     };

@@ -8,6 +8,7 @@ import {
   type Logger,
   type StateResult,
 } from '@brine/core';
+import { selfStartedSchema, type SelfStarted } from '@brine/core';
 import * as z from 'zod/mini';
 import { RecordFile } from '../record-file';
 import { sendable } from '../sendable';
@@ -16,10 +17,13 @@ const SMALLEST_SIZE_TO_COMPACT = 4 * 1024 * 1024;
 /** No master offers a job twice, unless its store was restored from a backup. */
 const CONFIRMED_JOBS_REMEMBERED = 4096;
 
+/** Set for a job that began while the master was away, which therefore knows nothing of it. */
+const own = z.optional(selfStartedSchema);
+
 const entrySchema = tagged([
-  z.object({ kind: z.literal('started'), jid: jidSchema }),
+  z.object({ kind: z.literal('started'), jid: jidSchema, own }),
   z.object({ kind: z.literal('states'), jid: jidSchema, results: z.array(stateResultSchema) }),
-  z.object({ kind: z.literal('ended'), jid: jidSchema, ending: endingSchema }),
+  z.object({ kind: z.literal('ended'), jid: jidSchema, ending: endingSchema, own }),
   z.object({ kind: z.literal('confirmed'), jid: jidSchema }),
 ]);
 
@@ -29,6 +33,7 @@ type Entry = z.output<typeof entrySchema>;
 interface HeldJob {
   readonly records: Buffer[];
   readonly hasEnded: boolean;
+  readonly own: SelfStarted | undefined;
 }
 
 /**
@@ -47,11 +52,12 @@ export class Journal {
     this.#file = file;
     this.#log = log;
     for (const record of records) this.#hold(decodeAs(entrySchema, record), Buffer.from(record));
-    for (const [jid, { hasEnded }] of this.#held) {
+    for (const [jid, { hasEnded, own }] of this.#held) {
       if (!hasEnded)
         this.#write({
           kind: 'ended',
           jid,
+          own,
           ending: { outcome: 'interrupted', reason: 'the minion died in mid-job', result: this.statesOf(jid) },
         });
     }
@@ -81,8 +87,13 @@ export class Journal {
     return partial && sendable(partial);
   }
 
-  start(jid: string): Promise<void> {
-    return this.#writeDurably({ kind: 'started', jid });
+  /** What the master has yet to learn of a job, if it was away when that began. */
+  untoldStartOf(jid: string): SelfStarted | undefined {
+    return this.#held.get(jid)?.own;
+  }
+
+  start(jid: string, own?: SelfStarted): Promise<void> {
+    return this.#writeDurably({ kind: 'started', jid, own });
   }
 
   addStates(jid: string, results: StateResult[]): void {
@@ -90,7 +101,7 @@ export class Journal {
   }
 
   end(jid: string, ending: Ending): Promise<void> {
-    return this.#writeDurably({ kind: 'ended', jid, ending });
+    return this.#writeDurably({ kind: 'ended', jid, ending, own: this.untoldStartOf(jid) });
   }
 
   /** Needs no sync: if it is lost, the master is only sent the ending again. */
@@ -123,10 +134,11 @@ export class Journal {
     this.#try(() => this.#file.append(record));
   }
 
-  #hold({ kind, jid }: Entry, record: Buffer): void {
+  #hold(entry: Entry, record: Buffer): void {
+    const { kind, jid } = entry;
     if (kind === 'confirmed') this.#remember(jid);
     else if (kind === 'states') this.#held.get(jid)?.records.push(record);
-    else this.#held.set(jid, { records: [record], hasEnded: kind === 'ended' });
+    else this.#held.set(jid, { records: [record], hasEnded: kind === 'ended', own: entry.own });
   }
 
   #remember(jid: string): void {

@@ -38,7 +38,7 @@ const switches = [true, false].flatMap((enabled) => {
 export function loadScheduledJob(name: string, context: HostContext): ScheduledJob {
   assertExists(name, context);
   const entries = new HostSchedule(context).entries.filter((entry) => entry.name === name || !isJobName(entry.name));
-  const { jobs, faults } = loadSchedule(entries, whensOf(context));
+  const { jobs, faults } = loadSchedule(entries, { whens: whensOf(context) });
   if (!jobs[0]) throw new BrineError(faults[0] ?? `'${name}' is not a job`);
   return jobs[0];
 }

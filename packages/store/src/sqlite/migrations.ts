@@ -38,6 +38,13 @@ export const MIGRATIONS: readonly string[] = [
    ) STRICT;
    CREATE INDEX open_parts ON parts (minion) WHERE outcome IS NULL OR outcome = 'lost';
 
+   CREATE TABLE own_jids (
+     jid TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+     minion TEXT NOT NULL,
+     own_jid TEXT NOT NULL,
+     UNIQUE (minion, own_jid)
+   ) STRICT;
+
    CREATE TABLE offers (
      jid TEXT PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
      until INTEGER NOT NULL,

@@ -98,11 +98,18 @@ export class SqliteStore implements Store {
   addJob(job: Job, parts: readonly Part[], offer?: StoredOffer): Promise<void> {
     const database = this.#database;
     return database.write(() => {
-      database.run('INSERT INTO jobs VALUES (?, ?, ?)', job.jid, job.origin, encodeRequest(job));
+      this.#insertJob(job, parts);
       if (offer) database.run('INSERT INTO offers VALUES (?, ?, ?)', job.jid, offer.until, offer.sealed);
-      for (const part of parts) {
-        database.run('INSERT INTO parts VALUES (?, ?, ?, ?)', job.jid, part.minion, ...columnsOf(part));
-      }
+    });
+  }
+
+  addEndedJob(job: Job & { ownJid: string }, part: Part): Promise<boolean> {
+    const database = this.#database;
+    return database.write(() => {
+      const sql = 'SELECT jid FROM own_jids WHERE minion = ? AND own_jid = ?';
+      if (database.rows(jidRow, sql, part.minion, job.ownJid).length > 0) return false;
+      this.#insertJob(job, [part]);
+      return database.run('INSERT INTO own_jids VALUES (?, ?, ?)', job.jid, part.minion, job.ownJid) > 0;
     });
   }
 
@@ -215,6 +222,13 @@ export class SqliteStore implements Store {
 
   close(): Promise<void> {
     return Promise.resolve().then(() => this.#database.close());
+  }
+
+  #insertJob(job: Job, parts: readonly Part[]): void {
+    this.#database.run('INSERT INTO jobs VALUES (?, ?, ?)', job.jid, job.origin, encodeRequest(job));
+    for (const part of parts) {
+      this.#database.run('INSERT INTO parts VALUES (?, ?, ?, ?)', job.jid, part.minion, ...columnsOf(part));
+    }
   }
 
   #read<Row>(schema: z.ZodMiniType<Row>, sql: string, ...parameters: (string | number)[]): Promise<Row[]> {

@@ -9,7 +9,7 @@ import {
   valueSchema,
 } from '@brine/core';
 import { delayedRequestSchema, logLineSchema, siteDigestSchema, siteListingSchema } from '@brine/core';
-import { sentEventSchema } from '@brine/core';
+import { selfStartedSchema, sentEventSchema } from '@brine/core';
 import { mineEditSchema, mineQuerySchema, targetSchema } from '@brine/target';
 import * as z from 'zod/mini';
 import { KIB, MAX_MESSAGE_BYTES, MIB, notice, request } from '../channel/message';
@@ -107,6 +107,10 @@ export const fromMinion = {
   decline: notice('decline', struct({ jid: jidSchema, reason: z.string(), isForNow: z.boolean() }), 4 * KIB),
   /** A caller starts a job of its own. */
   register: request('register', [struct({ calls, user: z.string().check(z.maxLength(256)) }), 16 * MIB], [jidSchema]),
+  /** A daemon starts a job of its own. */
+  startOwn: request('start-own', [selfStartedSchema, MIB], [jidSchema]),
+  /** One that began while the master was away. `name` is the minion's own for it, and makes a repeat harmless. */
+  endOwn: request('end-own', [struct({ name: jidSchema, started: selfStartedSchema, ending: ownEnding }), MAX_MESSAGE_BYTES], [nothing]),
   progress: notice(
     'progress',
     struct({ jid: jidSchema, total: count, results: z.array(stateResultSchema) }),

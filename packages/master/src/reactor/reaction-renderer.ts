@@ -1,0 +1,77 @@
+import { readFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import type { Compiler, PillarHost } from '@brine/compiler';
+import { findFiles } from '@brine/config';
+import { BrineError, deepCopy, describeError, isDict, isList, parseSaltUrl } from '@brine/core';
+import type { Dict, FileSource, MinionFacts, Value } from '@brine/core';
+import { decodeText } from '@brine/formats';
+import { readHostGrains } from '@brine/modules';
+import type { TemplateSource } from '@brine/render';
+import type { Reactions } from './reaction';
+import { readReactions } from './read-reactions';
+
+interface ReactionOrder {
+  readonly files: string;
+  readonly tag: string;
+  readonly data: Dict;
+}
+
+/** In a render process: runs the files that a reactor entry names, as they are now, with one event. */
+export class ReactionRenderer {
+  #facts: Promise<MinionFacts> | undefined;
+
+  constructor(
+    private readonly compiler: Compiler,
+    private readonly roots: FileSource,
+    private readonly masterOpts: Dict,
+  ) {}
+
+  async render(order: ReactionOrder, host: PillarHost): Promise<Reactions> {
+    const all: Reactions[] = [];
+    for (const source of await sourcesOf(order.files, this.roots)) {
+      const failed = (error: unknown): Reactions => ({ reactions: [], faults: [describeError(error)] });
+      all.push(await this.#renderFile(source, order, host).catch(failed));
+    }
+    return { reactions: all.flatMap(({ reactions }) => reactions), faults: all.flatMap(({ faults }) => faults) };
+  }
+
+  async #renderFile(source: TemplateSource, { tag, data }: ReactionOrder, host: PillarHost): Promise<Reactions> {
+    const facts = await (this.#facts ??= factsOfMaster(this.masterOpts));
+    const variables = new Map<string, Value>().set('tag', tag).set('data', deepCopy(data));
+    const foreign = textsIn([tag, data]);
+    const onText = (text: string): void => refuseSmuggledLines(source, text, foreign);
+    const rendered = await this.compiler.renderOwn(facts, source, { variables, onText }, host);
+    const isAuthors = (part: string) => source.text.includes(part) || !foreign.some((text) => text.includes(part));
+    return readReactions(source.path, rendered, isAuthors);
+  }
+}
+
+async function factsOfMaster(opts: Dict): Promise<MinionFacts> {
+  const id = `${hostname()}_master`;
+  return { id, opts, grains: (await readHostGrains({ id, opts })).grains };
+}
+
+async function sourcesOf(files: string, roots: FileSource): Promise<TemplateSource[]> {
+  const address = parseSaltUrl(files);
+  if (address) {
+    const { path, saltenv = 'base' } = address;
+    const bytes = await roots.read(saltenv, path);
+    if (bytes) return [{ path, saltenv, text: decodeText(bytes, path) }];
+  }
+  const paths = address ? [] : findFiles(files, '/');
+  if (paths.length === 0) throw new BrineError(`there is no reaction file ${files}`);
+  return paths.map((path) => ({ path, saltenv: 'base', text: decodeText(readFileSync(path), path) }));
+}
+
+/** Printed as it is, a text of several lines would let the event's sender write reactions of its own. */
+function refuseSmuggledLines(source: TemplateSource, rendered: string, foreign: readonly string[]): void {
+  const isSmuggled = (each: string) => /[\r\n\u0085\u2028\u2029]/.test(each) && rendered.includes(each) && !source.text.includes(each);
+  if (!foreign.map((each) => each.trim()).some(isSmuggled)) return;
+  throw new BrineError(`${source.path} prints several lines of the event's data as YAML; pass them through | json`);
+}
+
+function textsIn(value: Value): string[] {
+  if (typeof value === 'string') return [value];
+  if (isDict(value)) return [...value].flat().flatMap(textsIn);
+  return isList(value) ? value.flatMap(textsIn) : [];
+}

@@ -1,0 +1,156 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import { BrineError, describeError, dict, encode, str, type Dict, type Ending } from '@brine/core';
+import { reactionTask } from '../render/tasks';
+import type { Initiator, MasterParts } from '../runners/context';
+import { Backlog } from './backlog';
+import { Chains, newChain, type Chain } from './chains';
+import type { Reaction, Reactions } from './reaction';
+import { loadRules, type Rule } from './rules';
+
+/** Salt's name for the user of a reaction's job. */
+const USER = 'Reactor';
+const DROPS_TOLD_EVERY_MS = 1000;
+const MINIONS_NAMED = 10;
+
+interface Heard {
+  readonly tag: string;
+  readonly data: Dict;
+  readonly chain: Chain;
+}
+
+/** Starts jobs in answer to events, as the `reactor` setting says. */
+export class Reactor {
+  readonly #parts: MasterParts;
+  readonly #rules: readonly Rule[];
+  readonly #backlog: Backlog;
+  readonly #chains: Chains;
+  readonly #inTurn: LimitFunction;
+  readonly #stopListening: () => void;
+  /** For each entry's files, resolves when the reactions to the latest event have begun. */
+  readonly #lanes = new Map<string, Promise<unknown>>();
+  /** Set while the reactor fires an event of its own. */
+  #firingFor: Chain | undefined;
+  #dropped = 0;
+  isOpen = true;
+
+  constructor(parts: MasterParts) {
+    const { settings, events, log } = parts;
+    const { rules, faults } = loadRules(settings.reactor);
+    for (const fault of faults) log.error(fault);
+    this.#parts = parts;
+    this.#rules = rules;
+    this.#backlog = new Backlog(settings.reactor_worker_hwm);
+    this.#chains = new Chains(settings.reactor_loop_limit);
+    this.#inTurn = pLimit(settings.reactor_worker_threads);
+    this.#stopListening = events.listen((tag, data, cause) => this.#hear(tag, data, cause));
+  }
+
+  close(): void {
+    this.isOpen = false;
+    this.#stopListening();
+    this.#inTurn.clearQueue();
+  }
+
+  #hear(tag: string, data: Dict, cause: string | undefined): void {
+    const chain = this.#firingFor ?? this.#chains.behind(tag, cause);
+    const files = new Set(this.#rules.flatMap((rule) => (rule.matches(tag) ? rule.files : [])));
+    // Salt does not react to its reactor's runners, and a reaction to every runner's return counts on that.
+    if (files.size === 0 || (/^salt\/(run|wheel)\//.test(tag) && data.get('user') === USER)) return;
+    const release = this.#backlog.take(encode(data).length);
+    if (!release) return this.#noteDrop(tag);
+    const heard = { tag, data, chain: chain ?? newChain() };
+    void Promise.all([...files].map((each) => this.#react(each, heard))).finally(release);
+  }
+
+  /** Events render side by side, and their reactions begin in the order of the events. */
+  async #react(files: string, heard: Heard): Promise<void> {
+    const rendering = this.#parts.renderers
+      .run(reactionTask({ files, tag: heard.tag, data: heard.data }), this)
+      .catch((error: unknown): Reactions => ({ reactions: [], faults: [describeError(error)] }));
+    const begun = Promise.all([rendering, this.#lanes.get(files)]).then(([{ reactions, faults }]) => {
+      for (const fault of faults) this.#fail(files, heard, fault);
+      return reactions.map((reaction) => this.#start(reaction, heard));
+    });
+    this.#lanes.set(files, begun.then(() => undefined));
+    await Promise.all(await begun);
+  }
+
+  /** Resolves when a minions' job has been sent, or a runner has ended. */
+  async #start(reaction: Reaction, cause: Heard): Promise<void> {
+    const { name, client, call } = reaction;
+    if (!this.isOpen) return;
+    const verdict = this.#chains.judge(cause.chain, name);
+    if (verdict.kind === 'stop') return verdict.loop && this.#tellOfLoop(verdict.loop, cause);
+    const heard = { ...cause, chain: verdict.chain };
+    const initiator = { user: USER, startedBy: `the reaction ${name} to ${heard.tag}` };
+    try {
+      if (client === 'local') return await this.#send(reaction, initiator, heard);
+      const started = (jid: string) => this.#chains.remember(jid, heard.chain);
+      const ended = await this.#inTurn(() => this.#parts.launcher[client](call, initiator, { started }));
+      if (ended.retcode !== 0) this.#fail(name, heard, ended.isError ? str(ended.value) : `${call.fun} failed`, ended.jid);
+    } catch (error) {
+      this.#fail(name, heard, describeError(error));
+    }
+  }
+
+  #send({ name, call, target, timeoutSeconds }: Reaction, initiator: Initiator, heard: Heard): Promise<void> {
+    const { launcher } = this.#parts;
+    if (!target) throw new BrineError('it has no target');
+    const audience = launcher.audienceOf(target);
+    const { tag, chain } = heard;
+    const failures: string[] = [];
+    let [jid, untold] = ['', audience.minions.length];
+    return launcher.dispatch(audience, { ...initiator, calls: [call], timeoutSeconds }, {
+      started: (id) => this.#chains.remember((jid = id), chain),
+      progress: () => undefined,
+      ended: (minion, ending) => {
+        if (!hasSucceeded(ending)) failures.push(`${minion} (${ending.outcome})`);
+        if (--untold > 0 || failures.length === 0) return;
+        this.#fail(name, { tag, chain }, `${call.fun} failed on ${abridged(failures)}`, jid);
+      },
+    });
+  }
+
+  #fail(reaction: string, { tag, chain }: Omit<Heard, 'data'>, error: string, jid?: string): void {
+    if (!this.isOpen) return;
+    const job = jid === undefined ? '' : ` as the job ${jid}`;
+    this.#parts.log.error(`the reaction ${reaction} to ${tag} failed${job}: ${error}`);
+    // A broken file that answers failures would otherwise feed itself.
+    if (!tag.startsWith('salt/reactor/')) this.#fire('failed', dict({ reaction, tag, error, jid }), chain);
+  }
+
+  #tellOfLoop(loop: readonly string[], { tag, chain }: Heard): void {
+    const { log, settings } = this.#parts;
+    const rate = `more than ${settings.reactor_loop_limit} rounds in a minute (reactor_loop_limit)`;
+    log.error(`stopped a loop of reactions at ${rate}: ${loop.join(' -> ')}`);
+    this.#fire('loop', dict({ loop: [...loop], tag }), chain);
+  }
+
+  #noteDrop(tag: string): void {
+    if (tag === 'salt/reactor/dropped' || this.#dropped++ > 0) return;
+    setTimeout(() => {
+      const count = this.#dropped;
+      this.#dropped = 0;
+      this.#parts.log.error(`the reactor is full (reactor_worker_hwm), and dropped ${count} events, the first ${tag}`);
+      this.#fire('dropped', dict({ count, tag }), newChain());
+    }, DROPS_TOLD_EVERY_MS).unref();
+  }
+
+  #fire(what: string, data: Dict, chain: Chain): void {
+    this.#firingFor = chain;
+    try {
+      this.#parts.events.fire(`salt/reactor/${what}`, () => data);
+    } finally {
+      this.#firingFor = undefined;
+    }
+  }
+}
+
+function hasSucceeded({ outcome, result }: Ending): boolean {
+  return outcome === 'declined' || (outcome === 'returned' && result?.retcode === 0);
+}
+
+function abridged(names: readonly string[]): string {
+  const more = names.length > MINIONS_NAMED ? ` and ${names.length - MINIONS_NAMED} more` : '';
+  return names.slice(0, MINIONS_NAMED).join(', ') + more;
+}
