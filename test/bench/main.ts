@@ -11,6 +11,7 @@ import type { Row } from './measure';
 import { mine } from './mine';
 import { otherTools } from './other-tools';
 import { processes } from './processes';
+import { reactor } from './reactor';
 import { scale } from './scale';
 import { secrets } from './secrets';
 import { startUp } from './start-up';
@@ -29,6 +30,7 @@ const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
   ['distance', distance],
   ['age', age],
   ['mine', mine],
+  ['reactor', reactor],
   ['processes', processes],
   ['beside-salt', besideSalt],
   ['twenty-minions', twentyMinions],

@@ -145,7 +145,12 @@ export class Compiler {
   }
 
   /** Renders one file of the operator's that belongs to no tree, such as a reaction. */
-  async renderOwn(facts: MinionFacts, source: TemplateSource, options: RenderOptions, host: PillarHost): Promise<RenderedData> {
+  async renderOwn(
+    facts: MinionFacts,
+    source: TemplateSource,
+    options: RenderOptions,
+    host: PillarHost,
+  ): Promise<RenderedData> {
     const secrets = this.#secretsFor(facts, [...(options.variables?.values() ?? [])]);
     const { templates } = openScope({ ...this.#toolkit, secrets }, this.#settings, {
       ...{ id: () => facts.id, grains: deepCopy(facts.grains), pillar: new Map(), files: this.#stateRoots, host },

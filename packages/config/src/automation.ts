@@ -48,7 +48,9 @@ export function scheduleAsMapping(entries: readonly WrittenEntry[]): Dict {
 function scheduleIn(file: ConfigFile): WrittenEntry[] {
   const schedule = file.values.get('schedule') ?? null;
   if (isDict(schedule)) return entriesIn(file, schedule);
-  return isTruthy(schedule) ? [{ name: 'schedule', value: schedule, where: whereIn(file, file.values, 'schedule') }] : [];
+  return isTruthy(schedule)
+    ? [{ name: 'schedule', value: schedule, where: whereIn(file, file.values, 'schedule') }]
+    : [];
 }
 
 /** Each item of `reactor`, named by its tag. An item that is no mapping has no name. */

@@ -18,6 +18,8 @@ export function masterAsMinion(masterOpts: Dict): LoadedConfig<MinionSettings> {
   const settings = {
     ...checked,
     ...{ id, uncachedId: undefined, config_dir: dir, master: checked.master.host },
+    hasMaster: false,
+    schedule: [],
     grains: checked.grains ?? dict(),
     log_level_logfile: checked.log_level,
   };

@@ -74,7 +74,7 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
   },
   {
     verdict: 'not run',
-    reason: "is not run: only the master has a reactor",
+    reason: 'is not run: only the master has a reactor',
     minion: 'reactor',
   },
   {

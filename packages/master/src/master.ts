@@ -102,7 +102,7 @@ async function openParts(
     log,
   });
 
-  if (settings.reactor.length > 0) own(new (await import('./reactor/reactor')).Reactor(launcher.parts));
+  const reactor = settings.reactor.length > 0 && new (await import('./reactor/reactor')).Reactor(launcher.parts);
 
   const { interface: host, allowed_addresses: allowed } = settings;
   own(await serveMasterKey({ host, port: settings.publish_port }, keys.publicKey, allowed));
@@ -121,6 +121,7 @@ async function openParts(
   // These stop first, or they would take the closing connections for minions and operators that went away.
   own(orchestrations);
   own(jobs.batches);
+  if (reactor) own(reactor);
   own({ close: startPruning(store, settings, log) });
   if (settings.schedule.length > 0) {
     const { startSchedule } = await import('./launch/master-schedule');

@@ -57,11 +57,16 @@ function momentOf(fields: Fields): Moment | undefined {
   return weekday === -1 || zone !== undefined ? undefined : { weekday, ...time };
 }
 
-function instantOf({ Y = '', m = '', d = '', zone = '' }: Fields, time: Omit<Recurring, 'weekday'>): number | undefined {
+function instantOf(
+  { Y = '', m = '', d = '', zone = '' }: Fields,
+  time: Omit<Recurring, 'weekday'>,
+): number | undefined {
   const two = (part: number | string): string => String(part).padStart(2, '0');
   const date = `${Y}-${two(m)}-${two(d)}`;
   // `Date` takes 30 February for 2 March.
   if (new Date(date).getUTCDate() !== Number(d)) return undefined;
-  const instant = Date.parse(`${date}T${[time.hour, time.minute, time.second].map(two).join(':')}${zone.replace(/z|utc/, 'Z')}`);
+  const instant = Date.parse(
+    `${date}T${[time.hour, time.minute, time.second].map(two).join(':')}${zone.replace(/z|utc/, 'Z')}`,
+  );
   return Number.isNaN(instant) ? undefined : instant;
 }

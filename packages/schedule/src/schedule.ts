@@ -23,7 +23,8 @@ export function inForce(entries: readonly WrittenEntry[]): Map<string, WrittenEn
   for (const entry of entries) {
     const earlier = named.get(entry.name);
     if (!isSwitch(entry.value)) named.set(entry.name, entry);
-    else if (isDict(earlier?.value)) named.set(entry.name, { ...earlier, value: new Map([...earlier.value, ...entry.value]) });
+    else if (isDict(earlier?.value))
+      named.set(entry.name, { ...earlier, value: new Map([...earlier.value, ...entry.value]) });
   }
   return named;
 }
@@ -35,7 +36,10 @@ interface Surroundings {
 }
 
 /** The jobs that can run, and a sentence on each thing that cannot. */
-export function loadSchedule(entries: readonly WrittenEntry[], { whens, checkFunction }: Surroundings = {}): { jobs: ScheduledJob[]; faults: string[] } {
+export function loadSchedule(
+  entries: readonly WrittenEntry[],
+  { whens, checkFunction }: Surroundings = {},
+): { jobs: ScheduledJob[]; faults: string[] } {
   const named = inForce(entries);
   const jobs: ScheduledJob[] = [];
   const faults: string[] = [];
@@ -56,7 +60,8 @@ export function loadSchedule(entries: readonly WrittenEntry[], { whens, checkFun
       checkFunction?.(job.call.fun);
       jobs.push(common.get('enabled') === false ? { ...job, isEnabled: false } : job);
       const unrun = RETURNER_KEYS.find((key) => isDict(value) && isTruthy(value.get(key) ?? null));
-      if (unrun) faults.push(`${where}: the scheduled job '${name}' runs without its '${unrun}': Brine has no returners`);
+      if (unrun)
+        faults.push(`${where}: the scheduled job '${name}' runs without its '${unrun}': Brine has no returners`);
     } catch (error) {
       faults.push(`${where}: the scheduled job '${name}' is not run: ${describeError(error)}`);
     }

@@ -25,11 +25,13 @@ export interface ScheduledJob {
 type Splay = readonly [least: number, most: number];
 
 const MOST_RUNNING = 1000;
+/** So many days from now is still a date. */
+const LARGEST_AMOUNT = 50_000_000;
 
 function atLeast(least: number, type: ValueType<number>): ValueType<number> {
   return {
-    label: `${type.label} of at least ${least}`,
-    read: (value) => [type.read(value)].find((read) => read !== undefined && read >= least && Number.isFinite(read)),
+    label: `${type.label} of at least ${least} and at most ${LARGEST_AMOUNT}`,
+    read: (value) => [type.read(value)].find((read) => read !== undefined && read >= least && read <= LARGEST_AMOUNT),
   };
 }
 
@@ -91,7 +93,11 @@ export function parseJob(name: string, written: Value, whens: Dict = dict()): Sc
   const times = when?.map((each) => str(whens.get(each) ?? each));
   return {
     name,
-    call: { fun: job.function, args: job.args, kwargs: new Map([...job.kwargs].map(([key, value]) => [str(key), value])) },
+    call: {
+      fun: job.function,
+      args: job.args,
+      kwargs: new Map([...job.kwargs].map(([key, value]) => [str(key), value])),
+    },
     timing: timingOf({ ...job, when: times }),
     timingText: JSON.stringify([seconds, minutes, hours, days, cron, times, once, once_fmt, splay]),
     splay,
@@ -106,15 +112,28 @@ export function parseJob(name: string, written: Value, whens: Dict = dict()): Sc
 
 /** Salt saves notes of its own with a job, and has two more names for `function`. */
 function settingsIn(written: Dict): Dict {
-  const settings = [...written].filter(([key]) => !/^(_|(name|run|saved)$)/.test(str(key)) && !RETURNER_KEYS.includes(str(key)));
+  const settings = [...written].filter(
+    ([key]) => !/^(_|(name|run|saved)$)/.test(str(key)) && !RETURNER_KEYS.includes(str(key)),
+  );
   return new Map(settings.map(([key, value]) => [key === 'fun' || key === 'func' ? 'function' : key, value]));
 }
 
-function timingOf({ seconds, minutes, hours, days, cron, when, once, once_fmt, run_on_start }: Entry): Timing | undefined {
+function timingOf({
+  seconds,
+  minutes,
+  hours,
+  days,
+  cron,
+  when,
+  once,
+  once_fmt,
+  run_on_start,
+}: Entry): Timing | undefined {
   const interval = seconds ?? minutes ?? hours ?? days;
   const given = Object.entries({ 'an interval': interval, cron, when, once }).filter(([, each]) => each !== undefined);
   if (given.length > 1) throw new BrineError(`it cannot have both ${given.map(([what]) => what).join(' and ')}`);
   if (cron !== undefined) return cronCalendar(cron);
+  if (when?.length === 0) throw new BrineError('when names no time');
   if (when !== undefined) return momentsCalendar(when.map(parseMoment));
   if (once !== undefined) return momentsCalendar([dateOf(once, once_fmt)]);
   if (interval === undefined) {

@@ -41,8 +41,8 @@ export class Redactor {
     }));
   }
 
-  event({ tag, data, preload }: SentEvent): SentEvent {
-    return { tag: this.secrets.hide(tag), data: this.value(data), preload: preload && this.value(preload) };
+  event({ tag, data, preload, jid }: SentEvent): SentEvent {
+    return { tag: this.secrets.hide(tag), data: this.value(data), preload: preload && this.value(preload), jid };
   }
 
   #copy(value: Value, copies: Map<Value, Value>): Value {

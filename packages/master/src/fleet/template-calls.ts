@@ -13,18 +13,18 @@ export function readingMine<Result>(task: RenderTask<Result>, read: MineReader):
   return answering(task, MINE_QUERY, async ({ args }) => read(mineQuerySchema.parse(args[0])));
 }
 
-/** Lets a pillar template ask the runners. A minion can have its pillar compiled at will, so none may act. */
+/** Lets a pillar or a reaction file ask the runners. A minion can have either rendered at will, so none may act. */
 export function askingRunners<Result>(
   task: RenderTask<Result>,
   launcher: Launcher,
-  takeSecrets: (secrets: string[]) => void,
+  takeSecrets?: (secrets: string[]) => void,
 ): RenderTask<Result> {
   return answering(task, RUNNER_CALL, async ({ args, kwargs }) => {
     const written = bindArguments(runnerCall, args, kwargs);
     const { name: fun, full_return } = written;
     if (fun === 'pillar.show_pillar') throw new BrineError(`a pillar cannot call ${fun}, which would compile it again`);
     if (launcher.isActing(fun))
-      throw new BrineError(`a pillar may only ask questions, and the runner ${repr(fun)} acts`);
+      throw new BrineError(`a template may only ask questions, and the runner ${repr(fun)} acts`);
     const { value, retcode, isError } = await launcher.runner(
       writtenCall(written),
       { user: 'pillar' },

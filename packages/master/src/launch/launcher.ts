@@ -60,7 +60,16 @@ export class Launcher {
   /** Resolves once the job is stored and offered. The watcher then hears one ending for each minion. */
   async dispatch({ text, ...audience }: Audience, order: JobOrder, watcher: Dispatch['watcher']): Promise<void> {
     const { jobs, jobSecrets, settings } = this.parts;
-    const { calls, user, startedBy, parentJid, timeoutSeconds = settings.timeout, whenOnlineSeconds, batch, signal } = order;
+    const {
+      calls,
+      user,
+      startedBy,
+      parentJid,
+      timeoutSeconds = settings.timeout,
+      whenOnlineSeconds,
+      batch,
+      signal,
+    } = order;
     if (batch && whenOnlineSeconds !== undefined) throw new BrineError('a batch cannot wait for minions that are away');
     if (audience.minions.length === 0) throw new BrineError(`no minion matches the target ${text.expression}`);
     const waitsUntil = whenOnlineSeconds === undefined ? undefined : Math.round(Date.now() + whenOnlineSeconds * 1000);

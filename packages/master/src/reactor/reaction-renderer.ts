@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { hostname } from 'node:os';
 import type { Compiler, PillarHost } from '@brine/compiler';
-import { findFiles } from '@brine/config';
+import { findFiles, masterId } from '@brine/config';
 import { BrineError, deepCopy, describeError, isDict, isList, parseSaltUrl } from '@brine/core';
 import type { Dict, FileSource, MinionFacts, Value } from '@brine/core';
 import { decodeText } from '@brine/formats';
@@ -47,7 +46,7 @@ export class ReactionRenderer {
 }
 
 async function factsOfMaster(opts: Dict): Promise<MinionFacts> {
-  const id = `${hostname()}_master`;
+  const id = masterId(opts);
   return { id, opts, grains: (await readHostGrains({ id, opts })).grains };
 }
 
@@ -65,7 +64,8 @@ async function sourcesOf(files: string, roots: FileSource): Promise<TemplateSour
 
 /** Printed as it is, a text of several lines would let the event's sender write reactions of its own. */
 function refuseSmuggledLines(source: TemplateSource, rendered: string, foreign: readonly string[]): void {
-  const isSmuggled = (each: string) => /[\r\n\u0085\u2028\u2029]/.test(each) && rendered.includes(each) && !source.text.includes(each);
+  const isSmuggled = (each: string) =>
+    /[\r\n\u0085\u2028\u2029]/.test(each) && rendered.includes(each) && !source.text.includes(each);
   if (!foreign.map((each) => each.trim()).some(isSmuggled)) return;
   throw new BrineError(`${source.path} prints several lines of the event's data as YAML; pass them through | json`);
 }

@@ -1,5 +1,6 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { BrineError, describeError, dict, encode, str, type Dict, type Ending } from '@brine/core';
+import { askingRunners } from '../fleet/template-calls';
 import { reactionTask } from '../render/tasks';
 import type { Initiator, MasterParts } from '../runners/context';
 import { Backlog } from './backlog';
@@ -65,13 +66,16 @@ export class Reactor {
   /** Events render side by side, and their reactions begin in the order of the events. */
   async #react(files: string, heard: Heard): Promise<void> {
     const rendering = this.#parts.renderers
-      .run(reactionTask({ files, tag: heard.tag, data: heard.data }), this)
+      .run(askingRunners(reactionTask({ files, tag: heard.tag, data: heard.data }), this.#parts.launcher), this)
       .catch((error: unknown): Reactions => ({ reactions: [], faults: [describeError(error)] }));
     const begun = Promise.all([rendering, this.#lanes.get(files)]).then(([{ reactions, faults }]) => {
       for (const fault of faults) this.#fail(files, heard, fault);
       return reactions.map((reaction) => this.#start(reaction, heard));
     });
-    this.#lanes.set(files, begun.then(() => undefined));
+    this.#lanes.set(
+      files,
+      begun.then(() => undefined),
+    );
     await Promise.all(await begun);
   }
 
@@ -87,7 +91,8 @@ export class Reactor {
       if (client === 'local') return await this.#send(reaction, initiator, heard);
       const started = (jid: string) => this.#chains.remember(jid, heard.chain);
       const ended = await this.#inTurn(() => this.#parts.launcher[client](call, initiator, { started }));
-      if (ended.retcode !== 0) this.#fail(name, heard, ended.isError ? str(ended.value) : `${call.fun} failed`, ended.jid);
+      if (ended.retcode !== 0)
+        this.#fail(name, heard, ended.isError ? str(ended.value) : `${call.fun} failed`, ended.jid);
     } catch (error) {
       this.#fail(name, heard, describeError(error));
     }
@@ -100,15 +105,19 @@ export class Reactor {
     const { tag, chain } = heard;
     const failures: string[] = [];
     let [jid, untold] = ['', audience.minions.length];
-    return launcher.dispatch(audience, { ...initiator, calls: [call], timeoutSeconds }, {
-      started: (id) => this.#chains.remember((jid = id), chain),
-      progress: () => undefined,
-      ended: (minion, ending) => {
-        if (!hasSucceeded(ending)) failures.push(`${minion} (${ending.outcome})`);
-        if (--untold > 0 || failures.length === 0) return;
-        this.#fail(name, { tag, chain }, `${call.fun} failed on ${abridged(failures)}`, jid);
+    return launcher.dispatch(
+      audience,
+      { ...initiator, calls: [call], timeoutSeconds },
+      {
+        started: (id) => this.#chains.remember((jid = id), chain),
+        progress: () => undefined,
+        ended: (minion, ending) => {
+          if (!hasSucceeded(ending)) failures.push(`${minion} (${ending.outcome})`);
+          if (--untold > 0 || failures.length === 0) return;
+          this.#fail(name, { tag, chain }, `${call.fun} failed on ${abridged(failures)}`, jid);
+        },
       },
-    });
+    );
   }
 
   #fail(reaction: string, { tag, chain }: Omit<Heard, 'data'>, error: string, jid?: string): void {

@@ -26,7 +26,9 @@ function ruleOf({ name, value }: WrittenEntry): Rule {
   if (name === '') throw new BrineError(`expected a tag with its reaction files, but found ${repr(value)}`);
   const files = (isList(value) ? value : [value]).map((file) => {
     if (typeof file === 'string' && (isAbsolute(file) || file.startsWith('salt://'))) return file;
-    throw new BrineError(`a reaction file of '${name}' must be an absolute path or begin with salt://, not ${repr(file)}`);
+    throw new BrineError(
+      `a reaction file of '${name}' must be an absolute path or begin with salt://, not ${repr(file)}`,
+    );
   });
   return { matches: compileGlob(name), files };
 }

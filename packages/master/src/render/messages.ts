@@ -37,7 +37,11 @@ export const toRenderer = {
     [compiledSchema, LARGE],
   ),
   delayed: request('delayed', [struct({ ...ofCompile, order: orderSchema }), LARGE], [compiledSchema, LARGE]),
-  reactions: request('reactions', [struct({ attempt, files: z.string(), tag: z.string(), data: dictSchema }), LARGE], [reactionsSchema, LARGE]),
+  reactions: request(
+    'reactions',
+    [struct({ attempt, files: z.string(), tag: z.string(), data: dictSchema }), LARGE],
+    [reactionsSchema, LARGE],
+  ),
   listTransforms: request('list-transforms', [struct({ attempt, saltenv: z.string() })], [valueSchema, LARGE]),
   /** Has a pillar template's host call made. It goes by way of the master, which remembers the answer. */
   makeCall: request('make-call', [struct({ attempt, call: callSchema }), LARGE], [valueSchema, LARGE]),

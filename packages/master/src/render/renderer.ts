@@ -70,7 +70,9 @@ class RenderService {
   }
 
   pillar({ attempt, facts, request }: BodyOf<typeof toRenderer.pillar>): Promise<Dict> {
-    return this.#withOwnHost(attempt, (host) => this.#compiler.compilePillar(this.#asking(attempt, facts), request, host));
+    return this.#withOwnHost(attempt, (host) =>
+      this.#compiler.compilePillar(this.#asking(attempt, facts), request, host),
+    );
   }
 
   reactions({ attempt, ...order }: BodyOf<typeof toRenderer.reactions>): Promise<Reactions> {

@@ -38,9 +38,9 @@ export function reactionTask(order: Omit<BodyOf<typeof toRenderer.reactions>, 'a
 
 function callOnMaster(call: Call, renderer: Channel, attempt: number): Promise<Value> {
   return renderer.request(toRenderer.makeCall, { attempt, call }).catch((error: unknown) => {
-        if (!(error instanceof ConnectionLostError)) throw error;
-        throw new BrineError(`the render process died during ${call.fun}, which may have run and is not repeated`);
-      });
+    if (!(error instanceof ConnectionLostError)) throw error;
+    throw new BrineError(`the render process died during ${call.fun}, which may have run and is not repeated`);
+  });
 }
 
 export function compileTask(

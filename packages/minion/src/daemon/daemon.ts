@@ -50,7 +50,12 @@ export class MinionDaemon {
       journal: this.#journal,
       courier: this.#courier,
       noticeNewGrains: () => this.#noticeNewGrains(),
-      ownJobs: new OwnJobs({ minion: this.#minion, link: this.#link, journal: this.#journal, siteFeed: local ? undefined : this.#remote.siteFeed }),
+      ownJobs: new OwnJobs({
+        minion: this.#minion,
+        link: this.#link,
+        journal: this.#journal,
+        siteFeed: local ? undefined : this.#remote.siteFeed,
+      }),
       afterJob: () => this.#selfStarter.notice(),
     });
     this.#mine = new MineUpkeep(this.#minion, () => this.#jobs.performer(), this.#closing.signal);

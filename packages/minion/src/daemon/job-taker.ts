@@ -55,7 +55,9 @@ export class JobTaker {
     return this.#track(async () => {
       if (this.#isStopping) return;
       const { jid, isKept, untold } = await this.#parts.ownJobs.name(order);
-      const ending = await (isKept ? this.#runKept(jid, [order.call], untold) : this.#run(jid, [order.call]).catch(breakdown));
+      const ending = await (isKept
+        ? this.#runKept(jid, [order.call], untold)
+        : this.#run(jid, [order.call]).catch(breakdown));
       this.#parts.ownJobs.noteEnding(order, jid, ending);
     });
   }

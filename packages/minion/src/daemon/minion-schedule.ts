@@ -29,7 +29,11 @@ export class MinionSchedule {
     } catch (error) {
       faults.push(`the saved schedule stays as it was: ${describeError(error)}`);
     }
-    const entries = [...entriesOf(pillar.get('schedule'), 'pillar schedule'), ...settings.schedule, ...(this.#saved ?? [])];
+    const entries = [
+      ...entriesOf(pillar.get('schedule'), 'pillar schedule'),
+      ...settings.schedule,
+      ...(this.#saved ?? []),
+    ];
     const loaded = loadSchedule(entries, { whens: whensOf({ pillar, grains: facts.grains }) });
     faults.push(...loaded.faults);
     for (const fault of faults) if (!this.#reported.includes(fault)) log.error(fault);

@@ -49,7 +49,9 @@ export class OwnJobs {
     const jid = this.#newJid();
     if (!isReturned || !minion.settings.hasMaster) return { jid, isKept: false };
     if (journal.heldCount < MOST_UNTOLD_JOBS) return { jid, isKept: true, untold: started };
-    minion.log.warn(`the return of ${describeStarter(order)} is not kept: ${MOST_UNTOLD_JOBS} already wait for the master`);
+    minion.log.warn(
+      `the return of ${describeStarter(order)} is not kept: ${MOST_UNTOLD_JOBS} already wait for the master`,
+    );
     return { jid, isKept: false };
   }
 
@@ -58,7 +60,8 @@ export class OwnJobs {
     const { log } = this.parts.minion;
     const what = `the job ${jid} of ${describeStarter(order)}`;
     if (result?.isError) log.error(`${what} failed: ${str(result.value)}`);
-    else if (outcome !== 'returned' || result?.retcode !== 0) log.error(`${what} failed: ${outcome}, with the exit code ${result?.retcode ?? 1}`);
+    else if (outcome !== 'returned' || result?.retcode !== 0)
+      log.error(`${what} failed: ${outcome}, with the exit code ${result?.retcode ?? 1}`);
     else log.info(`${what} succeeded`);
   }
 
@@ -67,7 +70,12 @@ export class OwnJobs {
     const { upstream, facts } = this.parts.minion;
     const redactor = new Redactor(upstream.secrets);
     const [shownCall = call] = redactor.calls([call]);
-    return { call: shownCall, schedule, metadata: metadata && redactor.value(metadata), user: str(facts.opts.get('user') ?? '') };
+    return {
+      call: shownCall,
+      schedule,
+      metadata: metadata && redactor.value(metadata),
+      user: str(facts.opts.get('user') ?? ''),
+    };
   }
 
   /** The master's ids count up from 000 within a millisecond, so none that it offers is mistaken for one of these. */

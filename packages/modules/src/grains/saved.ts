@@ -31,4 +31,3 @@ function read(path: string): Dict {
   if (!isDict(saved)) throw new BrineError(`${path} does not hold a mapping, so it was left as it is`);
   return saved;
 }
-

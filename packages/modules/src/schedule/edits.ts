@@ -2,7 +2,16 @@ import { scheduleAsMapping } from '@brine/config';
 import { BrineError, dict, equals, isDict, type Dict, type Value } from '@brine/core';
 import { alreadyRight, anything, cannot, flag, listOf, mapping, optional, required, text } from '@brine/functions';
 import type { ChangePlan, HostContext, Parameter, Plan, ValueType } from '@brine/functions';
-import { inForce, isJobName, isSwitch, jobParameters, parseJob, REFUSED_KEYS, RETURNER_KEYS, whensOf } from '@brine/schedule';
+import {
+  inForce,
+  isJobName,
+  isSwitch,
+  jobParameters,
+  parseJob,
+  REFUSED_KEYS,
+  RETURNER_KEYS,
+  whensOf,
+} from '@brine/schedule';
 import { needs } from '../plans';
 import { HostSchedule } from './saved';
 
@@ -22,7 +31,10 @@ export const jobName = { name: required(text, "The job's name."), ...manner };
 const asWritten: Record<string, Parameter<Value | undefined>> = Object.fromEntries(
   Object.entries(jobParameters).map(([key, { type, description }]) => [
     key,
-    optional({ label: type.label, read: (value: Value) => (type.read(value) === undefined ? undefined : value) }, description),
+    optional(
+      { label: type.label, read: (value: Value) => (type.read(value) === undefined ? undefined : value) },
+      description,
+    ),
   ]),
 );
 
@@ -56,7 +68,8 @@ export function planJob(args: JobArguments, context: HostContext): Plan {
   const wanted = listed(name, dict({ ...rest, function: fun, args: job_args, kwargs: job_kwargs }));
   parseJob(name, wanted, whensOf(context));
   if (old !== undefined && equals(listed(name, old), wanted)) return alreadyRight(`Job ${name} in correct state`);
-  const [done, change] = old === undefined ? ['added', 'added'] : ['modified', dict({ old: listed(name, old), new: wanted })];
+  const [done, change] =
+    old === undefined ? ['added', 'added'] : ['modified', dict({ old: listed(name, old), new: wanted })];
   return { ...saving(schedule, name, wanted, done, change), creates: [{ kind: 'scheduled job', name }] };
 }
 
@@ -94,7 +107,13 @@ function pendingOf(name: string, done: string, change: Value) {
   return { comment: `Job ${name} would be ${done}`, changes: new Map<Value, Value>([[name, change]]) };
 }
 
-function saving(schedule: HostSchedule, name: string, job: Value | undefined, done: string, change: Value = done): ChangePlan {
+function saving(
+  schedule: HostSchedule,
+  name: string,
+  job: Value | undefined,
+  done: string,
+  change: Value = done,
+): ChangePlan {
   const pending = pendingOf(name, done, change);
   return {
     kind: 'change',

@@ -2,7 +2,16 @@ import { BrineError, dict, isDict, type Dict, type Value } from '@brine/core';
 import { dumpYaml } from '@brine/formats';
 import { defineHost, defineQuery, flag, oneOf, optional, text } from '@brine/functions';
 import type { HostContext, HostFunction, Plan } from '@brine/functions';
-import { Diary, inForce, isJobName, isSwitch, loadSchedule, nextRun, whensOf, type ScheduledJob } from '@brine/schedule';
+import {
+  Diary,
+  inForce,
+  isJobName,
+  isSwitch,
+  loadSchedule,
+  nextRun,
+  whensOf,
+  type ScheduledJob,
+} from '@brine/schedule';
 import { assertExists, isEnabled, jobDeclaration, jobName, listed, manner } from './edits';
 import { planJob, planRemoval, planSwitch } from './edits';
 import { HostSchedule } from './saved';
@@ -74,7 +83,8 @@ export const scheduleFunctions: readonly HostFunction[] = [
       const { entries, saved } = new HostSchedule(context);
       const schedule = dict();
       for (const { name, value, where: source } of inForce(entries).values()) {
-        const isHidden = (!show_all && name.startsWith('__')) || (!show_disabled && isDict(value) && !isEnabled(value.get('enabled')));
+        const isHidden =
+          (!show_all && name.startsWith('__')) || (!show_disabled && isDict(value) && !isEnabled(value.get('enabled')));
         if (isHidden || (where && source.startsWith('pillar') !== (where === 'pillar'))) continue;
         const job = listed(name, value);
         const isSaved = saved.some((entry) => entry.name === name && !isSwitch(entry.value));

@@ -21,7 +21,10 @@ export class HostSchedule {
     const folder = opts.get('config_dir');
     if (typeof folder !== 'string') throw new BrineError('there is no schedule, because config_dir is not set');
     this.#configDir = folder;
-    this.given = [...entriesOf(pillar.get('schedule'), 'pillar schedule'), ...entriesOf(opts.get('schedule'), 'the setting schedule')];
+    this.given = [
+      ...entriesOf(pillar.get('schedule'), 'pillar schedule'),
+      ...entriesOf(opts.get('schedule'), 'the setting schedule'),
+    ];
     this.saved = readSavedSchedule(folder);
   }
 

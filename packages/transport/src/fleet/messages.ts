@@ -110,7 +110,11 @@ export const fromMinion = {
   /** A daemon starts a job of its own. */
   startOwn: request('start-own', [selfStartedSchema, MIB], [jidSchema]),
   /** One that began while the master was away. `name` is the minion's own for it, and makes a repeat harmless. */
-  endOwn: request('end-own', [struct({ name: jidSchema, started: selfStartedSchema, ending: ownEnding }), MAX_MESSAGE_BYTES], [nothing]),
+  endOwn: request(
+    'end-own',
+    [struct({ name: jidSchema, started: selfStartedSchema, ending: ownEnding }), MAX_MESSAGE_BYTES],
+    [nothing],
+  ),
   progress: notice(
     'progress',
     struct({ jid: jidSchema, total: count, results: z.array(stateResultSchema) }),
