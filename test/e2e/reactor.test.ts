@@ -127,6 +127,12 @@ test.each([
   await fleet.waitForLog('master', `more than 3 rounds in a minute (reactor_loop_limit): ${name} -> ${name}`);
 });
 
+test('so is one whose ID differs in each round', async () => {
+  await react('"a{{ data._stamp }}": {runner.event.send: [tag: try/ring]}');
+  await awaitEvents(/^salt\/reactor\/loop/);
+  expect(heard(/^try\/ring/)).toHaveLength(4);
+});
+
 test('so is a loop through returns', async () => {
   await fleet.salt('web1', 'test.true');
   await awaitEvents(/^salt\/reactor\/loop/);

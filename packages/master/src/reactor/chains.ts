@@ -1,3 +1,7 @@
+import type { Reaction } from './reaction';
+
+type Step = Pick<Reaction, 'name' | 'place'>;
+
 const WINDOW_MS = 60_000;
 /** Of the latest jobs that reactions started, or that those jobs did. */
 const JOBS_REMEMBERED = 50_000;
@@ -8,7 +12,7 @@ type Rounds = Map<string, number[] | 'stopped'>;
 
 /** The reactions that led to an event, each named once, in the order in which they first ran. */
 export interface Chain {
-  readonly steps: readonly string[];
+  readonly steps: readonly Step[];
   readonly rounds: Rounds;
 }
 
@@ -46,15 +50,17 @@ export class Chains {
     return known ?? inherited;
   }
 
-  judge(chain: Chain, step: string): Verdict {
+  judge(chain: Chain, { name, place }: Step): Verdict {
     const { steps, rounds } = chain;
-    if (!steps.includes(step)) return { kind: 'go', chain: { steps: [...steps, step], rounds } };
-    const earlier = rounds.get(step) ?? [];
+    const first = steps.findIndex((step) => step.place === place);
+    if (first === -1) return { kind: 'go', chain: { steps: [...steps, { name, place }], rounds } };
+    const earlier = rounds.get(place) ?? [];
     if (earlier === 'stopped') return { kind: 'stop' };
     const now = performance.now();
     const recent = [...earlier.filter((time) => now - time < WINDOW_MS), now];
     const isOver = recent.length > this.mostRounds;
-    rounds.set(step, isOver ? 'stopped' : recent);
-    return isOver ? { kind: 'stop', loop: [...steps.slice(steps.indexOf(step)), step] } : { kind: 'go', chain };
+    rounds.set(place, isOver ? 'stopped' : recent);
+    if (!isOver) return { kind: 'go', chain };
+    return { kind: 'stop', loop: [...steps.slice(first).map((step) => step.name), name] };
   }
 }

@@ -9,13 +9,12 @@ import type { TemplateSource } from '@brine/render';
 import type { Reactions } from './reaction';
 import { readReactions } from './read-reactions';
 
-interface ReactionOrder {
-  readonly files: string;
+interface Event {
   readonly tag: string;
   readonly data: Dict;
 }
 
-/** In a render process: runs the files that a reactor entry names, as they are now, with one event. */
+/** In a render process: runs the files that a reactor entry names, as they are now, with each event. */
 export class ReactionRenderer {
   #facts: Promise<MinionFacts> | undefined;
 
@@ -25,16 +24,21 @@ export class ReactionRenderer {
     private readonly masterOpts: Dict,
   ) {}
 
-  async render(order: ReactionOrder, host: PillarHost): Promise<Reactions> {
-    const all: Reactions[] = [];
-    for (const source of await sourcesOf(order.files, this.roots)) {
-      const failed = (error: unknown): Reactions => ({ reactions: [], faults: [describeError(error)] });
-      all.push(await this.#renderFile(source, order, host).catch(failed));
+  async render({ files, events }: { files: string; events: Event[] }, host: PillarHost): Promise<Reactions[]> {
+    const sources = await sourcesOf(files, this.roots);
+    const answers: Reactions[] = [];
+    for (const event of events) {
+      const all: Reactions[] = [];
+      for (const source of sources) all.push(await this.#renderFile(source, event, host).catch(failed));
+      answers.push({
+        reactions: all.flatMap(({ reactions }) => reactions),
+        faults: all.flatMap(({ faults }) => faults),
+      });
     }
-    return { reactions: all.flatMap(({ reactions }) => reactions), faults: all.flatMap(({ faults }) => faults) };
+    return answers;
   }
 
-  async #renderFile(source: TemplateSource, { tag, data }: ReactionOrder, host: PillarHost): Promise<Reactions> {
+  async #renderFile(source: TemplateSource, { tag, data }: Event, host: PillarHost): Promise<Reactions> {
     const facts = await (this.#facts ??= factsOfMaster(this.masterOpts));
     const variables = new Map<string, Value>().set('tag', tag).set('data', deepCopy(data));
     const foreign = textsIn([tag, data]);
@@ -43,6 +47,10 @@ export class ReactionRenderer {
     const isAuthors = (part: string) => source.text.includes(part) || !foreign.some((text) => text.includes(part));
     return readReactions(source.path, rendered, isAuthors);
   }
+}
+
+function failed(error: unknown): Reactions {
+  return { reactions: [], faults: [describeError(error)] };
 }
 
 async function factsOfMaster(opts: Dict): Promise<MinionFacts> {

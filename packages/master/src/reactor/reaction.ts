@@ -5,6 +5,8 @@ import * as z from 'zod/mini';
 const reactionSchema = struct({
   /** Its file and ID, which is how logs and jobs name it. */
   name: z.string(),
+  /** Where it is written. Unlike its ID, that cannot differ from one event to the next. */
+  place: z.string(),
   client: z.enum(['local', 'runner', 'wheel']),
   call: callSchema,
   target: z.optional(struct({ expression: z.string(), type: z.enum(TARGET_TYPES) })),

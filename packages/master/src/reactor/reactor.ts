@@ -1,11 +1,10 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { BrineError, describeError, dict, encode, str, type Dict, type Ending } from '@brine/core';
-import { askingRunners } from '../fleet/template-calls';
-import { reactionTask } from '../render/tasks';
 import type { Initiator, MasterParts } from '../runners/context';
 import { Backlog } from './backlog';
 import { Chains, newChain, type Chain } from './chains';
-import type { Reaction, Reactions } from './reaction';
+import { Lane, renderingOf, type QueuedEvent } from './lane';
+import type { Reaction } from './reaction';
 import { loadRules, type Rule } from './rules';
 
 /** Salt's name for the user of a reaction's job. */
@@ -15,7 +14,6 @@ const MINIONS_NAMED = 10;
 
 interface Heard {
   readonly tag: string;
-  readonly data: Dict;
   readonly chain: Chain;
 }
 
@@ -27,8 +25,7 @@ export class Reactor {
   readonly #chains: Chains;
   readonly #inTurn: LimitFunction;
   readonly #stopListening: () => void;
-  /** For each entry's files, resolves when the reactions to the latest event have begun. */
-  readonly #lanes = new Map<string, Promise<unknown>>();
+  readonly #lanes = new Map<string, Lane>();
   /** Set while the reactor fires an event of its own. */
   #firingFor: Chain | undefined;
   #dropped = 0;
@@ -57,33 +54,26 @@ export class Reactor {
     const files = new Set(this.#rules.flatMap((rule) => (rule.matches(tag) ? rule.files : [])));
     // Salt does not react to its reactor's runners, and a reaction to every runner's return counts on that.
     if (files.size === 0 || (/^salt\/(run|wheel)\//.test(tag) && data.get('user') === USER)) return;
-    const release = this.#backlog.take(encode(data).length);
+    const event = { tag, data, bytes: encode(data).length };
+    const release = this.#backlog.take(event.bytes);
     if (!release) return this.#noteDrop(tag);
-    const heard = { tag, data, chain: chain ?? newChain() };
-    void Promise.all([...files].map((each) => this.#react(each, heard))).finally(release);
+    const heard = { tag, chain: chain ?? newChain() };
+    void Promise.all([...files].map((each) => this.#react(each, event, heard))).finally(release);
   }
 
-  /** Events render side by side, and their reactions begin in the order of the events. */
-  async #react(files: string, heard: Heard): Promise<void> {
-    const rendering = this.#parts.renderers
-      .run(askingRunners(reactionTask({ files, tag: heard.tag, data: heard.data }), this.#parts.launcher), this)
-      .catch((error: unknown): Reactions => ({ reactions: [], faults: [describeError(error)] }));
-    const begun = Promise.all([rendering, this.#lanes.get(files)]).then(([{ reactions, faults }]) => {
-      for (const fault of faults) this.#fail(files, heard, fault);
-      return reactions.map((reaction) => this.#start(reaction, heard));
-    });
-    this.#lanes.set(
-      files,
-      begun.then(() => undefined),
-    );
-    await Promise.all(await begun);
+  async #react(files: string, event: QueuedEvent, heard: Heard): Promise<void> {
+    const lane = this.#lanes.get(files) ?? new Lane(renderingOf(files, this.#parts, this));
+    this.#lanes.set(files, lane);
+    const { reactions, faults } = await lane.add(event);
+    for (const fault of faults) this.#fail(files, heard, fault);
+    await Promise.all(reactions.map((reaction) => this.#start(reaction, heard)));
   }
 
   /** Resolves when a minions' job has been sent, or a runner has ended. */
   async #start(reaction: Reaction, cause: Heard): Promise<void> {
     const { name, client, call } = reaction;
     if (!this.isOpen) return;
-    const verdict = this.#chains.judge(cause.chain, name);
+    const verdict = this.#chains.judge(cause.chain, reaction);
     if (verdict.kind === 'stop') return verdict.loop && this.#tellOfLoop(verdict.loop, cause);
     const heard = { ...cause, chain: verdict.chain };
     const initiator = { user: USER, startedBy: `the reaction ${name} to ${heard.tag}` };
@@ -102,25 +92,24 @@ export class Reactor {
     const { launcher } = this.#parts;
     if (!target) throw new BrineError('it has no target');
     const audience = launcher.audienceOf(target);
-    const { tag, chain } = heard;
     const failures: string[] = [];
     let [jid, untold] = ['', audience.minions.length];
     return launcher.dispatch(
       audience,
       { ...initiator, calls: [call], timeoutSeconds },
       {
-        started: (id) => this.#chains.remember((jid = id), chain),
+        started: (id) => this.#chains.remember((jid = id), heard.chain),
         progress: () => undefined,
         ended: (minion, ending) => {
           if (!hasSucceeded(ending)) failures.push(`${minion} (${ending.outcome})`);
           if (--untold > 0 || failures.length === 0) return;
-          this.#fail(name, { tag, chain }, `${call.fun} failed on ${abridged(failures)}`, jid);
+          this.#fail(name, heard, `${call.fun} failed on ${abridged(failures)}`, jid);
         },
       },
     );
   }
 
-  #fail(reaction: string, { tag, chain }: Omit<Heard, 'data'>, error: string, jid?: string): void {
+  #fail(reaction: string, { tag, chain }: Heard, error: string, jid?: string): void {
     if (!this.isOpen) return;
     const job = jid === undefined ? '' : ` as the job ${jid}`;
     this.#parts.log.error(`the reaction ${reaction} to ${tag} failed${job}: ${error}`);

@@ -42,15 +42,16 @@ export function readReactions(file: string, rendered: RenderedData, isAuthors: I
   const found: { reaction: Reaction; order: number }[] = [];
   const faults: string[] = [];
   for (const [id, body] of value) {
+    const written = rendered.placeOf(value, id);
+    const place = written ? describePlace(written) : file;
     try {
       for (const [fun, settings] of declarationsIn(body)) {
         const order = orderOf(settings.get('order'));
         settings.delete('order');
-        found.push({ order, reaction: { name: `${file}:${str(id)}`, ...reactionOf(fun, settings, isAuthors) } });
+        found.push({ order, reaction: { name: `${file}:${str(id)}`, place, ...reactionOf(fun, settings, isAuthors) } });
       }
     } catch (error) {
-      const place = rendered.placeOf(value, id);
-      faults.push(`${place ? describePlace(place) : file}: the reaction ${repr(id)}: ${describeError(error)}`);
+      faults.push(`${place}: the reaction ${repr(id)}: ${describeError(error)}`);
     }
   }
   return { reactions: found.sort((a, b) => a.order - b.order).map(({ reaction }) => reaction), faults };
@@ -71,7 +72,7 @@ function orderOf(order: Value | undefined): number {
   return order === 'last' ? Number.MAX_VALUE : (number.read(order ?? null) ?? Number.MAX_SAFE_INTEGER);
 }
 
-function reactionOf(declared: string, settings: Dict, isAuthors: IsAuthors): Omit<Reaction, 'name'> {
+function reactionOf(declared: string, settings: Dict, isAuthors: IsAuthors): Omit<Reaction, 'name' | 'place'> {
   const [, prefix = '', fun = ''] = /^([^.]*)\.(.+\..+)$/.exec(declared) ?? [];
   const client = CLIENTS.get(prefix);
   if (!client) throw new BrineError(`${repr(declared)} must be local., runner. or wheel. and then a function`);

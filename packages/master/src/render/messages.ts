@@ -39,8 +39,8 @@ export const toRenderer = {
   delayed: request('delayed', [struct({ ...ofCompile, order: orderSchema }), LARGE], [compiledSchema, LARGE]),
   reactions: request(
     'reactions',
-    [struct({ attempt, files: z.string(), tag: z.string(), data: dictSchema }), LARGE],
-    [reactionsSchema, LARGE],
+    [struct({ attempt, files: z.string(), events: z.array(struct({ tag: z.string(), data: dictSchema })) }), LARGE],
+    [z.array(reactionsSchema), LARGE],
   ),
   listTransforms: request('list-transforms', [struct({ attempt, saltenv: z.string() })], [valueSchema, LARGE]),
   /** Has a pillar template's host call made. It goes by way of the master, which remembers the answer. */

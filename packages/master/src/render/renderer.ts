@@ -75,7 +75,7 @@ class RenderService {
     );
   }
 
-  reactions({ attempt, ...order }: BodyOf<typeof toRenderer.reactions>): Promise<Reactions> {
+  reactions({ attempt, ...order }: BodyOf<typeof toRenderer.reactions>): Promise<Reactions[]> {
     return this.#withOwnHost(attempt, (host) => this.#reactions.render(order, host));
   }
 

@@ -26,13 +26,19 @@ export function pillarTask(facts: MinionFacts, request: PillarRequest): RenderTa
   };
 }
 
-export function reactionTask(order: Omit<BodyOf<typeof toRenderer.reactions>, 'attempt'>): RenderTask<Reactions> {
+export function reactionTask(
+  order: Omit<BodyOf<typeof toRenderer.reactions>, 'attempt'>,
+  onHostCall: () => void,
+): RenderTask<Reactions[]> {
   return {
     kind: `reaction ${order.files}`,
     minion: '',
     callsMaster: true,
     send: (renderer, attempt) => renderer.request(toRenderer.reactions, { ...order, attempt }),
-    makeHostCall: callOnMaster,
+    makeHostCall(...call) {
+      onHostCall();
+      return callOnMaster(...call);
+    },
   };
 }
 
