@@ -10,12 +10,16 @@ const QUICK = { recon_default: 100, recon_max: 200 };
 
 let fleet;
 beforeAll(async () => {
-  fleet = await Fleet.create({ master: { id: 'boss', secret_pillar: ['token'] } });
+  fleet = await Fleet.create({
+    master: { id: 'boss', secret_pillar: ['token'], reactor: [{ 'app/go': ['salt://react.sls'] }] },
+  });
   fleet.write({
-    'pillar/top.sls': 'base: {boss_master: [boss]}',
+    'pillar/top.sls': 'base: {boss: [boss]}',
     'pillar/boss.sls':
       "{token: correct-horse, sizes: {{ salt.saltutil.runner('mine.get', tgt='*', fun='size') | json }} }",
     'salt/note.sls': `note: {file.managed: [name: "${fleet.folder}/{{ pillar.file }}.{{ grains.id }}", contents: hi]}`,
+    'salt/react.sls': 'go: {runner.state.orchestrate: [args: [mods: reacted, pillar: {file: {{ data.data.file }} }]]}',
+    'salt/reacted.sls': 'note: {salt.state: [tgt: web2, sls: note, pillar: {file: {{ pillar.file }} }]}',
     'salt/quiet.sls': 'quiet: test.nop',
     'salt/picky.sls': `picky: test.{{ 'fail' if grains.id == 'web1' else 'succeed' }}_without_changes`,
   });
@@ -45,7 +49,7 @@ async function orchestrate(text, ...args) {
   }).finished;
   const { data, retcode } = JSON.parse(stdout);
   expect(retcode).toBe(code);
-  return { code, steps: byId(data.boss_master) };
+  return { code, steps: byId(data.boss) };
 }
 
 test('steps run by their requisites, beside ordinary states, and each job names the orchestration', async () => {
@@ -88,7 +92,7 @@ keys:
   for (const id of ['deploy', 'later', 'down', 'keys'])
     expect(jobs[steps[id].__jid__].StartedBy).toBe(`the orchestration ${jid}`);
   const { stdout } = await fleet.run('salt-run', 'jobs.lookup_jid', jid);
-  expect(stdout).toContain('Summary for boss_master');
+  expect(stdout).toContain('Summary for boss');
 });
 
 test('what counts as the failure of a step', async () => {
@@ -132,7 +136,7 @@ send: {salt.function: [name: event.send, tgt: 'web*', arg: [app/shop/ready], bat
 test('a step can fire an event, and a template can read the mine', async () => {
   await fleet.salt('web1', 'mine.update');
   const { steps } = await orchestrate(`
-wait: {salt.wait_for_event: [name: 'salt/state_result/*/told', id_list: [boss_master], timeout: 40, parallel: True]}
+wait: {salt.wait_for_event: [name: 'salt/state_result/*/told', id_list: [boss], timeout: 40, parallel: True]}
 tell: {cmd.run: [name: "echo {{ salt.mine.get('*', 'size').web1 }} {{ pillar.sizes.web1 }}", fire_event: told]}
 `);
   expect([steps.wait.result, steps.tell.changes.stdout]).toEqual([true, 'large large']);
@@ -148,6 +152,16 @@ call: {salt.runner: [name: event.send, tag: t, data: {key: {{ pillar.token }} }]
     const stored = JSON.stringify(await fleet.json('salt-run', 'jobs.list_job', __jid__));
     expect([stored.includes('<redacted>'), stored.includes('correct-horse')]).toEqual([true, false]);
   }
+});
+
+test('a reaction can start one', async () => {
+  await fleet.salt('web1', 'event.send', 'app/go', 'file=reacted');
+  await waitFor('the step', () => fleet.read('reacted.web2'));
+  await waitFor('its end', async () => Object.keys(await fleet.json('salt-run', 'jobs.active')).length === 0);
+  const jobs = Object.values(
+    await fleet.json('salt-run', 'jobs.list_jobs', 'search_function=runner.state.orchestrate'),
+  );
+  expect(jobs).toMatchObject([{ StartedBy: expect.stringContaining('react.sls') }]);
 });
 
 describe('a dry run', () => {
@@ -231,7 +245,7 @@ test("a terminal shows progress, and then each minion's states under their step"
   const { stdout } = await runProgram('script', ['-qec', command, '/dev/null'], { env: { TERM: 'xterm' } });
   expect(stdout).toContain('] deploy: 0/1');
   expect(stdout).toMatch(
-    /\n {10}ID: deploy\r\n.*\n {14}web1:\r\n.*\n {24}ID: slow\r\n.*\n {14}Summary for web1.*\nSummary for boss_master/s,
+    /\n {10}ID: deploy\r\n.*\n {14}web1:\r\n.*\n {24}ID: slow\r\n.*\n {14}Summary for web1.*\nSummary for boss/s,
   );
 });
 
@@ -291,7 +305,7 @@ after: {file.touch: [name: ${fleet.path(`${name}.after`)}]}
     await fleet.startMaster();
     hold.release();
     const { Result } = await jobOnce(fleet, jid, 'salt/master', 'interrupted');
-    expect(byId(Result['salt/master'].return.data.boss_master).first.result).toBe(true);
+    expect(byId(Result['salt/master'].return.data.boss).first.result).toBe(true);
     await fleet.waitForMinion('web2');
     expect([hold.runs, fleet.read('restart.after')]).toEqual([1, undefined]);
   });

@@ -4,9 +4,9 @@ import { checkSettings } from './check-settings';
 import type { LoadedConfig } from './daemon-settings';
 import { minionShape, type MinionSettings } from './minion';
 
-/** The id under which an orchestration compiles and reports. As in Salt, it is no minion's. */
+/** The id under which an orchestration compiles and reports. The default is Salt's. */
 export function masterId(masterOpts: Dict): string {
-  return `${str(masterOpts.get('id') ?? hostname())}_master`;
+  return str(masterOpts.get('id') ?? `${hostname()}_master`);
 }
 
 /** The masterless minion that runs an orchestration, from the `opts` of the master that starts it. */

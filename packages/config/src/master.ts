@@ -6,6 +6,7 @@ import { checkSettings } from './check-settings';
 import { clientShape } from './client';
 import { daemonOpts, daemonShape, derivedSettings, type DaemonSettings, type LoadedConfig } from './daemon-settings';
 import { filledText, flag, numeric, port } from './kinds';
+import { identityShape } from './minion-id';
 import { reviewSettings } from './review';
 import { readWrittenConfig } from './written-config';
 
@@ -42,6 +43,7 @@ export function masterShape() {
   return {
     ...daemonShape('master'),
     ...clientShape(),
+    id: identityShape().id,
     interface: z.optional(filledText()),
     ret_port: port(4506),
     auto_accept: flag(false),

@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream';
 import { isDict, silentLogger, StopRequest, str } from '@brine/core';
 import type { Dict, FunctionReturn, Logger, StateResult } from '@brine/core';
-import { answer, channelOver, hear, objectionToSending, routes, type Channel } from '@brine/transport';
+import { answer, channelOver, hear, objectionToSending, routes } from '@brine/transport';
 import { loggerTo } from '../render/forwarded-log';
 import { MasterClient } from './master-client';
 import { fromOrchestrator, toOrchestrator, type Assignment } from './messages';

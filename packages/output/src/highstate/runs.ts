@@ -16,7 +16,10 @@ export function writeHighstate(page: Page, data: Value, options: OutputOptions):
     writeNested(page, data);
     return;
   }
-  if (isOrchestration(data)) return writeOrchestration(page, data, options);
+  if (isOrchestration(data)) {
+    writeOrchestration(page, data, options);
+    return;
+  }
   for (const [id, value] of data) {
     const minion = printableLine(str(id));
     const states = readRun(value);
