@@ -100,6 +100,25 @@ test('a cached catalog follows the mine, and shows no minion what allow_tgt keep
   expect((await fleet.json('salt-run', 'cache.mine', 'web1')).web1).toMatchObject({ release: 'next', port: 8001 });
 });
 
+test('a template sees what it has just sent, and a scoped delayed block what its caller saw', async () => {
+  const get = "salt['mine.get']('lb', 'test.echo')";
+  const lines = [
+    `{% set before = ${get} %}{% do salt['mine.send']('test.echo', 'sent') %}`,
+    `caller: {test.nop: [name: {{ ${get}.lb }}, delayed_render: [block: later]]}`,
+    '#!delayed_block later scoped',
+    `later: {test.nop: [name: {{ before | length }} and {{ ${get} | length }}]}`,
+    '#!end_delayed_block',
+  ];
+  fleet.write({ 'salt/sending.sls': lines.join('\n') });
+  expect(namesIn(await call('lb', 'state.apply', 'sending'))).toEqual(['sent', '0 and 1']);
+});
+
+test('a daemon publishes when its pillar brings new functions', async () => {
+  fleet.write({ 'pillar/peers.sls': 'mine_functions: {test.ping: }' });
+  await call('lb', 'saltutil.refresh_pillar');
+  await waitFor('the new value', async () => (await ask('lb', 'glob', 'test.ping')).lb);
+});
+
 test('the interval publishes anew, and a function that fails keeps its last value and logs why', async () => {
   fleet.write({ 'reading.new': 'second' });
   fs.renameSync(fleet.path('reading.new'), fleet.path('reading'));

@@ -47,14 +47,25 @@ export function nameOfMineQuery({ expression, type, names, excludesAsker }: Mine
   return JSON.stringify([expression, type, names, excludesAsker]);
 }
 
-/** One compile sees one answer to a question, however often its templates and the cache ask it. */
-export function askingOnce(mine: MineReader): MineReader {
+/** The templates and the cache share one answer to each question, until a host call, which may be `mine.send`. */
+export function askingOnce(mine: MineReader | undefined, host: FunctionCaller): Pick<Subject, 'mine' | 'host'> {
+  if (!mine) return { host };
   const answers = new Map<string, Awaitable<Value>>();
-  return (query) => {
-    const name = nameOfMineQuery(query);
-    const answer = answers.get(name) ?? mine(query);
-    answers.set(name, answer);
-    return andThen(answer, (value) => deepCopy(value));
+  return {
+    mine(query) {
+      const name = nameOfMineQuery(query);
+      const answer = answers.get(name) ?? mine(query);
+      answers.set(name, answer);
+      return andThen(answer, (value) => deepCopy(value));
+    },
+    host: {
+      has: (fun) => host.has(fun),
+      names: () => host.names(),
+      call(call) {
+        answers.clear();
+        return host.call(call);
+      },
+    },
   };
 }
 
