@@ -188,6 +188,7 @@ test('without a master, a minion reads its own', async () => {
   expect(namesIn(await local('state.apply', 'balancer'))).toEqual(['backend web7:8007']);
   expect(await local('mine.get', 'db*', 'port')).toEqual({});
   await local('mine.delete', 'port');
+  expect(await local('state.apply', 'balancer')).toEqual({});
   expect(await local('mine.get', 'I@app:tier:front', 'port,release')).toEqual({ release: { web7: 7 } });
 });
 
