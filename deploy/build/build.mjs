@@ -16,11 +16,12 @@ const CHILDREN = ['render-process', 'transform-process', 'orchestration-process'
 const DAEMONS = ['salt-master', 'salt-minion'];
 /**
  * glibc would keep a heap for each of Node's threads, which costs an idle daemon 4 MB. In its one heap, freed buffers
- * leave holes that cost a minion up to 8 MB more, so there each buffer is mapped by itself.
+ * leave holes that cost a minion up to 8 MB more, so there each buffer is mapped by itself. V8 would let the heap
+ * of a busy master grow to four times what it holds.
  */
-const MALLOC_SETTINGS = new Map([
-  ['salt-master', 'MALLOC_ARENA_MAX=1'],
-  ['salt-minion', 'MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=8192'],
+const DAEMON_STARTS = new Map([
+  ['salt-master', 'MALLOC_ARENA_MAX=1 exec node --max-semi-space-size=4 --heap-growing-percent=30'],
+  ['salt-minion', 'MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=8192 exec node'],
 ]);
 const commands = Object.keys(manifest.bin);
 const folder = path.resolve(process.argv[2] ?? path.join(checkout, 'dist'));
@@ -61,9 +62,9 @@ for (const { path: file, contents } of outputFiles) {
 fs.writeFileSync(path.join(lib, 'THIRD-PARTY-LICENSES'), licensesOf(Object.keys(metafile.inputs)));
 fs.copyFileSync(path.join(import.meta.dirname, 'launch.cjs'), path.join(lib, 'launch.cjs'));
 for (const name of commands) {
-  const settings = MALLOC_SETTINGS.get(name);
+  const start = DAEMON_STARTS.get(name);
   // A daemon's is both shell and JavaScript.
-  const shebang = settings ? `#!/bin/sh\n':' //; ${settings} exec node "$0" "$@"` : '#!/usr/bin/env node';
+  const shebang = start ? `#!/bin/sh\n':' //; ${start} "$0" "$@"` : '#!/usr/bin/env node';
   const starter = `${shebang}\nrequire('../lib/launch.cjs').launch('${name}');\n`;
   fs.writeFileSync(path.join(bin, name), starter, { mode: 0o755 });
 }

@@ -62,7 +62,7 @@ async function main(names: string[]): Promise<void> {
 
 function print(row: Row): void {
   const { text, isMet } = verdictOn(row);
-  const value = `${row.value.toFixed(row.value < 10 ? 2 : 1)} ${row.unit}`;
+  const value = `${row.value.toFixed(row.unit === 'trips' ? 0 : row.value < 10 ? 2 : 1)} ${row.unit}`;
   console.log(`${row.work.padEnd(68)} ${row.figures.padStart(20)} ${value.padStart(9)}  ${text}`);
   if (!isMet) process.exitCode = 1;
 }

@@ -7,7 +7,7 @@ import { Fleet } from '../support/fleet';
 import { timeBareSockets, type BareTimes } from './bare-sockets';
 import type { Row } from './measure';
 import { DISTINCT_TREE, SHARED_TREE, STATES, type ScaleTree } from './scale-trees';
-import { secondsOf, usageOf } from './usage';
+import { cpuSeconds, peakMegabytes, secondsOf } from './usage';
 
 const SIZES = (process.env.SCALE_MINIONS ?? '500,5000').split(',').map(Number);
 const PING_ROUNDS = 5;
@@ -33,7 +33,7 @@ export async function scale(): Promise<Row[]> {
 async function trial(count: number, tree: ScaleTree, bare: BareTimes): Promise<Row[]> {
   const fleet = await Fleet.create({ files: tree.files });
   const simulator = await Simulator.start(fleet, { count });
-  const usage = () => usageOf(fleet.daemon('master').pid);
+  const master = () => fleet.daemon('master').pid;
   const row = (work: string, { seconds, cpu }: Cost, bareSeconds: number, atMost: number): Row => ({
     work,
     figures: `bare ${bareSeconds.toFixed(2)} s, master CPU ${((cpu * 1000) / count).toFixed(2)} ms each`,
@@ -42,13 +42,13 @@ async function trial(count: number, tree: ScaleTree, bare: BareTimes): Promise<R
     bound: { atMost },
   });
   const costOf = async (work: () => Promise<unknown>): Promise<Cost> => {
-    const before = usage().cpuSeconds;
-    return { seconds: await secondsOf(work), cpu: usage().cpuSeconds - before };
+    const before = cpuSeconds(master());
+    return { seconds: await secondsOf(work), cpu: cpuSeconds(master()) - before };
   };
   try {
     await fleet.startMaster();
     const connect = await costOf(() => simulator.connect());
-    const peakBeforeRestart = usage().peakMegabytes;
+    const peakBeforeRestart = peakMegabytes(master());
     await fleet.daemon('master').stop();
     await simulator.untilConnected(0);
     fleet.launch('master');
@@ -62,14 +62,14 @@ async function trial(count: number, tree: ScaleTree, bare: BareTimes): Promise<R
     const slowestPing = await slowestPingDuring(running, fleet, simulator.ids);
     const highstate = await running;
     await checkRuns(fleet, simulator.ids, tree);
-    const peak = Math.max(peakBeforeRestart, usage().peakMegabytes);
+    const peak = Math.max(peakBeforeRestart, peakMegabytes(master()));
     return [
       row('first connecting', connect, bare.connect, 30),
       row('after a restart', reconnect, bare.connect, 30),
       row("salt '*' test.ping", median, bare.ping, 2),
       row(`${STATES} states on all`, highstate, bare.bulk, 60),
       { work: 'slowest ping of one meanwhile', figures: '', value: slowestPing, unit: 's', bound: { atMost: 2 } },
-      { work: 'master and children, peak RSS', figures: '', value: peak, unit: 'MB', bound: { atMost: 500 } },
+      { work: 'master and children, peak memory', figures: '', value: peak, unit: 'MB', bound: { atMost: 500 } },
     ];
   } finally {
     await simulator.stop();

@@ -5,6 +5,8 @@ import { silentLogger } from '@brine/core';
 import { channelOver, type Channel, type Routes } from '@brine/transport';
 
 const PIPE = 3;
+/** Collecting garbage seldom leaves more of the machine to what is being measured. */
+const ROOMY_HEAP = '--max-semi-space-size=64';
 
 export interface ToolProcess {
   readonly channel: Channel;
@@ -14,7 +16,7 @@ export interface ToolProcess {
 
 /** Runs a TypeScript file of the checkout, which calls `serveParent`, as a child process. */
 export function startToolProcess(file: string): ToolProcess {
-  const child = spawn(process.execPath, ['deploy/build/run.mjs', file], {
+  const child = spawn(process.execPath, [ROOMY_HEAP, 'deploy/build/run.mjs', file], {
     stdio: ['ignore', 'inherit', 'inherit', 'pipe'],
   });
   const pipe = child.stdio[PIPE];

@@ -1,12 +1,8 @@
 import path from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import { loadMasterConfig } from '@brine/config';
 import { loadRules, startMaster } from '@brine/master';
 import { runCommand } from '../command';
 import { runDaemon } from '../daemon/run-daemon';
-
-// Left alone, V8 lets the heap of a busy master grow to four times what it holds.
-setFlagsFromString('--heap-growing-percent=40');
 
 runCommand(() =>
   runDaemon({

@@ -15,7 +15,7 @@ import { fromRenderer, toRenderer, type Suspect } from './messages';
 
 const TICK_MS = 250;
 /** Left alone, V8 lets the heap of a busy process grow to four times what it holds. */
-const THRIFTY_HEAP = ['--max-semi-space-size=8', '--heap-growing-percent=50'];
+const THRIFTY_HEAP = ['--max-semi-space-size=4', '--heap-growing-percent=50'];
 
 export interface RenderLimits {
   readonly heapMegabytes: number;
