@@ -56,9 +56,9 @@ export class Reactor {
     if (files.size === 0 || (/^salt\/(run|wheel)\//.test(tag) && data.get('user') === USER)) return;
     const event = { tag, data, bytes: encode(data).length };
     const release = this.#backlog.take(event.bytes);
-    if (!release) return this.#noteDrop(tag);
     const heard = { tag, chain: chain ?? newChain() };
-    void Promise.all([...files].map((each) => this.#react(each, event, heard))).finally(release);
+    if (release) void Promise.all([...files].map((each) => this.#react(each, event, heard))).finally(release);
+    else this.#noteDrop(tag);
   }
 
   async #react(files: string, event: QueuedEvent, heard: Heard): Promise<void> {
@@ -71,21 +71,34 @@ export class Reactor {
 
   /** Resolves when a minions' job has been sent, or a runner has ended. */
   async #start(reaction: Reaction, cause: Heard): Promise<void> {
-    const { name, client, call } = reaction;
+    const { name, client } = reaction;
     if (!this.isOpen) return;
     const verdict = this.#chains.judge(cause.chain, reaction);
-    if (verdict.kind === 'stop') return verdict.loop && this.#tellOfLoop(verdict.loop, cause);
+    if (verdict.kind === 'stop') {
+      if (verdict.loop) this.#tellOfLoop(verdict.loop, cause);
+      return;
+    }
     const heard = { ...cause, chain: verdict.chain };
     const initiator = { user: USER, startedBy: `the reaction ${name} to ${heard.tag}` };
     try {
-      if (client === 'local') return await this.#send(reaction, initiator, heard);
-      const started = (jid: string) => this.#chains.remember(jid, heard.chain);
-      const ended = await this.#inTurn(() => this.#parts.launcher[client](call, initiator, { started }));
-      if (ended.retcode !== 0)
-        this.#fail(name, heard, ended.isError ? str(ended.value) : `${call.fun} failed`, ended.jid);
+      if (client === 'local') await this.#send(reaction, initiator, heard);
+      else await this.#runHere(client, reaction, initiator, heard);
     } catch (error) {
       this.#fail(name, heard, describeError(error));
     }
+  }
+
+  async #runHere(
+    client: 'runner' | 'wheel',
+    { name, call }: Reaction,
+    initiator: Initiator,
+    heard: Heard,
+  ): Promise<void> {
+    const started = (jid: string): void => this.#chains.remember(jid, heard.chain);
+    const { retcode, isError, value, jid } = await this.#inTurn(() =>
+      this.#parts.launcher[client](call, initiator, { started }),
+    );
+    if (retcode !== 0) this.#fail(name, heard, isError ? str(value) : `${call.fun} failed`, jid);
   }
 
   #send({ name, call, target, timeoutSeconds }: Reaction, initiator: Initiator, heard: Heard): Promise<void> {

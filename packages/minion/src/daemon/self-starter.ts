@@ -12,7 +12,7 @@ export class SelfStarter {
   readonly #jobs: JobTaker;
   #phase: 'waiting' | 'running' | 'stopped' = 'waiting';
   #schedule: MinionSchedule | undefined;
-  #loading: Promise<void> | undefined;
+  #isLoading = false;
   /** The last pillar that compiled whole. A broken one must not end the job that would bring its repair. */
   #pillar = dict();
   #seen: Value = null;
@@ -49,13 +49,15 @@ export class SelfStarter {
       if (equals(seen, this.#seen)) return;
       this.#seen = seen;
       if (this.#schedule) this.#schedule.load(this.#pillar);
-      else if (settings.schedule.length > 0 || seen.some(isTruthy)) this.#loading ??= this.#load();
+      else if (settings.schedule.length > 0 || seen.some(isTruthy)) void this.#load();
     } catch (error) {
       this.#complain('the schedule', error);
     }
   }
 
   async #load(): Promise<void> {
+    if (this.#isLoading) return;
+    this.#isLoading = true;
     const { MinionSchedule } = await import('./minion-schedule');
     this.#schedule = new MinionSchedule(this.#minion, this.#jobs, () => this.notice());
     this.#seen = null;
