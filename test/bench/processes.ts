@@ -1,5 +1,5 @@
-import { APT_PROGRAMS } from '../software/packages';
-import { countProcesses, SETTLED_STATES, settledHost } from '../software/process-count';
+import { APT_PROGRAMS } from '../system/packages';
+import { countProcesses, SETTLED_STATES, settledHost } from '../system/process-count';
 import { reasonAgainstScratchRoot } from '../support/scratch-root';
 import type { Row } from './measure';
 

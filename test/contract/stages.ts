@@ -47,23 +47,12 @@ function describeFolder(root: string): unknown[] {
 export async function onScratchRoot(example: Example): Promise<Stage> {
   const root = await ScratchRoot.create();
   root.write(underSalt(example));
-  const run = async (states: string[], test: boolean): Promise<unknown[]> => {
-    root.write({ 'salt/example.sls': `#!yaml\n${states.map(declare).join('')}` });
-    const results = await root.call('state.apply', 'example', `test=${String(test)}`);
-    if (results instanceof Object && !Array.isArray(results)) return Object.values<unknown>({ ...results });
-    throw new Error(`the example did not compile: ${String(results)}`);
-  };
+  const placed = (states: string[]): string[] => states.map((state) => state.replaceAll('@OUT@', OUT));
   return {
     prepare: () => root.sh(`mkdir -p ${OUT}; cd ${OUT}; ${example.prepare ?? ''}`),
-    predict: (...states) => run(states, true),
-    apply: (...states) => run(states, false),
+    predict: (...states) => root.predict(...placed(states)),
+    apply: (...states) => root.apply(...placed(states)),
     snapshot: async () => (await root.snapshot()).filter((line) => !example.system?.scratchFiles?.test(line)),
     remove: () => root.remove(),
   };
-}
-
-/** The compiler takes several arguments in one item of the list. */
-function declare(state: string, index: number): string {
-  const [, fun = '', args = ''] = /^(\S+)(.*)$/s.exec(state) ?? [];
-  return `s${index}: {${fun}: [${args.replaceAll('@OUT@', OUT)}]}\n`;
 }

@@ -172,6 +172,14 @@ test('grains reach pillar and targets, run once for each edit, and outlast a fai
   expect(await answer('grains.get', 'role')).toBe('');
 });
 
+test('a throw from a timer is logged, and the minion goes on', async () => {
+  const body = "setTimeout(() => { throw new Error('from a timer'); }); return 'set';";
+  fleet.write({ 'salt/_modules/late.js': moduleOf('late.fail', body) });
+  expect(await answer('late.fail')).toBe('set');
+  await fleet.waitForLog('web1', 'an uncaught error: Error: from a timer');
+  expect(await answer('test.ping')).toBe(true);
+});
+
 test('grains that never come are given up together, and the job goes on', async () => {
   writeProgram('salt/_grains/asleep', '#!/bin/sh\nsleep 600');
   fleet.write({

@@ -112,6 +112,28 @@ export class ScratchRoot {
     return printed instanceof Object && 'local' in printed ? printed.local : printed;
   }
 
+  /** Runs states written as `pkg.installed {name: app}`, by ID, and gives their fields by ID. Those of a list are s0, s1... */
+  async states(
+    states: readonly string[] | Record<string, string>,
+    ...args: string[]
+  ): Promise<Record<string, unknown>> {
+    const declare = ([id, state]: [string, string]): string =>
+      `${Array.isArray(states) ? 's' : ''}${id}: {${state.replace(/^(\S+)(.*)$/s, '$1: [$2]')}}\n`;
+    this.write({ 'salt/states.sls': `#!yaml\n${Object.entries(states).map(declare).join('')}` });
+    const results = await this.call('state.apply', 'states', ...args);
+    if (!(results instanceof Object) || Array.isArray(results)) throw new Error(`no state ran: ${String(results)}`);
+    return Object.fromEntries(Object.entries(results).map(([key, fields]) => [key.split('_|-')[1] ?? key, fields]));
+  }
+
+  /** As `states`, with the fields in the order of the run. */
+  async apply(...states: string[]): Promise<unknown[]> {
+    return Object.values(await this.states(states));
+  }
+
+  async predict(...states: string[]): Promise<unknown[]> {
+    return Object.values(await this.states(states, 'test=True'));
+  }
+
   /** Every file that has been written inside, and the mounts. The change time shows even a write of the same bytes. */
   async snapshot(): Promise<string[]> {
     // All the marks of deleted files are one device node, whose change time moves with any deletion.

@@ -1,8 +1,7 @@
-import { reasonAgainstScratchRoot, ScratchRoot } from '../support/scratch-root';
+import { ScratchRoot } from '../support/scratch-root';
+import { describeOnRoot } from './stage';
 
-const skip = reasonAgainstScratchRoot('chattr', 'lsattr');
-
-(skip ? describe.skip : describe)(`files on a scratch root${skip ? ` (${skip})` : ''}`, () => {
+describeOnRoot('files on a scratch root', ['chattr', 'lsattr', 'python3'], () => {
   let root;
   beforeAll(async () => (root = await ScratchRoot.create()));
   afterAll(() => root?.remove());
@@ -13,6 +12,21 @@ const skip = reasonAgainstScratchRoot('chattr', 'lsattr');
     await root.sh('echo a > /tmp/outer; chmod 640 /tmp/outer; touch /srv/f; mount --bind /tmp/outer /srv/f');
     expect(await apply('file.append', '/srv/f', 'text=b')).toMatchObject({ result: true });
     expect(await root.sh('cat /tmp/outer; stat -c %a /srv/f; find /srv -name ".brine*"')).toBe('a\nb\n640\n');
+  });
+
+  test('an edit keeps the ACL and the extended attributes', async () => {
+    // The owner and user 7 may write, and the group may only read.
+    const acl = '02000000 01000600ffffffff 0200060007000000 04000400ffffffff 10000600ffffffff 20000000ffffffff';
+    const python = (code) => root.sh(`python3 -c "import os; f = '/run/f'; ${code}"`);
+    await root.sh('echo a > /run/f');
+    await python(
+      `os.setxattr(f, 'system.posix_acl_access', bytes.fromhex('${acl}')); os.setxattr(f, 'trusted.k', b'v')`,
+    );
+    await apply('file.append', '/run/f', 'text=b');
+    const seen = await python(
+      "print(open(f).read(), os.getxattr(f, 'system.posix_acl_access').hex(), os.getxattr(f, 'trusted.k'))",
+    );
+    expect(seen).toBe(`a\nb\n ${acl.replaceAll(' ', '')} b'v'\n`);
   });
 
   test('a folder moves to another file system with its owners, modes and times', async () => {

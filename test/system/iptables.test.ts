@@ -1,4 +1,4 @@
-import { changed, failed, run, testOnRoot, unchanged } from './stage';
+import { changed, failed, testOnRoot, unchanged } from './stage';
 
 testOnRoot(
   'rules reach the kernel as written, are found again, and are saved so that they restore',
@@ -22,7 +22,7 @@ testOnRoot(
       inUse: 'iptables.chain_absent {name: WEB}',
       byPlace: 'iptables.delete {name: x, chain: INPUT, position: 1}',
     };
-    expect(await run(root, { ...steady, ...failing })).toMatchObject({
+    expect(await root.states({ ...steady, ...failing })).toMatchObject({
       web: changed({ locale: 'web' }),
       noTarget: failed('There is no chain NONE in the filter table'),
       smuggled: failed('holds an option'),
@@ -31,7 +31,7 @@ testOnRoot(
       inUse: failed('a rule jumps to it'),
       byPlace: failed('name the rule'),
     });
-    expect(Object.values(await run(root, steady))).toEqual(Object.keys(steady).map(() => unchanged));
+    expect(Object.values(await root.states(steady))).toEqual(Object.keys(steady).map(() => unchanged));
 
     const restored = await root.sh(
       'iptables -F; iptables -t nat -F; iptables-restore /etc/iptables/rules.v4; iptables-save | grep ^-A',

@@ -1,4 +1,4 @@
-import { changed, failed, run, testOnRoot, unchanged } from './stage';
+import { changed, failed, testOnRoot, unchanged } from './stage';
 
 testOnRoot('mounts are corrected in place, and one that fails stays out of fstab', ['mount'], async (root) => {
   await root.sh(`cd /srv; mkdir cache data other view free; touch data/mine
@@ -19,7 +19,7 @@ testOnRoot('mounts are corrected in place, and one that fails stays out of fstab
     twoLines: 'mount.mounted {name: /srv/free, device: tmpfs, fstype: tmpfs, opts: "rw 0 0\\n/dev/x / ext4"}',
     root: 'mount.unmounted {name: /}',
   };
-  expect(await run(root, { ...steady, ...failing })).toEqual({
+  expect(await root.states({ ...steady, ...failing })).toEqual({
     cache: changed({ umount: 'Forced remount because options (exec,nosuid,size=2M) changed', persist: 'update' }),
     view: changed({ umount: expect.stringContaining("devices don't match"), mount: true, persist: 'new' }),
     again: changed({ mount: true, persist: 'new' }),
@@ -31,7 +31,7 @@ testOnRoot('mounts are corrected in place, and one that fails stays out of fstab
     twoLines: failed("the argument 'opts'"),
     root: failed('cannot be unmounted'),
   });
-  expect(Object.values(await run(root, steady))).toEqual(Object.keys(steady).map(() => unchanged));
+  expect(Object.values(await root.states(steady))).toEqual(Object.keys(steady).map(() => unchanged));
 
   await root.sh('test -e /srv/cache/kept; test ! -e /srv/new; umount /srv/view "/srv/a b"; mount -a -O bind');
   expect(

@@ -1,12 +1,12 @@
 import { initScript, SYSTEMD_STAND_IN, unitFile } from '../support/services';
-import { changed, failed, pending, run, testOnRoot, unchanged } from './stage';
+import { changed, failed, pending, testOnRoot, unchanged } from './stage';
 
 const edit = 'file.managed {name: /etc/app.conf}';
 
 testOnRoot('init scripts react to changes, and their failures are told', ['service', 'update-rc.d'], async (root) => {
   await root.sh(`${['a', 'b', 'c', 'bad'].map(initScript).join('')} touch /etc/bad.broken
     for name in a b; do service $name start >/dev/null 2>&1; done; rm /run/actions`);
-  const results = await run(root, {
+  const results = await root.states({
     edit,
     listens: 'service.running {name: a, listen: [edit]}',
     reloads: 'service.running {name: b, reload: true, watch: [edit]}',
@@ -51,7 +51,7 @@ testOnRoot('a dry run knows what may bring a service', ['systemctl'], async (roo
     install: 'cmd.run {name: install-it}',
     later: 'service.running {name: later, reload: true, listen: [install]}',
   };
-  expect(await run(root, states, 'test=True')).toMatchObject({
+  expect(await root.states(states, 'test=True')).toMatchObject({
     missing: failed('not available'),
     masked: failed('Service held is masked'),
     instance: pending({ 'app@one': true }, true),
@@ -78,7 +78,7 @@ testOnRoot('systemd reads a changed unit before it acts, and a quiet run asks it
     slow: 'service.running {name: slow, no_block: true}',
     fixed: 'service.disabled {name: systemd-journald}',
   };
-  expect(await run(root, { ...steady, ...others })).toMatchObject({
+  expect(await root.states({ ...steady, ...others })).toMatchObject({
     alias: unchanged,
     held: changed({ masked: { old: true, new: false }, held: true }),
     web: changed({ 'web.service': true }),
@@ -101,6 +101,6 @@ testOnRoot('systemd reads a changed unit before it acts, and a quiet run asks it
     '',
   ]);
 
-  expect(Object.values(await run(root, steady))).toEqual(Object.keys(steady).map(() => unchanged));
+  expect(Object.values(await root.states(steady))).toEqual(Object.keys(steady).map(() => unchanged));
   expect(await root.sh('grep -v version /run/calls')).toMatch(/^list-units .*\n$/);
 });

@@ -1,10 +1,10 @@
 import { KMOD_STAND_IN } from '../support/system-programs';
-import { changed, failed, run, testOnRoot, unchanged } from './stage';
+import { changed, failed, testOnRoot, unchanged } from './stage';
 
 testOnRoot('sysctl changes the kernel and its own lines, and keeps no refused value', [], async (root) => {
   await root.sh(`printf '# caf\\351\\r\\n-net/ipv4/ip_forward=0\\r\\n;net.ipv4.ip_forward=0\\r\\nnet.core.somaxconn = 0x400' > /etc/sysctl.conf
     echo 1024 > /proc/sys/net/core/somaxconn`);
-  const results = await run(root, {
+  const results = await root.states({
     right: 'sysctl.present {name: net.core.somaxconn, value: 1024}',
     set: 'sysctl.present {name: net.ipv4.ip_forward, value: 1}',
     refused: 'sysctl.present {name: net.ipv4.ip_default_ttl, value: 999}',
@@ -28,7 +28,7 @@ testOnRoot('sysctl changes the kernel and its own lines, and keeps no refused va
 testOnRoot('the zone and the locale are those that programs then see', ['locale-gen'], async (root) => {
   await root.sh(`printf '0.0 0 0.0\\n0\\nLOCAL\\n' > /etc/adjtime; echo Etc/UTC > /etc/timezone
     printf '#  fi_FI.UTF-8 UTF-8\\n# fi_FI@euro ISO-8859-15\\n' > /etc/locale.gen; printf 'LANG=C\\nLC_TIME=C\\n' > /etc/default/locale`);
-  const results = await run(root, {
+  const results = await root.states({
     zone: 'timezone.system {name: Asia/Tokyo}',
     nowhere: 'timezone.system {name: Asia}',
     generated: 'locale.present {name: fi_FI@euro}',
@@ -53,7 +53,7 @@ testOnRoot('the zone and the locale are those that programs then see', ['locale-
 
 testOnRoot('kmod reports what a module brings, and lists none that is unavailable', [], async (root) => {
   await root.sh(`${KMOD_STAND_IN} printf '# at boot\\nold-one debug=1\\n' > /etc/modules`);
-  const results = await run(root, {
+  const results = await root.states({
     unavailable: 'kmod.present {name: both, mods: [bridge, nothing], persist: true}',
     loaded: 'kmod.present {name: br_netfilter, persist: true}',
     unlisted: 'kmod.absent {name: old_one, persist: true}',

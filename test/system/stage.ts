@@ -1,4 +1,4 @@
-import { expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
 import { reasonAgainstScratchRoot, ScratchRoot } from '../support/scratch-root';
 
 /** A test that gets a scratch root of its own, or is skipped with the reason. */
@@ -14,13 +14,15 @@ export function testOnRoot(title: string, programs: string[], body: (root: Scrat
   });
 }
 
-/** Runs states written as `service.running {name: app}`, by ID, and gives their fields by ID. */
-export async function run(root: ScratchRoot, states: Record<string, string>, ...args: string[]): Promise<unknown> {
-  const lines = Object.entries(states).map(([id, state]) => `${id}: {${state.replace(' ', ': [')}]}\n`);
-  root.write({ 'salt/case.sls': `#!yaml\n${lines.join('')}` });
-  const results = await root.call('state.apply', 'case', ...args);
-  if (!(results instanceof Object) || Array.isArray(results)) throw new Error(`no state ran: ${String(results)}`);
-  return Object.fromEntries(Object.entries(results).map(([key, fields]) => [key.split('_|-')[1] ?? key, fields]));
+/** Tests that need a scratch root with these programs, or are skipped with the reason. */
+export function describeOnRoot(title: string, programs: string[], body: () => void): void {
+  const skip = reasonAgainstScratchRoot(...programs);
+  (skip ? describe.skip : describe)(skip ? `${title} (${skip})` : title, body);
+}
+
+/** Each state's changes, or its comment if it failed. */
+export function changesOf(results: { result: unknown; changes: unknown; comment: unknown }[]): unknown[] {
+  return results.map(({ result, changes, comment }) => (result ? changes : comment));
 }
 
 export const changed = (changes: object): unknown => expect.objectContaining({ result: true, changes });

@@ -7,7 +7,8 @@ import {
   type FunctionCaller,
   type Logger,
 } from '@brine/core';
-import type { ChangePlan, NeedsPlan, Plan, PlanContext } from '@brine/functions';
+import { cannot, type ChangePlan, type NeedsPlan, type Plan, type PlanContext } from '@brine/functions';
+import { Outlook } from './altered-paths';
 import { unchanged, type Ending } from './ending';
 import { askGuards, hasGuards, type Asker } from './guards';
 import { fillSlots, hasSlots } from './slots';
@@ -20,6 +21,8 @@ export type Occasion = 'plain' | 'watch' | 'listen';
 /** What becomes of a plan that would change the host. Only the real run's ever calls `apply`. */
 export interface Mode {
   settle(plan: ChangePlan | NeedsPlan, functions: FunctionCaller): Awaitable<Ending>;
+  /** Takes over a plan that went by paths which earlier states are yet to alter. */
+  doubt?(plan: Plan, misread: readonly string[]): Ending;
   /** Brings in `check_cmd`. */
   check(ending: Ending, commands: readonly string[], asker: Asker): Awaitable<Ending>;
 }
@@ -34,11 +37,20 @@ export async function attempt(task: Task, occasion: Occasion, mode: Mode, around
     const args = hasSlots(task.args) ? await fillSlots(task.args, functions, task.warnings) : task.args;
     // A guard or a slot may have changed the host, and a retry is waiting for something else to.
     if (hasGuards(task) || args !== task.args || task.retry) observations.forget();
-    const plan = await choosePlan(task, occasion, args, around.planContext(task, functions));
+    const outlook = new Outlook(around.paths);
+    let plan: Plan;
+    try {
+      plan = await choosePlan(task, occasion, args, around.planContext(task, functions, outlook));
+    } catch (error) {
+      if (outlook.misread.length === 0 || !(error instanceof BrineError)) throw error;
+      plan = cannot(error.message);
+    }
+    const doubted = outlook.misread.length > 0 ? mode.doubt?.(plan, outlook.misread) : undefined;
     const ending =
-      plan.kind === 'right' || plan.kind === 'cannot'
+      doubted ??
+      (plan.kind === 'right' || plan.kind === 'cannot'
         ? { ...unchanged(plan.kind === 'right', plan.comment), isWaiting: plan.kind === 'right' && plan.isWaiting }
-        : await mode.settle(plan, functions);
+        : await mode.settle(plan, functions));
     return args === task.args ? ending : { ...ending, name: args.get('name') };
   };
   try {

@@ -1,5 +1,6 @@
 import { dirname, resolve } from 'node:path';
-import type { ChangePlan, NeedsPlan, Resource } from '@brine/functions';
+import type { ChangePlan, NeedsPlan, Plan, Resource } from '@brine/functions';
+import { AlteredPaths } from './altered-paths';
 import { unchanged, withRemark, type Ending } from './ending';
 
 export type Prediction = NeedsPlan['pending'];
@@ -7,6 +8,7 @@ export type Unapplied = Omit<ChangePlan, 'apply'> | NeedsPlan;
 
 /** What the pending states of a dry run would have done to the host by now. */
 export class Forecast {
+  readonly paths = new AlteredPaths();
   readonly #created = new Set<string>();
   #hasUnknownEffects = false;
 
@@ -21,6 +23,18 @@ export class Forecast {
     return withRemark(ending, `This needs ${needed}, which an earlier state may create`);
   }
 
+  /** As `predict`, for a plan that went by paths which the host does not yet show as they will be. */
+  doubt(plan: Plan, misread: readonly string[]): Ending {
+    const isDue = plan.kind === 'change' || plan.kind === 'needs';
+    const seen = isDue ? this.predict(plan) : pending({ comment: plan.comment, changes: new Map() });
+    if (!seen.isPending && !seen.succeeds) return seen;
+    const { alters = [] } = plan.kind === 'change' ? plan : plan.kind === 'needs' ? plan.pending : {};
+    const written = alters.filter(({ becomes }) => becomes !== 'absent').map(({ path }) => path);
+    for (const path of [...misread, ...written]) this.paths.alter({ path, becomes: 'unknown' });
+    const remark = `That goes by ${misread[0] ?? ''} as it is now, but an earlier state would change it`;
+    return withRemark({ ...seen, isPending: true, succeeds: seen.succeeds === false ? false : null }, remark);
+  }
+
   /** Something will run of which nothing is known. */
   expectAnything(): void {
     this.#hasUnknownEffects = true;
@@ -28,6 +42,7 @@ export class Forecast {
 
   #isComing(resource: Resource): boolean {
     const { broughtBy = [] } = resource;
+    if (isPath(resource) && this.paths.isRemoved(resolve(resource.name))) return false;
     return this.#created.has(keyOf(resource)) || broughtBy.some((name) => this.#isComing({ kind: 'file', name }));
   }
 
@@ -37,7 +52,12 @@ export class Forecast {
 
   #note(prediction: Prediction): Ending {
     if (prediction.hasUnknownEffects) this.#hasUnknownEffects = true;
-    if (prediction.expected !== false) for (const resource of prediction.creates ?? []) this.#create(resource);
+    if (prediction.expected === false) return pending(prediction);
+    for (const alteration of prediction.alters ?? []) this.paths.alter(alteration);
+    for (const resource of prediction.creates ?? []) {
+      if (isPath(resource)) this.paths.create(resolve(resource.name));
+      this.#create(resource);
+    }
     return pending(prediction);
   }
 

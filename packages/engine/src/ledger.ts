@@ -11,8 +11,11 @@ export interface Tally {
   readonly isInDoubt: boolean;
   /** It was not passed over by `onchanges` or `onfail`, and did not fail. */
   readonly ranWell: boolean;
+  /** It changed, or a dry run cannot tell whether it would. */
   readonly changed: boolean;
   readonly changedWell: boolean;
+  /** A dry run cannot tell whether it would change. */
+  readonly mayChange: boolean;
 }
 
 const MOST_FAILURES_NAMED = 10;
@@ -24,6 +27,7 @@ const NOTHING: Tally = {
   ranWell: false,
   changed: false,
   changedWell: false,
+  mayChange: false,
 };
 
 /** How states ended, summed up once for each group. */
@@ -36,13 +40,15 @@ export class Ledger {
   }
 
   record(state: number, { succeeds, changes, heldBy }: Ending): void {
+    const mayChange = succeeds === null && changes.size === 0;
     this.#tallies.set(state, {
       failed: succeeds === false ? [state] : NOTHING.failed,
       succeeded: succeeds === true,
       isInDoubt: succeeds === null,
       ranWell: succeeds !== false && heldBy !== 'trigger',
-      changed: changes.size > 0,
+      changed: changes.size > 0 || mayChange,
       changedWell: succeeds !== false && changes.size > 0,
+      mayChange,
     });
   }
 
@@ -85,6 +91,7 @@ function added(sum: Tally, next: Tally): Tally {
     ranWell: sum.ranWell || next.ranWell,
     changed: sum.changed || next.changed,
     changedWell: sum.changedWell || next.changedWell,
+    mayChange: sum.mayChange || next.mayChange,
   };
 }
 

@@ -27,6 +27,7 @@ export function realRun(beforeChange: () => Promise<void>, observations: Observa
 export function dryRun(forecast: Forecast): Mode {
   return {
     settle: (plan) => lookCloser(plan, (closer) => forecast.predict(closer)),
+    doubt: (plan, misread) => forecast.doubt(plan, misread),
     check: (ending) =>
       ending.isPending ? withRemark({ ...ending, succeeds: null }, 'check_cmd would decide the result') : ending,
   };

@@ -21,8 +21,8 @@ export class Performer {
   readonly #mode: Mode;
   readonly #around: Surroundings;
 
-  constructor(catalog: Catalog, options: RunOptions, { journal, mode, observations }: Course) {
-    this.#around = new Surroundings(options.context, catalog, observations);
+  constructor(catalog: Catalog, options: RunOptions, { journal, mode, observations, forecast }: Course) {
+    this.#around = new Surroundings(options.context, catalog, observations, forecast.paths);
     this.#options = options;
     this.#journal = journal;
     this.#mode = mode;
@@ -42,7 +42,7 @@ export class Performer {
     return attempt(task, occasion, PROBE, this.#around);
   }
 
-  async perform(task: Task, occasion: Occasion, { isInDoubt }: Clearance): Promise<Ending> {
+  async perform(task: Task, occasion: Occasion, { onlyIf }: Clearance): Promise<Ending> {
     const { context, dryRun } = this.#options;
     const once = (): Promise<Ending> => attempt(task, occasion, this.#mode, this.#around);
     let ending = await (task.retry && !dryRun ? withRetries(once, task.retry, context.signal) : once());
@@ -53,8 +53,8 @@ export class Performer {
         ending = withRemark({ ...ending, succeeds: false }, `reload_${what} failed: ${describeError(error)}`);
       }
     }
-    if (!isInDoubt || !ending.isPending) return ending;
-    return withRemark({ ...ending, succeeds: null }, 'This happens only if its onfail target fails');
+    if (onlyIf === undefined || !ending.isPending) return ending;
+    return withRemark({ ...ending, succeeds: null }, `This happens only if ${onlyIf}`);
   }
 
   /** Records the result, and sends it as an event where the state asks for that. */

@@ -1,7 +1,15 @@
 import { itemAt, membersOf, postOrder } from '@brine/catalog';
 import { andThen, BrineError } from '@brine/core';
 import type { Catalog, CatalogState, Dict, RequisiteKind } from '@brine/core';
-import { Observations, valueOf, type DirectCaller, type Manner, type PlanContext } from '@brine/functions';
+import {
+  Observations,
+  valueOf,
+  type DirectCaller,
+  type Foresight,
+  type Manner,
+  type PlanContext,
+} from '@brine/functions';
+import type { AlteredPaths } from './altered-paths';
 import type { RunContext } from './options';
 import { passOver, type Task } from './task';
 
@@ -9,13 +17,15 @@ import { passOver, type Task } from './task';
 export class Surroundings {
   readonly host: RunContext;
   readonly observations: Observations;
+  readonly paths: AlteredPaths;
   readonly #notes = new Observations();
   readonly #catalog: Catalog;
   readonly #optsWithoutTest: Dict;
 
-  constructor(host: RunContext, catalog: Catalog, observations: Observations) {
+  constructor(host: RunContext, catalog: Catalog, observations: Observations, paths: AlteredPaths) {
     this.host = host;
     this.observations = observations;
+    this.paths = paths;
     this.#catalog = catalog;
     this.#optsWithoutTest = new Map([...host.opts].filter(([name]) => name !== 'test'));
   }
@@ -30,7 +40,7 @@ export class Surroundings {
   }
 
   /** What a state is handed. It has no test flag, and no function that acts. */
-  planContext(task: Task, functions: DirectCaller<never>): PlanContext {
+  planContext(task: Task, functions: DirectCaller<never>, foresight: Foresight): PlanContext {
     const { state, globals } = task;
     const { id, grains, pillar, files, templates, log, cacheDir, signal, origin, jobVariables } = this.host;
     const { runas, umask } = this.#mannerOf(task);
@@ -54,6 +64,7 @@ export class Surroundings {
       stateId: state.id,
       sls: state.sls,
       observations: this.observations,
+      foresight,
       notes: this.#notes,
       required: (kind = 'require') => requiredBy(state, kind, this.#catalog),
       declared: this.#catalog.states,

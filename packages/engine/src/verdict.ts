@@ -5,11 +5,11 @@ import type { Tally } from './ledger';
 export interface Clearance {
   /** Whether something that the state watches has changed. */
   readonly isTriggered: boolean;
-  /** Set in a dry run for an `onfail` handler whose target may or may not fail. */
-  readonly isInDoubt: boolean;
+  /** In a dry run, what has to happen for the state to run or react, when that may or may not. */
+  readonly onlyIf?: string | undefined;
 }
 
-export const CLEARED: Clearance = { isTriggered: false, isInDoubt: false };
+export const CLEARED: Clearance = { isTriggered: false };
 
 type Tallies = ReadonlyMap<RequisiteKind, Tally>;
 
@@ -27,15 +27,20 @@ export function judge(tallies: Tallies, describe: (state: number) => string): Cl
   const unmet = handled.find(([kind, tally]) => hasFailed(kind, tally) === false);
   if (unmet) return notRun('trigger', `${unmet[0] === 'onfail_all' ? 'not all' : 'none'} of its onfail targets failed`);
 
-  const hasChanged = (kind: RequisiteKind): boolean => tallies.get(kind)?.changedWell === true;
-  const needsChange = tallies.has('onchanges') || tallies.has('onchanges_any');
-  if (needsChange && !hasChanged('onchanges') && !hasChanged('onchanges_any')) {
-    return notRun('trigger', 'none of its onchanges targets changed');
-  }
-  return {
-    isTriggered: hasChanged('watch') || hasChanged('watch_any'),
-    isInDoubt: handled.some(([kind, tally]) => hasFailed(kind, tally) === null),
-  };
+  const [cause, watched] = [hasChanged(tallies, 'onchanges'), hasChanged(tallies, 'watch')];
+  if (cause === false) return notRun('trigger', 'none of its onchanges targets changed');
+  const isTriggered = watched === true || watched === null;
+  if (handled.some(([kind, tally]) => hasFailed(kind, tally) === null))
+    return { isTriggered, onlyIf: 'its onfail target fails' };
+  return { isTriggered, onlyIf: cause === null || watched === null ? 'a state that it follows changes' : undefined };
+}
+
+/** Whether a target of either form has changed: null when a dry run cannot know, and undefined without the requisite. */
+function hasChanged(tallies: Tallies, kind: 'onchanges' | 'watch'): boolean | null | undefined {
+  const [plain, any] = [tallies.get(kind), tallies.get(kind === 'watch' ? 'watch_any' : 'onchanges_any')];
+  if (!plain && !any) return undefined;
+  if (plain?.changedWell || any?.changedWell) return true;
+  return plain?.mayChange || any?.mayChange ? null : false;
 }
 
 function isBlocking(kind: RequisiteKind, { failed, ranWell, changedWell }: Tally): boolean {

@@ -18,3 +18,4 @@ export { returnOf, UNKNOWN_FUNCTION_RETCODE } from './declare/perform';
 export { describeDeclaration, nameOfParameter, plainDefault, type Documented } from './declare/describe';
 export { revealParameter } from './pure/pillar';
 export { mineQueryOf, mineQueryParameters } from './pure/mine';
+export type { Alteration, Foresight, StoredData } from './declare/foresight';

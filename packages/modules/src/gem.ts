@@ -10,8 +10,9 @@ import {
   type Plan,
 } from '@brine/functions';
 import { applyNow } from './file/edit';
+import type { AnyContext } from './host/context';
 import type { Answer } from './host/query';
-import { checkOperand, optionWords, Tool, type ToolContext } from './host/tool';
+import { checkOperand, optionWords, Tool } from './host/tool';
 import { needs } from './plans';
 
 const gem_bin = optional(text, 'The gem program to run.');
@@ -32,7 +33,7 @@ type InstallOptions = Arguments<typeof installParameters>;
 const LIST = ['list', '--local'];
 const DEFAULT = 'default: ';
 
-function gemOf(program: string | undefined, runas: string | undefined, context: ToolContext): Tool {
+function gemOf(program: string | undefined, runas: string | undefined, context: AnyContext): Tool {
   return new Tool([[program].find(Boolean) ?? 'gem'], { runas, env: { LC_ALL: 'C.UTF-8' } }, context);
 }
 

@@ -5,7 +5,7 @@ import { defineHost, defineQuery, defineState, flag, listOf, optional, required,
 import type { DeclaredStateFunction, HostContext, HostFunction, Plan } from '@brine/functions';
 import { applyNow, planEdit, readTextFile } from './file/edit';
 import { act, unlessInstalled } from './host/act';
-import { Answers } from './host/listing';
+import { Answers } from './host/answers';
 import { readSystemFile } from './host/query';
 import { plainName } from './host/word';
 import { needs } from './plans';

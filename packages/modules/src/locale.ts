@@ -3,7 +3,7 @@ import { alreadyRight, defineHost, defineQuery, defineState, required } from '@b
 import type { DeclaredStateFunction, HostContext, HostFunction, Plan } from '@brine/functions';
 import { applyNow, planEdit, readTextFile } from './file/edit';
 import { attempt, describeFailure, missingPrograms } from './host/act';
-import { Answers } from './host/listing';
+import { Answers } from './host/answers';
 import { fileAt } from './host/paths';
 import { readSystemFile } from './host/query';
 import { variableIn, withVariable } from './host/variables';

@@ -12,9 +12,10 @@ import {
 import * as z from 'zod/mini';
 import { commandParameters } from './cmd/parameters';
 import { applyNow } from './file/edit';
-import { namesIn } from './host/listing';
+import type { AnyContext } from './host/context';
+import { namesIn } from './host/paths';
 import { readSystemFile } from './host/query';
-import { checkOperand, optionWords, Tool, type ToolContext } from './host/tool';
+import { checkOperand, optionWords, Tool } from './host/tool';
 import { needs } from './plans';
 
 const placeParameters = {
@@ -36,7 +37,7 @@ type Listing = ReadonlyMap<string, string>;
 
 const UNATTENDED = { npm_config_audit: 'false', npm_config_fund: 'false', npm_config_update_notifier: 'false' };
 
-function npmAt({ dir, user: runas, env = new Map() }: Place, context: ToolContext): Tool {
+function npmAt({ dir, user: runas, env = new Map() }: Place, context: AnyContext): Tool {
   // Without a prefix, npm would look for a project in the folders above.
   const scope = dir ? `--prefix=${dir}` : '--global';
   return new Tool(['npm', scope], { runas, cwd: dir, env: { ...UNATTENDED, ...Object.fromEntries(env) } }, context);
@@ -73,7 +74,7 @@ function parseSpec(spec: string, { options }: Tool): { name: string; range: stri
 async function planInstall(
   specs: string[],
   args: Arguments<typeof installParameters>,
-  context: ToolContext,
+  context: AnyContext,
 ): Promise<Plan> {
   const npm = npmAt(args, context);
   const registry = optionWords({ registry: args.registry });
@@ -116,7 +117,7 @@ async function planInstall(
   };
 }
 
-async function planRemoval(spec: string, place: Place, context: ToolContext): Promise<Plan> {
+async function planRemoval(spec: string, place: Place, context: AnyContext): Promise<Plan> {
   const npm = npmAt(place, context);
   const name = parseSpec(checkOperand(spec), npm)?.name ?? spec;
   if ((await npm.missing()).length > 0 || !(await listing(npm)).has(name))

@@ -1,5 +1,4 @@
-import { describeError } from '@brine/core';
-import type { ChangePlan, NeedsPlan, Plan, Resource } from '@brine/functions';
+import type { ChangePlan, NeedsPlan, Resource } from '@brine/functions';
 
 const ABSENCES: Record<Resource['kind'], (name: string) => string> = {
   file: (name) => `The file ${name} does not exist`,
@@ -37,39 +36,4 @@ export function describeAbsences(missing: readonly Resource[]): string {
 export function onchangesAdvice(waiting: string, acting: string): string {
   const example = `${acting}: [{name: ...}, {onchanges: [{file: ...}]}]`;
   return `${waiting} with watch is clearer as ${acting} with onchanges (and watch_in as onchanges_in): ${example}`;
-}
-
-/** Two plans as one, which applies them in turn and reports the changes of both. */
-export function andAlso(first: Plan, second: Plan): Plan {
-  if (first.kind === 'cannot' || second.kind === 'right') return first;
-  if (second.kind === 'cannot' || first.kind === 'right') return second;
-  const [one, other] = [predictionOf(first), predictionOf(second)];
-  const both = {
-    ...(other.expected === false ? other : one),
-    changes: new Map([...one.changes, ...other.changes]),
-    creates: [...(one.creates ?? []), ...(other.creates ?? [])],
-  };
-  if (first.kind === 'needs' || second.kind === 'needs')
-    return needs(
-      [first, second].flatMap((plan) => (plan.kind === 'needs' ? plan.missing : [])),
-      both,
-    );
-  return {
-    ...both,
-    kind: 'change',
-    async apply(functions) {
-      const done = await first.apply(functions);
-      if (!done.result) return done;
-      try {
-        const { result, comment, changes } = await second.apply(functions);
-        return { result, comment: result ? done.comment : comment, changes: new Map([...done.changes, ...changes]) };
-      } catch (error) {
-        return { result: false, comment: describeError(error), changes: done.changes };
-      }
-    },
-  };
-}
-
-function predictionOf(plan: ChangePlan | NeedsPlan): NeedsPlan['pending'] {
-  return plan.kind === 'needs' ? plan.pending : plan;
 }

@@ -36,6 +36,7 @@ function together(predictions: readonly Prediction[]): Prediction {
     changes: new Map(predictions.flatMap(({ changes }) => [...changes])),
     expected: !expects(false) && (expects(null) ? null : true),
     creates: predictions.flatMap(({ creates = [] }) => creates),
+    alters: predictions.flatMap(({ alters = [] }) => alters),
     hasUnknownEffects: predictions.some(({ hasUnknownEffects }) => hasUnknownEffects),
   };
 }

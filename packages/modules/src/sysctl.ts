@@ -3,7 +3,7 @@ import { BrineError, errorCode, str, type Value } from '@brine/core';
 import { defineHost, defineQuery, defineState, optional, required, text } from '@brine/functions';
 import type { Arguments, DeclaredStateFunction, HostContext, HostFunction, Plan, ValueType } from '@brine/functions';
 import { applyNow, planEdit, readTextFile } from './file/edit';
-import { Answers } from './host/listing';
+import { Answers } from './host/answers';
 import { fileAt } from './host/paths';
 import { readSystemFile } from './host/query';
 import { shaped } from './host/word';

@@ -6,7 +6,7 @@ import type { DeclaredStateFunction, HostContext, HostFunction, Plan } from '@br
 import { deniedEntry, unlessDenied } from './file/access';
 import { applyNow, planEdit } from './file/edit';
 import { act } from './host/act';
-import { Answers } from './host/listing';
+import { Answers } from './host/answers';
 import { entryAt, fileAt } from './host/paths';
 import { readSystemFile } from './host/query';
 import { temporaryPath } from './host/replace-file';

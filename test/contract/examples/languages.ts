@@ -1,4 +1,4 @@
-import { GEM_TOOLS, LIGHT_VENV, NPM_TOOLS, PIP_PROGRAMS, WHEEL_TOOLS } from '../../software/packages';
+import { GEM_TOOLS, LIGHT_VENV, NPM_TOOLS, PIP_PROGRAMS, WHEEL_TOOLS } from '../../system/packages';
 import type { Example } from '../example';
 
 const pip = { programs: PIP_PROGRAMS, scratchFiles: /__pycache__|^\/usr\S* 755 |^\/root/ };

@@ -1,4 +1,4 @@
-import { APT_PROGRAMS, APT_REPOSITORY, APT_SCRATCH, DEB_LINE } from '../../software/packages';
+import { APT_PROGRAMS, APT_REPOSITORY, APT_SCRATCH, DEB_LINE } from '../../system/packages';
 import type { Example } from '../example';
 
 const system = { programs: APT_PROGRAMS, scratchFiles: APT_SCRATCH };

@@ -9,6 +9,7 @@ runCommand(() =>
   runDaemon({
     name: 'salt-minion',
     description: "Runs its master's jobs on this host.",
+    runsSiteCode: true,
     loadConfig: loadMinionConfig,
     start(setup) {
       try {

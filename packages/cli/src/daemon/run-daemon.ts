@@ -19,6 +19,8 @@ interface DaemonFlags extends CommonFlags {
 export interface DaemonKind<Settings extends DaemonSettings> {
   readonly name: string;
   readonly description: string;
+  /** Set when a site's code runs in the daemon's own process, where a timer or a listener of it may throw. */
+  readonly runsSiteCode?: boolean;
   readonly loadConfig: (dir: string, overrides: Dict) => LoadedConfig<Settings>;
   /** Faults in settings whose entries the daemon judges one by one, as it loads them. */
   readonly entryFaults?: (settings: Settings) => string[];
@@ -53,6 +55,7 @@ export async function runDaemon<Settings extends DaemonSettings>(kind: DaemonKin
   // Neither a terminal that has gone nor a fault in one job's code may take down all the other jobs.
   process.stderr.on('error', () => undefined);
   process.on('unhandledRejection', (error) => log.error(`an internal error: ${traceOf(error)}`));
+  if (kind.runsSiteCode) process.on('uncaughtException', (error) => log.error(`an uncaught error: ${traceOf(error)}`));
   for (const warning of report.warnings) log.warn(warning);
 
   const stopSignal = new Promise<string>((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));

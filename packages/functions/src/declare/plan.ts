@@ -1,4 +1,5 @@
 import type { Awaitable, Dict, FunctionCaller } from '@brine/core';
+import type { Alteration } from './foresight';
 
 /** Something on a host that one state can need and another create. */
 export interface Resource {
@@ -54,6 +55,7 @@ export interface ChangePlan {
   /** Whether applying is expected to succeed: true unless given, null when that cannot be known. */
   readonly expected?: boolean | null;
   readonly creates?: readonly Resource[];
+  readonly alters?: readonly Alteration[];
   /** Set when applying may do more than `changes` and `creates` say, as a command or a package may. */
   readonly hasUnknownEffects?: boolean;
   /** Set when the tree asks that applying not count as a change, so that a dry run predicts none either. */

@@ -1,6 +1,7 @@
 import type { Awaitable, DeclaredState, Dict, RequisiteKind, Value } from '@brine/core';
 import { binderFor, gathersNamed, type Binder, type Signature } from './bind';
 import type { HostContext } from './context';
+import type { Foresight } from './foresight';
 import type { Observations } from './observations';
 import type { Arguments, Parameters } from './parameters';
 import type { Plan } from './plan';
@@ -13,6 +14,7 @@ export interface PlanContext extends HostContext {
   readonly stateId: string;
   readonly sls: string;
   readonly observations: Observations;
+  readonly foresight: Foresight;
   /** What states leave for later ones of their run, as `file.accumulated` does. It is never forgotten. */
   readonly notes: Pick<Observations, 'of'>;
   /** The states that this one's `require`, or another kind, leads to, and those with the `_in` form on it. */

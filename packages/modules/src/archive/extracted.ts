@@ -1,8 +1,9 @@
 import { BrineError, dict } from '@brine/core';
 import { alreadyRight, cannot, defineState, type Plan, type PlanContext } from '@brine/functions';
 import { folderResource } from '../file/folders';
+import { planWithoutSource } from '../file/awaited-source';
 import { missingAccounts } from '../file/permissions';
-import { findSource, planWithoutSource, SIGNATURE_ARGUMENTS, type Source } from '../file/source';
+import { findSource, SIGNATURE_ARGUMENTS, type Source } from '../file/source';
 import { unlessInstalled } from '../host/act';
 import { absolutePath, entryAt, targetAt } from '../host/paths';
 import { onceThere } from '../plans';
@@ -23,6 +24,7 @@ export const extracted = defineState({
   async plan(args, context) {
     const { saltenv } = context;
     const target = await absolutePath(args.name);
+    context.foresight.relyOn(target);
     if (entryAt(target) && !targetAt(target)?.isDirectory()) return cannot(`${target} exists and is not a folder`);
     if (args.clean && args.clean_parent) return cannot('clean and clean_parent cannot both be True');
     if (args.clean_parent && target === '/') return cannot('clean_parent cannot empty the root folder');

@@ -2,7 +2,7 @@ import { isAbsolute, resolve } from 'node:path';
 import { dict } from '@brine/core';
 import { waiting, cannot, defineState, flag, optional, required, text } from '@brine/functions';
 import type { Arguments, DeclaredStateFunction, Outcome, Plan, PlanContext, Resource } from '@brine/functions';
-import { localSourcePath } from '../file/source';
+import { missingLocalSources } from '../file/awaited-source';
 import { otherVariables, renderWithOthers, templateVariables } from '../file/template';
 import { Accounts } from '../host/accounts';
 import { targetAt } from '../host/paths';
@@ -38,7 +38,7 @@ async function planCommand(args: RunArguments, context: PlanContext, run: () => 
   const { runas, group, template } = args;
   const cwd = template ? undefined : args.cwd;
   if (cwd && !isAbsolute(cwd)) return cannot(`The working folder '${cwd}' is not an absolute path`);
-  const accounts = context.observations.of(Accounts);
+  const accounts = Accounts.of(context);
   const missing: Resource[] = [];
   if (cwd && !targetAt(cwd)?.isDirectory()) missing.push({ kind: 'directory', name: resolve(cwd) });
   if (runas && !(await accounts.user(runas))) missing.push({ kind: 'user', name: runas });
@@ -63,8 +63,8 @@ function planRun(args: RunArguments, context: PlanContext): Promise<Plan> {
 async function planScript(args: Arguments<typeof runScriptParameters>, context: PlanContext): Promise<Plan> {
   const [, firstWord = '', otherWords] = /^\s*(\S*)\s*(.*)$/s.exec(args.name) ?? [];
   const address = args.source ?? firstWord;
-  const local = localSourcePath(address);
-  if (local !== undefined && !targetAt(local)) return needs([{ kind: 'file', name: local }], prediction(args));
+  const missing = missingLocalSources([address]);
+  if (missing.length > 0) return needs(missing, prediction(args));
   const { template: engine, others } = args;
   if (!engine) for (const key of others.keys()) context.passOver(key);
   const source = await findScript(address, args, context);

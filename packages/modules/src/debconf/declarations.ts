@@ -3,10 +3,10 @@ import { alreadyRight, defineHost, defineQuery, defineState, flag, mapping, opti
 import { anything, required, rest, text } from '@brine/functions';
 import type { Arguments, DeclaredStateFunction, HostContext, HostFunction, Plan } from '@brine/functions';
 import { applyNow } from '../file/edit';
-import { findSource, localSourcePath, missingSource, readSourceText } from '../file/source';
+import { missingLocalSources } from '../file/awaited-source';
+import { findSource, missingSource, readSourceText } from '../file/source';
 import { renderSource, templateParameters, templateVariables } from '../file/template';
 import { act, missingPrograms } from '../host/act';
-import { targetAt } from '../host/paths';
 import { needs, onceThere } from '../plans';
 import { Answers, formatSelection, parseSelections, type Selection } from './selections';
 
@@ -100,9 +100,9 @@ export const debconfStates: readonly DeclaredStateFunction[] = [
       ...fileParameters,
     },
     async plan(args, context) {
-      const local = localSourcePath(args.source);
+      const missing = missingLocalSources([args.source]);
       const unknown = { comment: 'The answers would be set', changes: new Map([['answers', null]]), expected: null };
-      if (local !== undefined && !targetAt(local)) return needs([{ kind: 'file', name: local }], unknown);
+      if (missing.length > 0) return needs(missing, unknown);
       return planSelections(
         await readSelections(args.source, args, context),
         context.observations.of(Answers),

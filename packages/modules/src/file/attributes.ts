@@ -2,7 +2,8 @@ import { BrineError, dict } from '@brine/core';
 import type { ChangePlan, HostContext, Plan, ValueType } from '@brine/functions';
 import { act, missingPrograms } from '../host/act';
 import { fileAt } from '../host/paths';
-import { andAlso, onceThere } from '../plans';
+import { onceThere } from '../plans';
+import { inSteps } from '../steps';
 
 /** Those that chattr can set and clear. `e` only says how the file is stored. */
 const SETTABLE = /[aAcCdDijPsStTu]/g;
@@ -31,7 +32,7 @@ export async function withAttributes(plan: Plan, path: string, wanted: string, c
       return { result: true, comment: `File ${path} updated`, changes };
     },
   });
-  return andAlso(kept, correction);
+  return inSteps([kept, correction], kept.comment);
 }
 
 function keeping(letters: string, plan: ChangePlan, path: string, context: HostContext): ChangePlan {

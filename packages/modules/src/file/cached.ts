@@ -6,7 +6,8 @@ import { withoutCredentials } from '../host/http';
 import { fileAt } from '../host/paths';
 import { cachePath, cacheSource } from './cache';
 import { downloadPath } from './download';
-import { findSource, planWithoutSource, SIGNATURE_ARGUMENTS, verificationParameters } from './source';
+import { planWithoutSource } from './awaited-source';
+import { findSource, SIGNATURE_ARGUMENTS, verificationParameters } from './source';
 
 const addressParameters = {
   name: required(text, 'The address of the file.'),

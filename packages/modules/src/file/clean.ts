@@ -1,7 +1,8 @@
 import { dirname, relative } from 'node:path';
-import { compileGlob, Pattern, str } from '@brine/core';
+import { str } from '@brine/core';
 import type { PlanContext } from '@brine/functions';
 import { absolutePath } from '../host/paths';
+import { compilePathPattern } from './path-filter';
 import type { Descendant } from './walk';
 
 /**
@@ -16,7 +17,7 @@ export async function findStrays(
 ): Promise<Set<Descendant>> {
   const names = context.required().flatMap(({ module, name }) => (module === 'file' ? [str(name)] : []));
   const managed = new Set(await Promise.all(names.filter((name) => /^[/~]/.test(name)).map(absolutePath)));
-  const matchers = excluded.map(compileExclusion);
+  const matchers = excluded.map(compilePathPattern);
   const kept = new Set<string>();
   for (const { path } of descendants) {
     if (managed.has(dirname(path))) managed.add(path);
@@ -27,10 +28,4 @@ export async function findStrays(
   for (const path of managed)
     for (let each = dirname(path); each.length > root.length; each = dirname(each)) kept.add(each);
   return new Set(descendants.filter(({ path }) => !kept.has(path)));
-}
-
-function compileExclusion(written: string): (path: string) => boolean {
-  if (!written.startsWith('E@')) return compileGlob(written);
-  const pattern = new Pattern(written.slice(2));
-  return (path) => pattern.search(path) !== undefined;
 }

@@ -1,6 +1,6 @@
 import { readFileSync, statSync, type Stats } from 'node:fs';
+import type { StoredData } from '@brine/functions';
 import { hashFile, SMALL_FILE } from '../host/hash';
-import type { StoredData } from '../host/replace-file';
 import { describeDifference } from './diff';
 import type { Source } from './source';
 
@@ -17,13 +17,13 @@ export async function dataOf(content: Content): Promise<StoredData> {
   return 'digest' in content ? { copyOf: await content.fetch() } : content;
 }
 
-/** The `diff` that putting `data` at `path` reports. With no path, that is all of it. */
-export function diffAgainst(path: string | undefined, data: StoredData): string {
-  const before = path === undefined ? new Uint8Array() : readIfSmall(path);
-  const after = 'copyOf' in data ? readIfSmall(data.copyOf) : data;
-  return before && after && after.length <= SMALL_FILE ? describeDifference(before, after) : 'Replace large file';
+/** The `diff` that going from one to the other reports. */
+export function diffBetween(old: StoredData, data: StoredData): string {
+  const [before, after] = [bytesIfSmall(old), bytesIfSmall(data)];
+  return before && after ? describeDifference(before, after) : 'Replace large file';
 }
 
-function readIfSmall(path: string): Uint8Array | undefined {
-  return statSync(path).size <= SMALL_FILE ? readFileSync(path) : undefined;
+function bytesIfSmall(data: StoredData): Uint8Array | undefined {
+  if (!('copyOf' in data)) return data.length <= SMALL_FILE ? data : undefined;
+  return statSync(data.copyOf).size <= SMALL_FILE ? readFileSync(data.copyOf) : undefined;
 }

@@ -5,6 +5,7 @@ import { alreadyRight, defineState, flag, optional, required, text } from '@brin
 import { absolutePath, entryAt, followLinks, targetAt } from '../host/paths';
 import { modeOf } from '../host/replace-file';
 import { deniedEntry } from './access';
+import { entryAhead, removalOf } from './ahead';
 import { copyTree, isCopyOf, moveTree, type PermissionsOfCopy } from './copy-tree';
 import { planEntry } from './entry-plan';
 import { octalMode, searchable } from './mode';
@@ -36,9 +37,13 @@ export const copy = defineState({
     const [named, given] = [await absolutePath(args.name), await absolutePath(args.source)];
     const path = args.subdir && targetAt(named)?.isDirectory() ? join(named, basename(given)) : named;
     const source = followLinks(given);
-    const [original, present] = [entryAt(source), entryAt(path)];
+    const [original, present] = [
+      context.foresight.isRemoved(source) ? undefined : entryAt(source),
+      entryAhead(path, context),
+    ];
     if (original && present && !args.force) return leftAlone(path);
     checkApart(source, path);
+    if (present) context.foresight.relyOn(source);
 
     const wanted: Wanted = args.preserve
       ? { ...(original && permissionsOfEntry(original)) }
@@ -67,10 +72,12 @@ export const rename = defineState({
   name: 'file.rename',
   summary: 'Moves a file, link or folder, unless it is gone or something is at the new path.',
   parameters,
-  async plan(args, { signal, umask }) {
+  async plan(args, context) {
+    const { signal, umask } = context;
     const [path, source] = [await absolutePath(args.name), await absolutePath(args.source)];
-    if (!entryAt(source)) return alreadyRight(`Source file "${source}" has already been moved out of place`);
-    if (entryAt(path) && !args.force) return leftAlone(path);
+    if (!entryAhead(source, context))
+      return alreadyRight(`Source file "${source}" has already been moved out of place`);
+    if (entryAhead(path, context) && !args.force) return leftAlone(path);
     checkApart(source, path);
     checkApart(followLinks(source), path);
     return planEntry({
@@ -79,6 +86,7 @@ export const rename = defineState({
       makedirs: args.makedirs,
       wanted: { umask },
       denial: deniedEntry(source),
+      alters: [removalOf({ path: source }), { path, becomes: 'unknown' }],
       changes: dict().set(args.name, args.source),
       pending: `${source} would be moved to ${path}`,
       done: `Moved "${source}" to "${path}"`,

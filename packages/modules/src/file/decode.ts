@@ -1,8 +1,9 @@
 import { BrineError, dict, traverse } from '@brine/core';
 import { defineState, oneOf, optional, text } from '@brine/functions';
 import { HASH_TYPES, hashOf } from '../host/hash';
+import { isMissing } from './ahead';
 import { planEdit } from './edit';
-import { filePath, isMissing } from './editing';
+import { filePath } from './editing';
 
 export const decode = defineState({
   name: 'file.decode',
@@ -20,7 +21,7 @@ export const decode = defineState({
     const encoded = encoded_data || traverse(context.pillar, contents_pillar);
     if (typeof encoded !== 'string') throw new BrineError(`the pillar key ${contents_pillar} holds no text`);
     const bytes = fromBase64(encoded);
-    const isNew = await isMissing(name);
+    const isNew = await isMissing(name, context);
     return planEdit({ path: name, ifMissing: 'create' }, context, (file) => ({
       bytes,
       changes: dict({ old: isNew ? null : hashOf(file.bytes, checksum), new: hashOf(bytes, checksum) }),

@@ -3,6 +3,7 @@ import { BrineError, describeError, dict, type Dict } from '@brine/core';
 import { alreadyRight, type Outcome, type Plan, type PlanContext } from '@brine/functions';
 import { targetAt } from '../host/paths';
 import { onceThere } from '../plans';
+import { removalOf } from './ahead';
 import { findStrays } from './clean';
 import type { DirectoryArguments } from './directory-parameters';
 import { correctPermissions, missingAccounts, permissionChanges, type Wanted } from './permissions';
@@ -52,6 +53,7 @@ export async function planExisting(
     kind: 'change',
     comment,
     changes,
+    alters: work.strays.map(removalOf),
     apply: () => carryOut(work, args, context),
   });
 }

@@ -5,6 +5,7 @@ import { defineState, type Plan, type Resource } from '@brine/functions';
 import { absolutePath, entryAt, targetAt } from '../host/paths';
 import { onceThere } from '../plans';
 import { deniedEntry, deniedOwner, unlessDenied } from './access';
+import { entryAhead } from './ahead';
 import { checkRecursion, planExisting } from './directory-contents';
 import { directoryParameters, type DirectoryArguments } from './directory-parameters';
 import { findParents, folderResource, withFolders } from './folders';
@@ -26,7 +27,7 @@ export const directory = defineState({
     const path = await absolutePath(args.name);
     const wanted = { mode: args.dir_mode ?? args.mode, ...(await findOwner(args, context)) };
     checkRecursion(args, wanted);
-    const stats = entryAt(path);
+    const stats = entryAhead(path, context);
     if (!stats) return planNew(path, wanted, args);
     const linkWillDo = args.allow_symlink && !args.force;
     if (stats.isDirectory() || (linkWillDo && targetAt(path)?.isDirectory()))
@@ -44,6 +45,7 @@ function planNew(path: string, wanted: Wanted, { name, makedirs }: DirectoryArgu
     kind: 'change',
     ...unlessDenied(denial, { comment: `Directory ${name} would be created`, changes }),
     creates: folders.map(folderResource),
+    alters: clearing ? [{ path, becomes: 'unknown' }] : [],
     async apply() {
       await clearing?.apply();
       await withFolders(folders, wanted);

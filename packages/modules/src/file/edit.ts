@@ -1,13 +1,15 @@
 import { readFileSync, type Stats } from 'node:fs';
 import { BrineError, dict, type Awaitable, type Dict } from '@brine/core';
 import { alreadyRight, type HostContext, type Outcome, type Plan } from '@brine/functions';
+import type { AnyContext } from '../host/context';
 import { SMALL_FILE } from '../host/hash';
 import { absolutePath, entryAt, followLinks } from '../host/paths';
 import { readBounded } from '../host/read';
 import { replaceFile } from '../host/replace-file';
 import { needs, onceThere } from '../plans';
 import { deniedEntry, deniedOwner, unlessDenied } from './access';
-import { diffAgainst } from './content';
+import { bytesAhead, entryAhead, followLinksAhead } from './ahead';
+import { diffBetween } from './content';
 import { findParents, folderResource, withFolders } from './folders';
 import { searchable } from './mode';
 import { missingAccounts, permissionsOfEntry, type Wanted } from './permissions';
@@ -42,20 +44,21 @@ export type Revision = Contents & {
 export type Reviser = (file: TextFile) => Awaitable<Revision>;
 
 /** Plans an edit of one text file, which keeps its owner, its mode, and every byte of the lines that stay. */
-export async function planEdit(edited: EditedFile, context: HostContext, revise: Reviser): Promise<Plan> {
-  const path = followLinks(await absolutePath(edited.path));
-  const present = entryAt(path);
-  const comment = `File ${edited.path} would be ${present ? 'updated' : 'created'}`;
-  if (!present && edited.ifMissing === 'needs')
+export async function planEdit(edited: EditedFile, context: AnyContext, revise: Reviser): Promise<Plan> {
+  const path = followLinksAhead(await absolutePath(edited.path), context);
+  const coming = await bytesAhead(path, context);
+  const present = coming ? entryAt(path) : entryAhead(path, context);
+  const comment = `File ${edited.path} would be ${(coming ?? present) ? 'updated' : 'created'}`;
+  if (!coming && !present && edited.ifMissing === 'needs')
     return needs([{ kind: 'file', name: path }], { comment, changes: edited.foreseen ?? dict({ diff: null }) });
 
-  const file = new TextFile(await readContents(path, present));
+  const file = new TextFile(coming ?? (await readContents(path, present)));
   const revision = await revise(file);
   const { comments } = revision;
   const bytes = bytesOf(revision, file);
   if (bytes.equals(file.bytes)) return alreadyRight(comments?.right ?? `File ${edited.path} is in the correct state`);
 
-  const changes = revision.changes ?? dict({ diff: diffAgainst(present && path, bytes) });
+  const changes = revision.changes ?? dict({ diff: diffBetween(file.bytes, bytes) });
   const wanted: Wanted = present ? permissionsOfEntry(present) : { umask: context.umask, ...edited.permissions };
   const { toMake, missing } = findParents(path, edited.makedirs ?? false);
   const denial = deniedEntry(toMake[0] ?? path) ?? deniedOwner(wanted);
@@ -63,11 +66,12 @@ export async function planEdit(edited: EditedFile, context: HostContext, revise:
     kind: 'change',
     ...unlessDenied(denial, { comment: comments?.pending ?? comment, changes }),
     creates: [...toMake.map(folderResource), { kind: 'file', name: path }],
+    alters: [{ path, becomes: bytes }],
     async apply() {
       if (present && edited.backup) await replaceFile(path + edited.backup, file.bytes, wanted);
       const mode = wanted.mode === undefined ? undefined : searchable(wanted.mode);
       await withFolders(toMake, { ...wanted, mode }, () =>
-        replaceFile(path, bytes, wanted, () => checkUnchanged(path, file)),
+        replaceFile(path, bytes, wanted, { keepsAttributes: true, lastCheck: () => checkUnchanged(path, file) }),
       );
       return { result: true, comment: comments?.done ?? `File ${edited.path} updated`, changes };
     },

@@ -1,6 +1,5 @@
 import { BrineError, dict, type Dict, type Value } from '@brine/core';
 import { flag, optional, required, text, type HostContext, type Plan, type ValueType } from '@brine/functions';
-import { absolutePath, targetAt } from '../host/paths';
 import { applyNow } from './edit';
 import type { TextFile } from './text-file';
 
@@ -24,10 +23,6 @@ export const dry_run = optional(flag, 'Whether to return the diff and change not
 /** The `changes` of an edit whose diff is not to be shown. */
 export function hiddenChanges(args: { readonly show_changes: boolean }): Dict | undefined {
   return args.show_changes ? undefined : dict({ diff: true });
-}
-
-export async function isMissing(written: string): Promise<boolean> {
-  return !targetAt(await absolutePath(written));
 }
 
 export function refuseBinary({ bytes }: TextFile, path: string): void {

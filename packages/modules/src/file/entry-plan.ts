@@ -1,5 +1,5 @@
 import type { Awaitable, Dict } from '@brine/core';
-import type { Plan, Resource } from '@brine/functions';
+import type { Alteration, Plan, Resource } from '@brine/functions';
 import { onceThere } from '../plans';
 import { deniedEntry, deniedOwner, unlessDenied } from './access';
 import { findParents, folderResource, withFolders } from './folders';
@@ -15,6 +15,8 @@ export interface NewEntry {
   readonly wanted: Wanted;
   readonly missing?: readonly Resource[];
   readonly denial?: string | undefined;
+  /** By default, only that the path becomes something unknown. */
+  readonly alters?: readonly Alteration[];
   readonly changes: Dict;
   readonly pending: string;
   readonly done: string;
@@ -30,6 +32,7 @@ export function planEntry(entry: NewEntry): Plan {
     kind: 'change',
     ...unlessDenied(denial, { comment: entry.pending, changes }),
     creates: [...toMake.map(folderResource), ...kinds.map((kind) => ({ kind, name: path }))],
+    alters: entry.alters ?? [{ path, becomes: 'unknown' }],
     async apply() {
       await withFolders(toMake, wanted, entry.make);
       return { result: true, comment: entry.done, changes };

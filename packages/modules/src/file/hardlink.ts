@@ -1,7 +1,8 @@
 import { link } from 'node:fs/promises';
 import { dict } from '@brine/core';
 import { alreadyRight, cannot, defineState, flag, optional, required, text } from '@brine/functions';
-import { absolutePath, entryAt, followLinks, targetAt } from '../host/paths';
+import { absolutePath, followLinks, targetAt } from '../host/paths';
+import { entryAhead } from './ahead';
 import { planEntry } from './entry-plan';
 import { octalMode } from './mode';
 import { findOwner, ownerParameters } from './permissions';
@@ -21,7 +22,7 @@ export const hardlink = defineState({
   async plan(args, context) {
     const { name, target } = args;
     const [path, original] = [await absolutePath(name), followLinks(await absolutePath(target))];
-    const [present, model] = [entryAt(path), targetAt(original)];
+    const [present, model] = [entryAhead(path, context), targetAt(original)];
     if (present?.isDirectory() || model?.isDirectory())
       return cannot(`${model?.isDirectory() ? target : name} is a folder, which cannot have a hard link`);
     if (model && present?.ino === model.ino && present.dev === model.dev)

@@ -1,9 +1,10 @@
 import { BrineError, str } from '@brine/core';
 import { alreadyRight, anything, defineState, flag, integer, mapping, optional, text } from '@brine/functions';
 import type { Arguments } from '@brine/functions';
+import { isMissing } from './ahead';
 import { switchedOff } from './choices';
 import { planEdit } from './edit';
-import { filePath, hiddenChanges, isMissing, show_changes, withoutLeading } from './editing';
+import { filePath, hiddenChanges, show_changes, withoutLeading } from './editing';
 
 const parameters = {
   name: filePath,
@@ -38,7 +39,7 @@ export const keyvalue = defineState({
   parameters,
   async plan(args, context) {
     const settings = settingsOf(args);
-    const isNew = await isMissing(args.name);
+    const isNew = await isMissing(args.name, context);
     if (isNew && args.ignore_if_missing && !args.create_if_missing)
       return alreadyRight(`File ${args.name} is not present`);
     return planEdit({ path: args.name, ifMissing: args.create_if_missing ? 'create' : 'needs' }, context, (file) => {
@@ -79,7 +80,9 @@ function revise(line: string, settings: ReadonlyMap<string, Setting>, args: Sett
   if (count >= 0 && setting.met >= count) return [];
   setting.met++;
   const start = bare.slice(0, end + separator.length);
-  const [held, wanted] = [bare.slice(start.length), setting.value].map((each) => folded(each.trim(), value_ignore_case));
+  const [held, wanted] = [bare.slice(start.length), setting.value].map((each) =>
+    folded(each.trim(), value_ignore_case),
+  );
   return [held === wanted && !isMarked ? line : start + setting.value];
 }
 

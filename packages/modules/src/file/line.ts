@@ -1,10 +1,11 @@
 import { BrineError, dict } from '@brine/core';
 import { defineHost, defineState, flag, oneOf, optional, required, text } from '@brine/functions';
 import type { Arguments, HostContext, Plan } from '@brine/functions';
-import { andAlso } from '../plans';
+import { inSteps } from '../steps';
+import { isMissing } from './ahead';
 import { inAnyCase } from './choices';
 import { planEdit, type EditedFile } from './edit';
-import { diffOfEdit, filePath, hiddenChanges, isMissing, show_changes } from './editing';
+import { diffOfEdit, filePath, hiddenChanges, show_changes } from './editing';
 import { LINE_MODES } from './line-modes';
 import { managed } from './managed';
 import { modeText, octalMode } from './mode';
@@ -39,10 +40,13 @@ export const line = defineState({
     const { name, create, file_mode } = args;
     const permissions = { ...(await findOwner(args, context)), mode: file_mode };
     const edit = await planLine({ path: name, ifMissing: create ? 'create' : 'needs', permissions }, args, context);
-    if (edit.kind !== 'right' && (await isMissing(name))) return edit;
     const { user, group } = permissions;
+    const isAllSaid = (await isMissing(name, context))
+      ? edit.kind !== 'right'
+      : (user ?? group ?? file_mode) === undefined;
+    if (isAllSaid) return edit;
     const mode = file_mode === undefined ? undefined : modeText(file_mode);
-    return andAlso(edit, await managed.plan(dict({ name, user, group, mode }), context));
+    return inSteps([edit, await managed.plan(dict({ name, user, group, mode }), context)], edit.comment);
   },
 });
 
@@ -51,7 +55,7 @@ export const lineFunction = defineHost({
   summary: 'Inserts, replaces or deletes a line, and returns the diff, or False if nothing changed.',
   parameters: { path: filePath, ...parameters },
   async run(args, context) {
-    if (args.quiet && (await isMissing(args.path))) return false;
+    if (args.quiet && (await isMissing(args.path, context))) return false;
     return (await diffOfEdit(await planLine({ path: args.path, ifMissing: 'needs' }, args, context), context)) ?? false;
   },
 });

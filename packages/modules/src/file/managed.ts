@@ -1,9 +1,9 @@
-import { cannot, defineState, type Plan, type PlanContext } from '@brine/functions';
-import { needs } from '../plans';
+import { defineState, type Plan, type PlanContext } from '@brine/functions';
 import { withAttributes } from './attributes';
 import { candidatesOf, contentOf, givesContent } from './managed-content';
 import { managedParameters, REFUSED_BY_MANAGED, type ManagedArguments } from './managed-parameters';
-import { findSource, localSourcePath, missingSource } from './source';
+import { planWithoutSource } from './awaited-source';
+import { findSource } from './source';
 import { findTarget, foresee, notToBeCreated, planPermissions, planWholeFile, type Target } from './whole-file';
 
 export const managed = defineState({
@@ -30,21 +30,14 @@ async function planContent(target: Target, args: ManagedArguments, context: Plan
   const options = { saltenv, name, source_hash, source_hash_name, skip_verify, verify_ssl };
   const candidates = candidatesOf(args);
   const source = await findSource(candidates, options, context);
-  if (!source && candidates.length > 0) return planWithoutSource(target, args, saltenv);
+  if (!source && candidates.length > 0) {
+    const { missing, prediction } = foresee(target, target.present ? null : 'New file', args);
+    return planWithoutSource(candidates, saltenv, prediction, missing);
+  }
 
   const sourced = args.mode === 'keep' ? { ...target, wanted: { ...target.wanted, mode: source?.mode } } : target;
   const release = (): void => {
     if (!args.keep_source) source?.discard?.();
   };
   return planWholeFile(sourced, await contentOf(args, source, context), args, context, { release });
-}
-
-/** A source on this host may be one that an earlier state is about to make. */
-function planWithoutSource(target: Target, args: ManagedArguments, saltenv: string): Plan {
-  const candidates = candidatesOf(args);
-  const { message } = missingSource(candidates, saltenv);
-  const local = candidates.map(({ address }) => localSourcePath(address)).find((path) => path !== undefined);
-  if (local === undefined) return cannot(message);
-  const { missing, prediction } = foresee(target, target.present ? null : 'New file', args);
-  return { ...needs([{ kind: 'file', name: local }, ...missing], prediction), comment: message };
 }

@@ -16,7 +16,8 @@ import { attempt, missingPrograms } from '../host/act';
 import { absolutePath, followLinks, targetAt } from '../host/paths';
 import type { Answer } from '../host/query';
 import { needs } from '../plans';
-import { candidate, findSource, localSourcePath, missingSource, type Source } from './source';
+import { planWithoutSource } from './awaited-source';
+import { candidate, findSource, type Source } from './source';
 import { renderSource, templateParameters, templateVariables } from './template';
 
 const parameters = {
@@ -50,14 +51,23 @@ export const patch = defineState({
     const source = await findSource(args.source, { ...args, saltenv: context.saltenv, verify_ssl: true }, context);
     const missing = missingPrograms('patch');
     if (!targetAt(path)) missing.push({ kind: 'path', name: path });
-    if (!source) missing.push({ kind: 'file', name: awaitedSource(args, context) });
-    if (!source || missing.length > 0) return needs(missing, { ...pending, expected: null });
+    const unsure = { ...pending, expected: null };
+    if (!source) return planWithoutSource(args.source, context.saltenv, unsure, missing);
+    if (missing.length > 0) return needs(missing, unsure);
 
+    context.foresight.relyOn(path);
     const run = await preparePatch(path, source, args, context);
     const trial = await run('--dry-run', '--forward');
     if (trial.status === 0) {
       const hasUnknownEffects = targetAt(path)?.isDirectory() === true;
-      return { kind: 'change', ...pending, hasUnknownEffects, apply: async () => outcomeOf(await run('--forward')) };
+      const alters = [{ path, becomes: 'unknown' } as const];
+      return {
+        kind: 'change',
+        ...pending,
+        hasUnknownEffects,
+        alters,
+        apply: async () => outcomeOf(await run('--forward')),
+      };
     }
     if ((await run('--dry-run', '--reverse', '--force')).status === 0) return alreadyRight('Patch was already applied');
     return cannot(
@@ -65,13 +75,6 @@ export const patch = defineState({
     );
   },
 });
-
-/** A source on this host may be one that an earlier state is about to make. */
-function awaitedSource({ source }: Patching, { saltenv }: PlanContext): string {
-  const [local] = source.flatMap(({ address }) => localSourcePath(address) ?? []);
-  if (local === undefined) throw missingSource(source, saltenv);
-  return local;
-}
 
 async function preparePatch(path: string, source: Source, args: Patching, context: PlanContext) {
   const options = splitWords(args.options);

@@ -26,7 +26,7 @@ export const filePathFunctions: readonly HostFunction[] = [
     name: 'file.remove',
     summary: 'Removes a file, a link, or a folder with all that is in it. Returns False if there is none.',
     parameters: { path, force: optional(flag, 'Has no effect, as in Salt outside Windows.', false) },
-    run: async (args, context) => (await applyNow(await planRemoval(args.path), context)).changes.size > 0,
+    run: async (args, context) => (await applyNow(await planRemoval(args.path, context), context)).changes.size > 0,
   }),
   defineHost({
     name: 'file.rmdir',

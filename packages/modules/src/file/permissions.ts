@@ -1,7 +1,8 @@
 import { chmodSync, lchownSync, type PathLike, type Stats } from 'node:fs';
 import { BrineError, describeError, dict, type Dict } from '@brine/core';
-import { optional, text, type Arguments, type PlanContext, type Resource } from '@brine/functions';
+import { optional, text, type Arguments, type Resource } from '@brine/functions';
 import { Accounts } from '../host/accounts';
+import type { AnyContext } from '../host/context';
 import { modeOf, type Permissions } from '../host/replace-file';
 import { modeText } from './mode';
 
@@ -25,13 +26,11 @@ export type Held = Pick<Stats, 'uid' | 'gid' | 'mode' | 'isSymbolicLink'>;
 const isNumber = (name: string): boolean => /^\d+$/.test(name);
 const unlessEmpty = (name: string | undefined): string | undefined => (name === '' ? undefined : name);
 
-/** That of a state, or of an execution function, which has no observations to share. */
-type OwnerContext = Pick<PlanContext, 'umask'> & Partial<Pick<PlanContext, 'observations'>>;
-
-const accountsOf = ({ observations }: OwnerContext): Accounts => observations?.of(Accounts) ?? new Accounts();
-
-export async function findOwner(args: Partial<Arguments<typeof ownerParameters>>, context: OwnerContext): Promise<Wanted> {
-  const accounts = accountsOf(context);
+export async function findOwner(
+  args: Partial<Arguments<typeof ownerParameters>>,
+  context: AnyContext,
+): Promise<Wanted> {
+  const accounts = Accounts.of(context);
   const user = unlessEmpty(args.user) ?? unlessEmpty(args.owner);
   const group = unlessEmpty(args.group);
   const uid = user === undefined ? undefined : isNumber(user) ? Number(user) : (await accounts.user(user))?.uid;
@@ -89,8 +88,8 @@ export function permissionsOfEntry(stats: Stats): Permissions {
 }
 
 /** As `findOwner`, but what is not given is the minion's own user, and the user's primary group. */
-export async function findFullOwner(args: Arguments<typeof ownerParameters>, context: OwnerContext): Promise<Wanted> {
-  const accounts = accountsOf(context);
+export async function findFullOwner(args: Arguments<typeof ownerParameters>, context: AnyContext): Promise<Wanted> {
+  const accounts = Accounts.of(context);
   const given = await findOwner(args, context);
   const uid = given.user === undefined ? process.geteuid?.() : given.uid;
   const account = uid === undefined ? undefined : await accounts.user(uid);

@@ -6,6 +6,7 @@ import { alreadyRight, cannot, defineState } from '@brine/functions';
 import type { ChangePlan, NeedsPlan, Outcome, PlanContext, Resource } from '@brine/functions';
 import { absolutePath, entryAt, targetAt } from '../host/paths';
 import { onceThere } from '../plans';
+import { removalOf } from './ahead';
 import { findStrays } from './clean';
 import { REFUSED_BY_MANAGED } from './managed-parameters';
 import { foldersAbove } from './path-filter';
@@ -52,6 +53,7 @@ export const recurse = defineState({
       changes: withRemoved(changes, strays),
       expected: doubted?.prediction.expected,
       creates: due.flatMap(({ prediction }) => prediction.creates ?? []),
+      alters: [...due.flatMap(({ prediction }) => prediction.alters ?? []), ...strays.map(removalOf)],
       apply: (functions) => update(name, { due, strays }, functions, context),
     });
   },

@@ -1,8 +1,9 @@
 import { BrineError, escapeRegex, Pattern, type PatternOptions } from '@brine/core';
 import { alreadyRight, defineHost, defineState, flag, integer, optional, required, text } from '@brine/functions';
 import type { Arguments, HostContext, Plan } from '@brine/functions';
+import { isMissing } from './ahead';
 import { planEdit, readTextFile } from './edit';
-import { backup, diffOfEdit, dry_run, ended, filePath, hiddenChanges, isMissing } from './editing';
+import { backup, diffOfEdit, dry_run, ended, filePath, hiddenChanges } from './editing';
 import { refuseBinary, show_changes } from './editing';
 import { patternOptions, regexFlags } from './regex-flags';
 import { encodeKeepingBytes } from './text-file';
@@ -31,7 +32,8 @@ export const replace = defineState({
   summary: 'Replaces what a regex matches in a file.',
   parameters: { name: filePath, ...parameters },
   async plan(args, context) {
-    if (args.ignore_if_missing && (await isMissing(args.name))) return alreadyRight(`File ${args.name} is not present`);
+    if (args.ignore_if_missing && (await isMissing(args.name, context)))
+      return alreadyRight(`File ${args.name} is not present`);
     return planReplacement(args.name, args, context);
   },
 });
@@ -47,7 +49,7 @@ export const replaceFunction = defineHost({
   },
   refuses: ['preserve_inode'],
   async run(args, context) {
-    if (await isMissing(args.path)) {
+    if (await isMissing(args.path, context)) {
       if (args.ignore_if_missing) return false;
       throw new BrineError(`File not found: ${args.path}`);
     }

@@ -1,12 +1,12 @@
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { BrineError } from '@brine/core';
-import type { PlanContext } from '@brine/functions';
+import type { PlanContext, StoredData } from '@brine/functions';
 import { findIdentity } from '../cmd/identity';
 import { usualOptions } from '../cmd/parameters';
 import { runCommand } from '../cmd/run';
 import { quoteWord } from '../cmd/words';
-import { createFile, temporaryPath, type Permissions, type StoredData } from '../host/replace-file';
+import { createFile, temporaryPath, type Permissions } from '../host/replace-file';
 
 interface CheckOptions {
   readonly check_cmd: readonly string[];

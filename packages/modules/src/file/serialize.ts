@@ -47,6 +47,7 @@ export const serialize = defineState({
     const serializer = await serializerOf(args, context);
     const given = datasetOf(args, context);
     const dataset = serializer.normalize?.(given) ?? given;
+    if (target.present) context.foresight.relyOn(target.path);
     const old = args.merge_if_exists ? await readData(target.path, serializer) : undefined;
     const data = old ? mergedInto(old, dataset) : dataset;
     if (old && target.present && equals(old, data)) return planPermissions(target, target.present, args.name);

@@ -2,14 +2,14 @@ import { readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, isAbsolute, resolve } from 'node:path';
 import { BrineError, describeError, isDict, parseSaltUrl } from '@brine/core';
 import { decodeText } from '@brine/formats';
-import { cannot, flag, optional, text } from '@brine/functions';
-import type { HostContext, NeedsPlan, Plan, ValueType } from '@brine/functions';
+import { flag, optional, text } from '@brine/functions';
+import type { ValueType } from '@brine/functions';
+import type { AnyContext } from '../host/context';
 import { hashFile, SMALL_FILE, type Digest } from '../host/hash';
 import { isHttpUrl, UnavailableError, withoutCredentials } from '../host/http';
 import { targetAt } from '../host/paths';
 import { readBounded } from '../host/read';
 import { modeOf } from '../host/replace-file';
-import { needs } from '../plans';
 import { findDigest, parseDigest } from './checksums';
 import { checkDigest, download, downloadPath, fileNameOf } from './download';
 
@@ -75,7 +75,7 @@ export interface SourceOptions {
 export async function findSource(
   candidates: readonly Candidate[],
   options: SourceOptions,
-  context: HostContext,
+  context: AnyContext,
 ): Promise<Source | undefined> {
   for (const [index, { address, hash = options.source_hash }] of candidates.entries()) {
     const saltUrl = parseSaltUrl(address);
@@ -96,19 +96,6 @@ export function missingSource(candidates: readonly Candidate[], saltenv: string)
   return new BrineError(`None of these sources was found${where}: ${addresses}`);
 }
 
-/** The plan of a state none of whose sources exists. An earlier state may be about to make one that is on this host. */
-export function planWithoutSource(
-  candidates: readonly Candidate[],
-  saltenv: string,
-  pending: NeedsPlan['pending'],
-): Plan {
-  const { message } = missingSource(candidates, saltenv);
-  const local = candidates.map(({ address }) => localSourcePath(address)).find((path) => path !== undefined);
-  return local === undefined
-    ? cannot(message)
-    : { ...needs([{ kind: 'file', name: local }], pending), comment: message };
-}
-
 /** The path that an address names, if it is one on this host. */
 export function localSourcePath(address: string): string | undefined {
   const path = address.replace(/^file:\/\//, '');
@@ -124,7 +111,7 @@ async function fromRoots(
   address: string,
   url: { path: string; saltenv: string | undefined },
   options: SourceOptions,
-  context: HostContext,
+  context: AnyContext,
 ): Promise<Source | undefined> {
   const { files } = context;
   const { path, saltenv = options.saltenv } = url;
@@ -149,14 +136,15 @@ async function fromRoots(
   };
 }
 
-async function fromDisk(address: string, options: SourceOptions, context: HostContext): Promise<Source | undefined> {
+async function fromDisk(address: string, options: SourceOptions, context: AnyContext): Promise<Source | undefined> {
   const path = localSourcePath(address);
   if (path === undefined) {
     const forms = 'a source is an absolute path, or starts with salt://, file://, http:// or https://';
     throw new BrineError(`'${withoutCredentials(address)}' cannot be fetched: ${forms}`);
   }
   const stats = targetAt(path);
-  if (!stats) return undefined;
+  if (!stats || context.foresight?.isRemoved(path)) return undefined;
+  context.foresight?.relyOn(path);
   if (!stats.isFile()) throw new BrineError(`the source ${path} is not a regular file`);
   const expected = await expectedDigest(address, options, context);
   const type = expected?.type ?? 'sha256';
@@ -169,7 +157,7 @@ async function fromWeb(
   url: string,
   isLastResort: boolean,
   options: SourceOptions,
-  context: HostContext,
+  context: AnyContext,
 ): Promise<Source | undefined> {
   const { saltenv, skip_verify, verify_ssl: verifySsl } = options;
   const path = withoutCredentials(url);
@@ -194,7 +182,7 @@ async function fromWeb(
 async function expectedDigest(
   address: string,
   options: SourceOptions,
-  context: HostContext,
+  context: AnyContext,
 ): Promise<Digest | undefined> {
   const { source_hash: written, source_hash_name, name = '', saltenv, verify_ssl } = options;
   if (!written || options.skip_verify) return undefined;

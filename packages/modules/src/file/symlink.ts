@@ -5,6 +5,7 @@ import { alreadyRight, defineState, flag, optional, required, text, type Argumen
 import { absolutePath, entryAt, followLinks, targetAt } from '../host/paths';
 import { onceThere } from '../plans';
 import { deniedCorrection, unlessDenied } from './access';
+import { entryAhead } from './ahead';
 import { moveTree } from './copy-tree';
 import { planEntry } from './entry-plan';
 import { findParents } from './folders';
@@ -37,7 +38,7 @@ export const symlink = defineState({
     const { name, target } = args;
     if (target === '') throw new BrineError('the target is empty');
     const path = await absolutePath(name);
-    const present = entryAt(path);
+    const present = entryAhead(path, context);
     const inherited = args.inherit_user_and_group && present?.isSymbolicLink() ? present : undefined;
     const owner = await (inherited ? findOwner : findFullOwner)(args, context);
     if (present?.isSymbolicLink() && leadsTo(path, target)) return planOwner(path, present, owner, args);

@@ -1,9 +1,9 @@
 import { BrineError, dict } from '@brine/core';
 import { listOf, oneOrMore, optional, text } from '@brine/functions';
-import type { Arguments, NeedsPlan, PlanContext, Resource, ValueType } from '@brine/functions';
-import { targetAt } from '../host/paths';
+import type { Arguments, NeedsPlan, PlanContext, ValueType } from '@brine/functions';
 import { needs } from '../plans';
-import { findSource, localSourcePath, missingSource, readSourceText, type Candidate } from './source';
+import { missingLocalSources } from './awaited-source';
+import { findSource, missingSource, readSourceText, type Candidate } from './source';
 import { renderSource, templateParameters, templateVariables } from './template';
 
 /** These sources are templates unless the state says otherwise. */
@@ -32,8 +32,7 @@ function candidatesOf({ source, source_hash, sources, source_hashes }: TextSourc
 
 /** The plan while a source on this host is missing, which an earlier state may be about to make. */
 export function awaitingSources(args: TextSources & { name: string }): NeedsPlan | undefined {
-  const paths = candidatesOf(args).flatMap(({ address }) => localSourcePath(address) ?? []);
-  const missing = paths.filter((path) => !targetAt(path)).map((name): Resource => ({ kind: 'file', name }));
+  const missing = missingLocalSources(candidatesOf(args).map(({ address }) => address));
   const pending = { comment: `File ${args.name} would be updated`, changes: dict({ diff: null }) };
   return missing.length > 0 ? needs(missing, pending) : undefined;
 }

@@ -1,10 +1,12 @@
 import { utimesSync } from 'node:fs';
 import { dict } from '@brine/core';
 import { defineHost, defineState, flag, number, optional, type Arguments } from '@brine/functions';
-import type { HostContext, Plan } from '@brine/functions';
-import { absolutePath, entryAt, followLinks } from '../host/paths';
+import type { Plan } from '@brine/functions';
+import type { AnyContext } from '../host/context';
+import { absolutePath } from '../host/paths';
 import { createFile } from '../host/replace-file';
 import { deniedCorrection, unlessDenied } from './access';
+import { entryAhead, followLinksAhead } from './ahead';
 import { applyNow } from './edit';
 import { filePath } from './editing';
 import { planEntry } from './entry-plan';
@@ -27,10 +29,11 @@ export const touchFunction = defineHost({
   run: async (args, context) => (await applyNow(await planTouch(args, context), context)).result,
 });
 
-async function planTouch(args: Arguments<typeof parameters>, { umask }: HostContext): Promise<Plan> {
+async function planTouch(args: Arguments<typeof parameters>, context: AnyContext): Promise<Plan> {
+  const { umask } = context;
   const { name, atime, mtime, makedirs } = args;
-  const path = followLinks(await absolutePath(name));
-  const present = entryAt(path);
+  const path = followLinksAhead(await absolutePath(name), context);
+  const present = entryAhead(path, context);
   const timeAt = (seconds: number | undefined): Date => (seconds === undefined ? new Date() : new Date(seconds * 1000));
   const setTimes = (): void => utimesSync(path, timeAt(atime), timeAt(mtime));
   if (!present) {
@@ -39,6 +42,7 @@ async function planTouch(args: Arguments<typeof parameters>, { umask }: HostCont
       isFolder: false,
       makedirs,
       wanted: { umask },
+      alters: [{ path, becomes: new Uint8Array() }],
       changes: dict({ new: name }),
       pending: `File ${name} would be created`,
       done: `Created empty file ${name}`,

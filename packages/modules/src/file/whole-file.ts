@@ -1,13 +1,14 @@
 import type { Stats } from 'node:fs';
 import { BrineError, dict, type Dict } from '@brine/core';
-import { alreadyRight, either, flag, oneOf, oneOrMore, optional, text } from '@brine/functions';
+import { alreadyRight, either, flag, oneOf, oneOrMore, optional, text, type StoredData } from '@brine/functions';
 import type { Arguments, Plan, PlanContext, Resource } from '@brine/functions';
-import { absolutePath, entryAt, fileAt, followLinks } from '../host/paths';
-import { replaceFile, type StoredData } from '../host/replace-file';
+import { absolutePath, fileAt } from '../host/paths';
+import { replaceFile } from '../host/replace-file';
 import { onceThere } from '../plans';
 import { deniedCorrection, deniedEntry, deniedOwner, unlessDenied } from './access';
+import { entryAhead, followLinksAhead } from './ahead';
 import { backUp } from './backups';
-import { dataOf, diffAgainst, holdsContent, type Content } from './content';
+import { dataOf, diffBetween, holdsContent, type Content } from './content';
 import { findParents, folderResource, withFolders } from './folders';
 import { octalMode, searchable } from './mode';
 import { correctPermissions, findOwner, missingAccounts, ownerParameters, permissionChanges } from './permissions';
@@ -55,12 +56,18 @@ interface Extras {
 export async function findTarget(args: WholeFileArguments, context: PlanContext): Promise<Target | undefined> {
   if (args.name.endsWith('/')) throw new BrineError(`${args.name} names a folder, not a file`);
   let path = await absolutePath(args.name);
-  let present = entryAt(path);
-  if (present?.isSymbolicLink() && args.follow_symlinks) present = entryAt((path = followLinks(path)));
+  let present = entryFor(path, context);
+  if (present?.isSymbolicLink() && args.follow_symlinks)
+    present = entryFor((path = followLinksAhead(path, context)), context);
   if (!present && !args.create) return undefined;
   if (present?.isDirectory()) throw new BrineError(`${args.name} is a folder`);
   const wanted = { mode: args.mode === 'keep' ? undefined : args.mode, ...(await findOwner(args, context)) };
   return { path, present, wanted };
+}
+
+/** New contents from an earlier state leave a file a file, so they matter only once contents are compared. */
+function entryFor(path: string, context: PlanContext): Stats | undefined {
+  return (context.foresight.contentsOf(path) && fileAt(path)) ?? entryAhead(path, context);
 }
 
 export function notToBeCreated(name: string): Plan {
@@ -89,6 +96,7 @@ export async function planWholeFile(
   { diff, release }: Extras = {},
 ): Promise<Plan> {
   const { path, present, wanted } = target;
+  if (present) context.foresight.relyOn(path);
   if (present && !present.isFile() && !present.isSymbolicLink())
     throw new BrineError(`${args.name} is not a regular file`);
   if (present?.isFile() && (await holdsContent(path, present, content))) {
@@ -103,6 +111,7 @@ export async function planWholeFile(
   return onceThere(missing, {
     kind: 'change',
     ...prediction,
+    alters: [{ path, becomes: data }],
     async apply() {
       try {
         await checkNewFile(data, wanted, args, context);
@@ -129,6 +138,7 @@ export function foresee({ path, present, wanted }: Target, diff: string | Dict |
     comment,
     changes,
     creates,
+    alters: [{ path, becomes: 'unknown' } as const],
     expected,
   });
   return { toMake, missing: [...missingAccounts(wanted), ...missing], prediction };
@@ -138,5 +148,7 @@ function diffFor({ path, present }: Target, data: StoredData, args: WholeFileArg
   if (!present && !args.new_file_diff) return 'New file';
   if (present?.isSymbolicLink()) return 'Replace symbolic link with a file';
   if (opts.get('obfuscate_templates') === true) return '<Obfuscated Template>';
-  return args.show_changes && args.show_diff ? diffAgainst(present && path, data) : '<show_changes=False>';
+  return args.show_changes && args.show_diff
+    ? diffBetween(present ? { copyOf: path } : new Uint8Array(), data)
+    : '<show_changes=False>';
 }

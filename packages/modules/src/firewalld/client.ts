@@ -1,6 +1,6 @@
 import type { HostContext, NeedsPlan } from '@brine/functions';
 import { act, unlessInstalled } from '../host/act';
-import type { Answers } from '../host/listing';
+import type { Answers } from '../host/answers';
 import { needs } from '../plans';
 
 export const FIREWALL_CMD = 'firewall-cmd';

@@ -1,5 +1,5 @@
 import { defineHost, defineQuery, flag, optional, required, text, type HostFunction } from '@brine/functions';
-import { Answers } from '../host/listing';
+import { Answers } from '../host/answers';
 import { plainName } from '../host/word';
 import { FIREWALL_CMD, firewallCmd, words } from './client';
 

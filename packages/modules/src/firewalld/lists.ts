@@ -1,5 +1,5 @@
 import { dict, type Value } from '@brine/core';
-import type { Answers } from '../host/listing';
+import type { Answers } from '../host/answers';
 import { FIREWALL_CMD } from './client';
 
 /** One of the lists that a zone or a service has. */

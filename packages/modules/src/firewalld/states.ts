@@ -2,7 +2,7 @@ import { dict, type Value } from '@brine/core';
 import { defineState, flag, oneOrMore, optional, required } from '@brine/functions';
 import type { Arguments, DeclaredStateFunction, HostContext, Plan, PlanContext } from '@brine/functions';
 import { attempt, describeFailure } from '../host/act';
-import { Answers } from '../host/listing';
+import { Answers } from '../host/answers';
 import { plainName, shaped } from '../host/word';
 import { inSteps, step } from '../steps';
 import { FIREWALL_CMD, firewallCmd, parseListing, permanentZones, unlessRunning, words, type Settings } from './client';

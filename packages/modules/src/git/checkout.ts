@@ -27,6 +27,7 @@ type CheckoutArguments = Arguments<typeof checkoutParameters>;
 
 export async function checkoutOf(args: CheckoutArguments, context: PlanContext): Promise<Checkout> {
   const [url, target] = [addressOf(args.name, args), await absolutePath(args.target)];
+  context.foresight.relyOn(target);
   if (entryAt(target) && !targetAt(target)?.isDirectory()) throw new BrineError(`${target} exists and is not a folder`);
   // In a checkout that is damaged, git would otherwise go on to one that encloses it.
   const env = { GIT_CEILING_DIRECTORIES: dirname(target) };
@@ -41,7 +42,7 @@ export function isRepository(path: string, isBare = false): boolean {
 
 /** What git cannot run without. */
 export async function missingForGit(user: string | undefined, context: PlanContext): Promise<Resource[]> {
-  const isKnown = !user || (await context.observations.of(Accounts).user(user));
+  const isKnown = !user || (await Accounts.of(context).user(user));
   return [...missingPrograms('git'), ...(isKnown ? [] : [{ kind: 'user', name: user } as const])];
 }
 
@@ -109,11 +110,16 @@ export function planClone(checkout: Checkout, { options, isForced, cloned, seque
 }
 
 /** What is in the target goes only once the clone is whole. */
-async function clone({ git, url, target }: Checkout, options: readonly string[], occupants: readonly string[]): Promise<void> {
+async function clone(
+  { git, url, target }: Checkout,
+  options: readonly string[],
+  occupants: readonly string[],
+): Promise<void> {
   const place = occupants.length > 0 ? temporaryPath(target) : target;
   await git.with({ cwd: '/' }).run('clone', '--quiet', ...options, '--', url, place);
   if (place === target) return;
-  for (const name of readdirSync(target)) if (name !== basename(place)) await rm(join(target, name), { recursive: true });
+  for (const name of readdirSync(target))
+    if (name !== basename(place)) await rm(join(target, name), { recursive: true });
   for (const name of readdirSync(place)) await rename(join(place, name), join(target, name));
   await rm(place, { recursive: true });
 }

@@ -21,7 +21,12 @@ export const initParameters = {
   shared: optional(text, "Who else may write to it, as for git init's --shared."),
 };
 
-export function initOptions({ bare, template, separate_git_dir, shared }: Arguments<typeof initParameters> & { bare: boolean }): string[] {
+export function initOptions({
+  bare,
+  template,
+  separate_git_dir,
+  shared,
+}: Arguments<typeof initParameters> & { bare: boolean }): string[] {
   const valued = Object.entries({ template, 'separate-git-dir': separate_git_dir, shared: shared?.toLowerCase() });
   // YAML reads 0660 as a number, which loses the zero that makes it a mode for git.
   const given = valued.flatMap(([name, value]) => (value ? [`--${name}=${value.replace(/^(?=[0-7]{3}$)/, '0')}`] : []));
@@ -42,6 +47,7 @@ export const present = defineState({
   async plan(args, context) {
     const path = await absolutePath(args.name);
     if (isRepository(path, args.bare)) return alreadyRight(`Repository ${path} is present`);
+    context.foresight.relyOn(path);
     if (entryAt(path) && !targetAt(path)?.isDirectory()) return cannot(`${path} exists and is not a folder`);
     const isForced = occupantsOf(path, args.force, 'force').length > 0;
     const changes = dict({ 'forced init': isForced || undefined, new: args.name });
@@ -83,7 +89,11 @@ async function planCloned(args: Arguments<typeof clonedParameters>, context: Pla
   if (!exists) {
     const refs = await branchesAndTags(look, checkout.url);
     if (branch && !refs.has(`refs/heads/${branch}`) && !taggedCommit(branch, refs)) throw noSuchRevision(branch);
-    return planClone(checkout, { options: branch ? [`--branch=${branch}`] : [], isForced: false, cloned: newClone(checkout) });
+    return planClone(checkout, {
+      options: branch ? [`--branch=${branch}`] : [],
+      isForced: false,
+      cloned: newClone(checkout),
+    });
   }
   const [standing, refs] = [await standingOf(look), await localRefs(look)];
   if (!branch || standing.branch === branch) return right;
@@ -92,5 +102,9 @@ async function planCloned(args: Arguments<typeof clonedParameters>, context: Pla
   if (!isBranch && tagged === undefined) return cannot(`The clone at ${target} has no branch ${branch}`);
   if (!isBranch && tagged === standing.head) return right;
   const changes = dict({ branch: transition(standing.branch ?? 'HEAD', branch) });
-  return planActions(checkout, [{ changes, perform: (git) => git.run('checkout', '--quiet', branch, '--') }], !standing.isDirty);
+  return planActions(
+    checkout,
+    [{ changes, perform: (git) => git.run('checkout', '--quiet', branch, '--') }],
+    !standing.isDirty,
+  );
 }

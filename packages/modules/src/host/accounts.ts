@@ -1,6 +1,6 @@
 import { BrineError, isList, str, type DeclaredState, type Value } from '@brine/core';
-import type { PlanContext } from '@brine/functions';
 import { AccountDatabase, type Entry } from './account-database';
+import type { AnyContext } from './context';
 import { query } from './query';
 
 export interface User {
@@ -32,8 +32,8 @@ export class Accounts {
   }
 
   /** What a run knows of the accounts. It asks a directory about all that the run's states name at once. */
-  static of({ observations, declared }: PlanContext): Accounts {
-    const accounts = observations.of(Accounts);
+  static of({ observations, declared = [] }: AnyContext): Accounts {
+    const accounts = observations?.of(Accounts) ?? new Accounts();
     accounts.#passwd.likely ??= () => namedIn(declared, 'user', ['user', 'uid', 'members', 'addusers']);
     accounts.#group.likely ??= () => namedIn(declared, 'group', ['group', 'gid', 'groups', 'optional_groups']);
     return accounts;

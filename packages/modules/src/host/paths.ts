@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, realpathSync, statSync, type PathLike, type Stats } from 'node:fs';
+import { lstatSync, readdirSync, readlinkSync, realpathSync, statSync, type PathLike, type Stats } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { BrineError, errorCode } from '@brine/core';
@@ -20,6 +20,11 @@ export function targetAt(path: PathLike): Stats | undefined {
 export function fileAt(path: string): Stats | undefined {
   const stats = targetAt(path);
   return stats?.isFile() ? stats : undefined;
+}
+
+/** The names in a folder. One that is missing has none. */
+export function namesIn(folder: string): string[] {
+  return targetAt(folder)?.isDirectory() ? readdirSync(folder) : [];
 }
 
 function unlessAbsent(look: () => Stats | undefined): Stats | undefined {

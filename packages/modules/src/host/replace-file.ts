@@ -6,9 +6,10 @@ import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { BrineError, describeError, isBytes, errorCode, piecesOf } from '@brine/core';
+import type { StoredData } from '@brine/functions';
 import { SMALL_FILE } from './hash';
 import { fileAt } from './paths';
-import { query } from './query';
+import { query, which } from './query';
 
 /** An owner, a group and a mode. One that is undefined is not managed. */
 export interface Permissions {
@@ -18,9 +19,6 @@ export interface Permissions {
   /** Decides the mode of something new that is given none, in place of the process's umask. */
   readonly umask?: number | undefined;
 }
-
-/** Bytes in memory, or a file to copy. */
-export type StoredData = Uint8Array | { readonly copyOf: string };
 
 type FileData = StoredData | AsyncIterable<Uint8Array>;
 
@@ -66,15 +64,22 @@ async function fill(file: number, data: FileData): Promise<void> {
       await promisify(writeFile)(file, piece);
 }
 
+interface Care {
+  /** Whether the old file's ACL and extended attributes are kept. That costs a process. */
+  readonly keepsAttributes?: boolean;
+  /** Nothing else of this process runs between this and the step. */
+  readonly lastCheck?: () => void;
+}
+
 /**
  * Puts a file in place in one step that survives a crash. What `permissions` leaves open stays as the old file had it.
- * Any failure leaves the old file untouched. Nothing else of this process runs between `lastCheck` and that step.
+ * Any failure leaves the old file untouched.
  */
 export async function replaceFile(
   path: string,
   data: FileData,
   permissions: Permissions = {},
-  lastCheck?: () => void,
+  { keepsAttributes, lastCheck }: Care = {},
 ): Promise<void> {
   const old = fileAt(path);
   const { uid = old?.uid, gid = old?.gid, mode = old && modeOf(old) } = permissions;
@@ -82,6 +87,7 @@ export async function replaceFile(
   try {
     await createFile(draft, data, { ...permissions, uid, gid, mode });
     if (old) await copySecurityLabel(path, draft);
+    if (old && keepsAttributes) await copyAttributes(path, draft);
     lastCheck?.();
     takePlace(draft, path);
   } catch (error) {
@@ -118,6 +124,11 @@ function setPermissions(file: number, { uid, gid, mode }: Permissions): void {
 // A new file takes its folder's SELinux label, which may lock out the service that reads it.
 async function copySecurityLabel(from: string, to: string): Promise<void> {
   if (existsSync('/sys/fs/selinux/enforce')) await query('chcon', [`--reference=${from}`, to]);
+}
+
+// Node cannot read them. A `cp` that is not GNU's refuses these options, and copies nothing.
+async function copyAttributes(from: string, to: string): Promise<void> {
+  if (which('cp')) await query('cp', ['--attributes-only', '--preserve=mode,xattr', '--', from, to]);
 }
 
 async function syncFolder(path: string): Promise<void> {

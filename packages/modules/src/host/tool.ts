@@ -1,14 +1,12 @@
 import { isAbsolute } from 'node:path';
 import { BrineError, type Dict } from '@brine/core';
-import type { HostContext, Observations, Outcome, Resource } from '@brine/functions';
+import type { Outcome, Resource } from '@brine/functions';
 import { Accounts } from './accounts';
 import { attempt, describeFailure, missingPrograms, type ActOptions } from './act';
+import type { AnyContext } from './context';
 import { Memo } from './memo';
 import { targetAt } from './paths';
 import type { Answer } from './query';
-
-/** A state's context, or a function's, which has no run whose observations it could share. */
-export type ToolContext = HostContext & { readonly observations?: Observations };
 
 class ToolAnswers extends Memo<Answer> {}
 
@@ -17,14 +15,14 @@ export class Tool {
   constructor(
     readonly command: readonly [program: string, ...args: string[]],
     readonly options: Pick<ActOptions, 'runas' | 'cwd' | 'env'>,
-    readonly context: ToolContext,
+    readonly context: AnyContext,
   ) {}
 
   /** What has to exist before it can run. */
   async missing(): Promise<Resource[]> {
     const { runas, cwd } = this.options;
     const [program] = this.command;
-    const accounts = this.context.observations?.of(Accounts) ?? new Accounts();
+    const accounts = Accounts.of(this.context);
     const missing: Resource[] = [];
     if (runas && !(await accounts.user(runas))) missing.push({ kind: 'user', name: runas });
     if (cwd && !targetAt(cwd)?.isDirectory()) missing.push({ kind: 'directory', name: cwd });

@@ -12,8 +12,8 @@ import {
 } from '@brine/functions';
 import type { DeclaredStateFunction, HostContext, HostFunction, ValueType } from '@brine/functions';
 import { applyNow, readTextFile } from '../file/edit';
-import { IniDocument } from './document';
-import { planIni, removeOptions, removeSections, setOptions, TOP } from './edits';
+import type { IniDocument } from './document';
+import { planIni, readIni, removeOptions, removeSections, setOptions, TOP } from './edits';
 
 const path = required(text, 'The path of the file.');
 const separator = optional(text, 'What stands between a name and its value.', '=');
@@ -95,7 +95,7 @@ interface Place {
 const refuses = ['encoding'];
 
 async function read(place: Place): Promise<IniDocument> {
-  return new IniDocument((await readTextFile(place.file_name)).lines, place.separator);
+  return readIni(await readTextFile(place.file_name), place.separator);
 }
 
 async function change(place: Place, context: HostContext, edit: (ini: IniDocument) => Dict): Promise<Dict> {

@@ -1,11 +1,13 @@
 import { BrineError, dict, isDict, str, type Dict, type Value } from '@brine/core';
 import type { HostContext, Plan } from '@brine/functions';
 import { planEdit } from '../file/edit';
+import { TextFile } from '../file/text-file';
 import { IniDocument } from './document';
 
 /** The name under which a document has the options that come before any section. */
 export const TOP = '';
 
+const [LF, CR] = [0x0a, 0x0d];
 const COMMENTS = { right: 'No anomaly detected', done: 'Changes take effect' };
 
 /** `edit` changes the document, and gives the changes to report. */
@@ -16,10 +18,28 @@ export function planIni(
   edit: (ini: IniDocument) => Dict,
 ): Promise<Plan> {
   return planEdit({ path, ifMissing: 'create' }, context, (file) => {
-    const ini = new IniDocument(file.lines, separator);
+    const ini = readIni(file, separator);
     const changes = edit(ini);
-    return { lines: ini.lines, changes, comments: COMMENTS };
+    if (!endsLinesInCr(file)) return { lines: ini.lines, changes, comments: COMMENTS };
+    return { bytes: swapped(withNewlines(file).withLines(ini.lines), LF, CR), changes, comments: COMMENTS };
   });
+}
+
+export function readIni(file: TextFile, separator: string): IniDocument {
+  return new IniDocument((endsLinesInCr(file) ? withNewlines(file) : file).lines, separator);
+}
+
+// Readers of INI files take a lone CR for a line end, unlike those of the system's own files.
+function endsLinesInCr({ bytes }: TextFile): boolean {
+  return bytes.includes(CR) && !bytes.includes(LF);
+}
+
+function withNewlines({ bytes }: TextFile): TextFile {
+  return new TextFile(swapped(bytes, CR, LF));
+}
+
+function swapped(bytes: Buffer, from: number, to: number): Buffer {
+  return Buffer.from(bytes.map((byte) => (byte === from ? to : byte)));
 }
 
 /** A mapping in `sections` is a section, and any other value an option that comes before them all. */

@@ -27,6 +27,7 @@ test.each([
     '{core: {bare: True, pager: less}}',
     '[core]\n\tbare = True\n\tpager = less\n',
   ],
+  ['line ends that are a lone CR', '[a]\rx=1\r', '{a: {x: 2, z: 3}}', '[a]\rx=2\rz=3\r'],
   ['an example in a comment', '[a]\n;x = 1\nz = 2\n', '{a: {x: 5}}', '[a]\n;x = 1\nx = 5\nz = 2\n'],
   [
     'repeats and bare words',

@@ -3,7 +3,7 @@ import type { HostContext, HostFunction } from '@brine/functions';
 import { lineOf } from '../cmd/launch';
 import { splitWords } from '../cmd/words';
 import { applyNow } from '../file/edit';
-import { Answers } from '../host/listing';
+import { Answers } from '../host/answers';
 import { ruleWords } from './rule';
 import { planSave, savedRulesFile } from './save';
 import { chain, chainName, family, policy, programOf, table, Table, type Family } from './table';

@@ -3,7 +3,7 @@ import { either, flag, optional, required, text } from '@brine/functions';
 import type { Arguments, Plan, PlanContext, Resource } from '@brine/functions';
 import { applyNow } from '../file/edit';
 import { unlessInstalled } from '../host/act';
-import { Answers } from '../host/listing';
+import { Answers } from '../host/answers';
 import { onceThere } from '../plans';
 import { inSteps, step } from '../steps';
 import { planSave, savedRulesFile } from './save';

@@ -1,7 +1,7 @@
 import { BrineError, dict, isList, Pattern, str } from '@brine/core';
 import type { HostContext, Plan } from '@brine/functions';
 import { planEdit } from '../file/edit';
-import type { Answers } from '../host/listing';
+import type { Answers } from '../host/answers';
 import { programOf, type Family } from './table';
 
 /** The files from which each family of systems restores its rules at boot. */

@@ -1,7 +1,7 @@
 import { BrineError } from '@brine/core';
 import { oneOf, optional, required, type HostContext, type Resource } from '@brine/functions';
 import { act, describeFailure } from '../host/act';
-import type { Answers } from '../host/listing';
+import type { Answers } from '../host/answers';
 import { shaped } from '../host/word';
 
 export const table = optional(oneOf('filter', 'nat', 'mangle', 'raw', 'security'), 'The table.', 'filter');

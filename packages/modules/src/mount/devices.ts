@@ -1,6 +1,6 @@
 import { BrineError, Pattern } from '@brine/core';
 import type { Resource } from '@brine/functions';
-import type { Answers } from '../host/listing';
+import type { Answers } from '../host/answers';
 import { targetAt } from '../host/paths';
 import { readSystemFile } from '../host/query';
 import { realPath, type ActiveMount } from './active';

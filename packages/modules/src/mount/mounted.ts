@@ -3,7 +3,7 @@ import { defineState, flag, mapping, oneOrMore, optional, required, text } from 
 import type { Arguments, ChangePlan, Plan, PlanContext } from '@brine/functions';
 import { findParents, folderResource, withFolders } from '../file/folders';
 import { Accounts } from '../host/accounts';
-import { Answers } from '../host/listing';
+import { Answers } from '../host/answers';
 import { targetAt } from '../host/paths';
 import { onceThere } from '../plans';
 import { inSteps, step } from '../steps';
@@ -110,7 +110,7 @@ async function planCorrection(args: Mounted, active: ActiveMount, context: PlanC
     return [planUnmounting(args, reason, context), await planMounting(args, context)];
   }
   const earlier = args.persist ? (await readFstab(args.config)).find(({ name }) => name === args.name) : undefined;
-  const drift = await driftOf(args.opts, earlier?.opts ?? [], active, hintsOf(args), observations.of(Accounts));
+  const drift = await driftOf(args.opts, earlier?.opts ?? [], active, hintsOf(args), Accounts.of(context));
   return drift.length > 0 ? planRemounting(args, drift, `options (${[...drift].sort().join()}) changed`, context) : [];
 }
 

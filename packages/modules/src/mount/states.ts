@@ -3,7 +3,7 @@ import { defineState, flag, oneOf, optional, required } from '@brine/functions';
 import type { DeclaredStateFunction, HostContext, Plan } from '@brine/functions';
 import { folderResource } from '../file/folders';
 import { act } from '../host/act';
-import { Answers } from '../host/listing';
+import { Answers } from '../host/answers';
 import { targetAt } from '../host/paths';
 import { needs, onceThere } from '../plans';
 import { inSteps, step } from '../steps';

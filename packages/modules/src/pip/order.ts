@@ -2,9 +2,9 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Resource } from '@brine/functions';
+import { missingLocalSources } from '../file/awaited-source';
 import { localSourcePath } from '../file/source';
 import { Accounts } from '../host/accounts';
-import { targetAt } from '../host/paths';
 import type { Answer } from '../host/query';
 import { createFile, temporaryPath } from '../host/replace-file';
 import { checkOperand } from '../host/tool';
@@ -33,8 +33,7 @@ export class Order {
 
   /** The requirements files that are to be on this host, and are not. */
   missingFiles(): Resource[] {
-    const paths = this.#files.flatMap((address) => localSourcePath(address) ?? []);
-    return paths.filter((path) => !targetAt(path)).map((name) => ({ kind: 'file', name }));
+    return missingLocalSources(this.#files);
   }
 
   async inFiles(): Promise<Requirement[]> {

@@ -2,8 +2,9 @@ import { basename, join } from 'node:path';
 import { BrineError } from '@brine/core';
 import type { Resource } from '@brine/functions';
 import * as z from 'zod/mini';
+import type { AnyContext } from '../host/context';
 import { fileAt, targetAt } from '../host/paths';
-import { optionWords, Tool, type ToolContext } from '../host/tool';
+import { optionWords, Tool } from '../host/tool';
 import type { PipOptions } from './parameters';
 import { canonical } from './requirements';
 
@@ -21,7 +22,7 @@ const UNATTENDED = { PIP_DISABLE_PIP_VERSION_CHECK: '1', PIP_NO_INPUT: '1', LC_A
 export class Pip extends Tool {
   constructor(
     private readonly settings: PipOptions & { readonly target?: string | undefined },
-    context: ToolContext,
+    context: AnyContext,
   ) {
     const { bin_env, pip_bin, user: runas, cwd, env_vars = [] } = settings;
     const env = { ...UNATTENDED, ...Object.fromEntries(env_vars) };

@@ -1,7 +1,8 @@
 import { dict, type Dict } from '@brine/core';
 import { alreadyRight, defineState, required, text } from '@brine/functions';
 import type { DeclaredStateFunction, Plan } from '@brine/functions';
-import { checkOperand, optionWords, type ToolContext } from '../host/tool';
+import type { AnyContext } from '../host/context';
+import { checkOperand, optionWords } from '../host/tool';
 import { needs } from '../plans';
 import { Order } from './order';
 import { indexParameters, pipInstallParameters, pipParameters, REFUSED_BY_PIP } from './parameters';
@@ -37,7 +38,7 @@ function predictionOf(due: Due) {
   };
 }
 
-export async function planPipInstall(options: PipInstallOptions, context: ToolContext): Promise<Plan> {
+export async function planPipInstall(options: PipInstallOptions, context: AnyContext): Promise<Plan> {
   const pip = new Pip(options, context);
   const order = new Order(pip, options);
   const editable = options.editable.map(parseRequirement);
@@ -87,7 +88,7 @@ function realChanges(due: Due, order: Order, before: Distributions, after: Distr
 
 export async function planPipRemoval(
   options: PipOptions & { pkgs: readonly string[]; requirements: readonly string[] },
-  context: ToolContext,
+  context: AnyContext,
 ): Promise<Plan> {
   const pip = new Pip(options, context);
   const right = alreadyRight('Package is not installed.');

@@ -3,10 +3,10 @@ import { BrineError, dict, type Dict } from '@brine/core';
 import { alreadyRight, bindArguments, defineHost, defineState, flag, oneOrMore, optional } from '@brine/functions';
 import { required, text, type Arguments, type Outcome, type Plan } from '@brine/functions';
 import { missingPrograms } from '../host/act';
-import { absolutePath, fileAt, targetAt } from '../host/paths';
-import { namesIn } from '../host/listing';
+import type { AnyContext } from '../host/context';
+import { absolutePath, fileAt, namesIn, targetAt } from '../host/paths';
 import { which } from '../host/query';
-import { optionWords, Tool, type ToolContext } from '../host/tool';
+import { optionWords, Tool } from '../host/tool';
 import { needs, onceThere } from '../plans';
 import { applyNow } from '../file/edit';
 import { Order } from './order';
@@ -40,6 +40,7 @@ const managedParameters = {
 };
 
 const REFUSED = [
+  'distribute',
   'use_wheel',
   'no_use_wheel',
   'pip_download',
@@ -50,7 +51,7 @@ const REFUSED = [
 
 type Creation = Arguments<typeof creationParameters>;
 
-function creatorOf(args: Creation, context: ToolContext): Tool {
+function creatorOf(args: Creation, context: AnyContext): Tool {
   const { venv_bin, python, clear, prompt, user: runas } = args;
   const shared = optionWords({ 'system-site-packages': args.system_site_packages, clear, prompt });
   const program = [venv_bin, which('virtualenv') && 'virtualenv'].find(Boolean);
@@ -61,7 +62,7 @@ function creatorOf(args: Creation, context: ToolContext): Tool {
 }
 
 /** Undefined when the virtualenv is there and may stay. */
-async function planCreation(path: string, args: Creation, context: ToolContext) {
+async function planCreation(path: string, args: Creation, context: AnyContext) {
   const python = join(path, 'bin/python');
   // venv leaves a Python behind when it fails for want of ensurepip, and writes the scripts last.
   const exists = fileAt(python) !== undefined && targetAt(join(path, 'bin/activate')) !== undefined;
@@ -112,7 +113,7 @@ async function installInto(order: Order, earlier: Omit<Outcome, 'result'>): Prom
   return pip.outcomeOf(answer, changes, [], earlier.comment);
 }
 
-async function planManaged(args: Arguments<typeof managedParameters>, context: ToolContext): Promise<Plan> {
+async function planManaged(args: Arguments<typeof managedParameters>, context: AnyContext): Promise<Plan> {
   const path = await absolutePath(args.name);
   const options = pipOptionsOf(path, args);
   const order = new Order(new Pip(options, context), options);

@@ -1,13 +1,12 @@
 import { BrineError, dict, str, type Dict } from '@brine/core';
 import { alreadyRight, type Plan } from '@brine/functions';
-import { localSourcePath } from '../file/source';
-import { targetAt } from '../host/paths';
+import { missingLocalSources } from '../file/awaited-source';
+import type { AnyContext } from '../host/context';
 import { needs, onceThere } from '../plans';
 import { holdChange, setHolds } from './holds';
 import { afterSteps, versionChanges, type Inventory, type Step, type Versions } from './inventory';
 import { Refusal, type PackageManager, type Request, type Target } from './manager';
 import { wantedFromFile } from './package-files';
-import type { ToolContext } from '../host/tool';
 import { Packages } from './packages';
 import { fittingVersion, targetsFor, type InstallOptions } from './targets';
 import { carryOut, checkRoot, planAfterRefusal, wouldInstall } from './transaction';
@@ -25,7 +24,7 @@ interface Work {
 }
 
 /** Plans for packages to be installed. With `unversioned`, that is the version of those that are given none. */
-export async function planInstall(args: InstallArguments, context: ToolContext, unversioned?: 'latest'): Promise<Plan> {
+export async function planInstall(args: InstallArguments, context: AnyContext, unversioned?: 'latest'): Promise<Plan> {
   const packages = new Packages(context, args);
   const { sources = [] } = args;
   if (sources.length > 0 && args.pkgs?.length) throw new BrineError('only one of pkgs and sources can be given');
@@ -50,8 +49,7 @@ export async function planInstall(args: InstallArguments, context: ToolContext, 
 
 /** A package file on this host may be one that an earlier state is about to make. */
 function planWithoutFiles({ sources = [] }: InstallArguments): Plan | undefined {
-  const paths = sources.flatMap(({ detail = '' }) => localSourcePath(detail) ?? []);
-  const missing = paths.filter((path) => !targetAt(path)).map((name) => ({ kind: 'file', name }) as const);
+  const missing = missingLocalSources(sources.map(({ detail = '' }) => detail));
   if (missing.length === 0) return undefined;
   const names = sources.map(({ name }) => name);
   const changes = new Map(names.map((name) => [name, dict({ old: null, new: null })]));

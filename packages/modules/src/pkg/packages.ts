@@ -2,9 +2,9 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { BrineError, str, type Value } from '@brine/core';
 import { Observations, type HostContext } from '@brine/functions';
+import type { AnyContext } from '../host/context';
 import { Memo } from '../host/memo';
 import { targetAt } from '../host/paths';
-import type { ToolContext } from '../host/tool';
 import { Apt } from './apt';
 import { Dnf } from './dnf';
 import type { Inventory, Step } from './inventory';
@@ -30,7 +30,7 @@ export class Packages {
   readonly observations: Observations;
 
   constructor(
-    readonly context: ToolContext,
+    readonly context: AnyContext,
     readonly options: ManagerOptions = usualManagerOptions(),
   ) {
     this.manager = managerFor(context, options);

@@ -1,7 +1,7 @@
 import { alreadyRight, bindArguments, flag, optional, type Arguments, type Plan } from '@brine/functions';
+import type { AnyContext } from '../host/context';
 import { planInstall } from './install';
 import { afterSteps, versionChanges, versionText } from './inventory';
-import type { ToolContext } from '../host/tool';
 import { Packages } from './packages';
 import { installParameters, managerParameters, packageList } from './parameters';
 import { carryOut, checkRoot } from './transaction';
@@ -14,7 +14,7 @@ export const upgradeParameters = {
 
 export const REFUSED_BY_UPGRADE = ['download_only', 'downloadonly', 'minimal', 'obsoletes', 'security', 'exclude'];
 
-export async function planUpgrade(args: Arguments<typeof upgradeParameters>, context: ToolContext): Promise<Plan> {
+export async function planUpgrade(args: Arguments<typeof upgradeParameters>, context: AnyContext): Promise<Plan> {
   if (args.pkgs?.length) {
     const usual = bindArguments({ name: 'pkg.upgrade', parameters: installParameters }, [], new Map());
     const { holds } = await new Packages(context, args).inventory();

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { readTextFile } from '../file/edit';
-import { namesIn } from '../host/listing';
-import { fileAt } from '../host/paths';
+import { fileAt, namesIn } from '../host/paths';
 
 export const MAIN_LIST = '/etc/apt/sources.list';
 export const LIST_FOLDER = '/etc/apt/sources.list.d';

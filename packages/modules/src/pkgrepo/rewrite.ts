@@ -29,6 +29,7 @@ export function planRewrites({ rewrites, changes, pending, done, afterwards }: R
     comment: pending,
     changes,
     creates,
+    alters: rewrites.map(({ path, bytes }) => ({ path, becomes: bytes ?? 'absent' })),
     expected: afterwards ? null : true,
     hasUnknownEffects: true,
     async apply() {

@@ -1,6 +1,6 @@
 import { BrineError, str } from '@brine/core';
 import { defineState, otherNamed, type DeclaredStateFunction, type Plan } from '@brine/functions';
-import type { ToolContext } from '../host/tool';
+import type { AnyContext } from '../host/context';
 import { Packages } from '../pkg/packages';
 import { planAptAbsence, planAptSource } from './apt';
 import {
@@ -15,7 +15,7 @@ import { planYumAbsence, planYumRepo } from './yum';
 /** Formulas give one state the arguments of every system, so these are no slip on one with apt. */
 const DNF_SETTINGS = /^(baseurl|mirrorlist|metalink|gpg\w+|repo_gpgcheck|failovermethod|priority)$/;
 
-export function planRepo(args: RepoArguments, context: ToolContext): Promise<Plan> {
+export function planRepo(args: RepoArguments, context: AnyContext): Promise<Plan> {
   if (args.enabled !== undefined && args.enabled === args.disabled)
     throw new BrineError('enabled and disabled contradict each other');
   const disabled = args.enabled === undefined ? args.disabled : !args.enabled;
@@ -23,7 +23,7 @@ export function planRepo(args: RepoArguments, context: ToolContext): Promise<Pla
   return packages.manager.kind === 'apt' ? planAptSource(args, disabled, packages) : planYumRepo(args, disabled);
 }
 
-export function planAbsence(args: RepoIdentity, context: ToolContext): Promise<Plan> {
+export function planAbsence(args: RepoIdentity, context: AnyContext): Promise<Plan> {
   const packages = new Packages(context);
   return packages.manager.kind === 'apt' ? planAptAbsence(args, packages) : planYumAbsence(args);
 }

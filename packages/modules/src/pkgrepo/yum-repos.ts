@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { readTextFile } from '../file/edit';
 import type { TextFile } from '../file/text-file';
-import { namesIn } from '../host/listing';
-import { fileAt } from '../host/paths';
+import { fileAt, namesIn } from '../host/paths';
 
 export const REPO_FOLDER = '/etc/yum.repos.d';
 

@@ -1,5 +1,5 @@
 import type { Resource } from '@brine/functions';
-import type { Answers } from '../host/listing';
+import type { Answers } from '../host/answers';
 import { isProgram, which } from '../host/query';
 import type { BootSwitch, Service } from './service';
 import { unitRunner, unitSwitch } from './systemd';

@@ -2,7 +2,7 @@ import { BrineError, compileGlob, isGlob, type Value } from '@brine/core';
 import { defineHost, defineQuery, required, text } from '@brine/functions';
 import type { Arguments, HostContext, HostFunction } from '@brine/functions';
 import { applyNow } from '../file/edit';
-import { Answers } from '../host/listing';
+import { Answers } from '../host/answers';
 import { which } from '../host/query';
 import { plainName } from '../host/word';
 import { findService } from './find';

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { BrineError, dict, type Dict } from '@brine/core';
 import { alreadyRight, type ChangePlan, type HostContext, type NeedsPlan, type Plan } from '@brine/functions';
 import { missingPrograms } from '../host/act';
-import { Answers } from '../host/listing';
+import { Answers } from '../host/answers';
 import { needs, onceThere } from '../plans';
 import { step } from '../steps';
 import { serviceResource } from './find';

@@ -1,5 +1,5 @@
 import type { HostContext } from '@brine/functions';
-import type { Answers } from '../host/listing';
+import type { Answers } from '../host/answers';
 
 /** One that is `changing` is on its way up or down, perhaps in a loop of restarts. */
 export type Activity = 'running' | 'changing' | 'stopped';

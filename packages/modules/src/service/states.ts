@@ -1,7 +1,7 @@
 import { BrineError } from '@brine/core';
 import { alreadyRight, anything, defineState, flag, number, optional } from '@brine/functions';
 import type { Arguments, DeclaredStateFunction, Plan, PlanContext } from '@brine/functions';
-import { Answers } from '../host/listing';
+import { Answers } from '../host/answers';
 import { needs } from '../plans';
 import { inSteps } from '../steps';
 import { findService, serviceResource } from './find';

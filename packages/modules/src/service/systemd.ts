@@ -1,7 +1,7 @@
 import { BrineError } from '@brine/core';
 import type { HostContext } from '@brine/functions';
 import { act, describeFailure } from '../host/act';
-import { Answers } from '../host/listing';
+import { Answers } from '../host/answers';
 import { stopsOwnDaemon } from './own-daemon';
 import type { Activity, Boot, BootSwitch, Runner } from './service';
 import { isSystemdRunning, isWanted, unitNameOf } from './unit-files';

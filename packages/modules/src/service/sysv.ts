@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { BrineError, Pattern } from '@brine/core';
 import type { HostContext } from '@brine/functions';
 import { act, attempt, describeFailure } from '../host/act';
-import { namesIn } from '../host/listing';
+import { namesIn } from '../host/paths';
 import { startInBackground } from '../host/process';
 import { isProgram, readSystemFile, which } from '../host/query';
 import { stopsOwnDaemon } from './own-daemon';

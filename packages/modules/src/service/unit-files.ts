@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { namesIn } from '../host/listing';
-import { entryAt, followLinks } from '../host/paths';
+import { entryAt, followLinks, namesIn } from '../host/paths';
 
 const OWN_UNITS = '/etc/systemd/system';
 const RUNTIME_UNITS = '/run/systemd/system';

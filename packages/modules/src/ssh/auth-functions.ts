@@ -24,7 +24,8 @@ interface Place {
   readonly config: string;
 }
 
-const fileAt = (place: Place): Promise<KeyFile> => KeyFile.find(place.config, place.user, new Accounts());
+const fileAt = (place: Place, context: HostContext): Promise<KeyFile> =>
+  KeyFile.find(place.config, place.user, context);
 const sourced = (args: { source: string; saltenv: string | undefined }, context: HostContext) =>
   keysAt(args.source, { ...context, saltenv: args.saltenv ?? context.saltenv });
 
@@ -51,7 +52,7 @@ async function save(file: KeyFile, { lines, added, updated, removed }: Revised, 
 }
 
 async function add(keys: AuthorizedKey[], place: Place, context: HostContext): Promise<string> {
-  const file = await fileAt(place);
+  const file = await fileAt(place, context);
   const revised = reviseKeys(file.lines, keys);
   await save(file, revised, context);
   if (revised.updated.length > 0) return 'replace';
@@ -59,7 +60,7 @@ async function add(keys: AuthorizedKey[], place: Place, context: HostContext): P
 }
 
 async function remove(keys: readonly { key: string }[], place: Place, context: HostContext): Promise<string> {
-  const file = await fileAt(place);
+  const file = await fileAt(place, context);
   const unwanted = new Set(keys.map((entry) => entry.key));
   const revised = reviseKeys(file.lines, [], (each) => unwanted.has(each));
   await save(file, revised, context);
@@ -75,13 +76,12 @@ export const sshAuthFunctions: readonly HostFunction[] = [
       config,
       fingerprint_hash_type,
     },
-    async run(args) {
-      const accounts = new Accounts();
+    async run(args, context) {
       const keysOf = async (name: string): Promise<Dict> =>
-        describe(await KeyFile.find(args.config, name, accounts), args.fingerprint_hash_type);
+        describe(await KeyFile.find(args.config, name, context), args.fingerprint_hash_type);
       if (typeof args.user === 'string') return keysOf(args.user);
       const all = dict();
-      for (const name of args.user ?? (await accounts.users()).map((each) => each.name)) {
+      for (const name of args.user ?? (await new Accounts().users()).map((each) => each.name)) {
         const keys = await keysOf(name);
         if (keys.size > 0) all.set(name, keys);
       }
@@ -92,9 +92,9 @@ export const sshAuthFunctions: readonly HostFunction[] = [
     name: 'ssh.check_key',
     summary: "Tells whether a user's key is as given: exists, update or add.",
     parameters: oneKey,
-    async run(args) {
+    async run(args, context) {
       const entry = keyFrom(args.key, args);
-      return statusOf(entry, reviseKeys((await fileAt(args)).lines, [entry]));
+      return statusOf(entry, reviseKeys((await fileAt(args, context)).lines, [entry]));
     },
   }),
   defineQuery({
@@ -103,7 +103,7 @@ export const sshAuthFunctions: readonly HostFunction[] = [
     parameters: manyKeys,
     async run(args, context) {
       const keys = await sourced(args, context);
-      const revised = reviseKeys((await fileAt(args)).lines, keys);
+      const revised = reviseKeys((await fileAt(args, context)).lines, keys);
       return new Map(keys.map((entry) => [entry.key, statusOf(entry, revised)]));
     },
   }),

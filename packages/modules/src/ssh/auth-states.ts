@@ -1,9 +1,9 @@
 import { dict, type Dict } from '@brine/core';
 import { defineState, oneOrMore, optional, required, text } from '@brine/functions';
 import type { Arguments, DeclaredStateFunction, HostContext, Plan, PlanContext } from '@brine/functions';
-import { findSource, missingSource, planWithoutSource, readSourceText } from '../file/source';
+import { planWithoutSource } from '../file/awaited-source';
+import { findSource, missingSource, readSourceText } from '../file/source';
 import { splitLines } from '../file/text-file';
-import { Accounts } from '../host/accounts';
 import { bareKey, keyFrom, keysIn, reviseKeys, type AuthorizedKey } from './authorized-keys';
 import { KeyFile } from './key-file';
 import { fingerprint_hash_type, keyType } from './keys';
@@ -57,7 +57,7 @@ async function withKeys(
 ): Promise<Plan> {
   const { name, source, user } = args;
   const sourced = source ? await findKeys(source, args.options, context) : [];
-  if (sourced) return plan(sourced, await KeyFile.find(args.config, user, Accounts.of(context)));
+  if (sourced) return plan(sourced, await KeyFile.find(args.config, user, context));
   const pending = { comment: `The keys of ${user} would be updated`, changes: new Map([[name, null]]) };
   return planWithoutSource([{ address: source }], context.saltenv, pending);
 }

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { dict } from '@brine/core';
 import { defineHost, defineQuery, flag, optional, text, type HostFunction } from '@brine/functions';
 import { applyNow } from '../file/edit';
-import { Accounts } from '../host/accounts';
 import { readSystemFile } from '../host/query';
 import { isAskedFor, knownHostsFile, placeParameters, planKnownHost, planUnknownHost } from './host-states';
 import { serverName as hostname, trustParameters } from './host-states';
@@ -17,7 +16,7 @@ export const knownHostFunctions: readonly HostFunction[] = [
     name: 'ssh.recv_known_host_entries',
     summary: "Lists an SSH server's public keys as ssh-keyscan finds them, or gives None if it finds none.",
     parameters: { hostname, enc, port, hash_known_hosts, timeout, fingerprint_hash_type },
-    async run(args) {
+    async run(args, context) {
       const keys = await scan(args, args.enc ?? undefined, args.timeout);
       const named = keys.map((each) => (args.hash_known_hosts ? { ...each, hostname: hashName(each.hostname) } : each));
       return describeKeys(named, args.fingerprint_hash_type);
@@ -27,15 +26,15 @@ export const knownHostFunctions: readonly HostFunction[] = [
     name: 'ssh.get_known_host_entries',
     summary: "Lists a server's keys in a known_hosts file, or gives None if there are none.",
     parameters: { user, hostname, config, port, fingerprint_hash_type },
-    run: async (args) =>
-      describeKeys(keysOf(args, (await knownHostsFile(args, new Accounts())).lines), args.fingerprint_hash_type),
+    run: async (args, context) =>
+      describeKeys(keysOf(args, (await knownHostsFile(args, context)).lines), args.fingerprint_hash_type),
   }),
   defineQuery({
     name: 'ssh.check_known_host',
     summary: "Tells whether a server's key is in a known_hosts file: exists, update or add.",
     parameters: { user, hostname, key, fingerprint, config, port, fingerprint_hash_type },
-    async run(args) {
-      const stored = keysOf(args, (await knownHostsFile(args, new Accounts())).lines);
+    async run(args, context) {
+      const stored = keysOf(args, (await knownHostsFile(args, context)).lines);
       if (stored.length === 0) return 'add';
       return stored.some((entry) => isAskedFor(entry, { ...args, enc: null })) ? 'exists' : 'update';
     },
@@ -56,10 +55,9 @@ export const knownHostFunctions: readonly HostFunction[] = [
       fingerprint_hash_type,
     },
     async run(args, context) {
-      const accounts = new Accounts();
-      const { changes } = await applyNow(await planKnownHost(args, accounts), context);
+      const { changes } = await applyNow(await planKnownHost(args, context), context);
       if (changes.size > 0) return new Map([...dict({ status: 'updated' }), ...changes]);
-      const stored = keysOf(args, (await knownHostsFile(args, accounts)).lines);
+      const stored = keysOf(args, (await knownHostsFile(args, context)).lines);
       return dict({ status: 'exists', keys: stored.map((entry) => entry.key) });
     },
   }),
@@ -68,7 +66,7 @@ export const knownHostFunctions: readonly HostFunction[] = [
     summary: "Takes a server's keys out of a known_hosts file.",
     parameters: { user, hostname, config, port },
     async run(args, context) {
-      const { comment } = await applyNow(await planUnknownHost(args, new Accounts()), context);
+      const { comment } = await applyNow(await planUnknownHost(args, context), context);
       return dict({ status: 'removed', comment });
     },
   }),

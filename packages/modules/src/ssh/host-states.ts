@@ -1,8 +1,8 @@
 import { BrineError, dict } from '@brine/core';
 import { alreadyRight, defineState, flag, integer, optional, required, text } from '@brine/functions';
 import type { Arguments, DeclaredStateFunction, Plan, ValueType } from '@brine/functions';
-import { Accounts } from '../host/accounts';
 import { unlessInstalled } from '../host/act';
+import type { AnyContext } from '../host/context';
 import { orBlank } from '../user/types';
 import { KeyFile } from './key-file';
 import { fingerprint_hash_type, hasFingerprint, keyType } from './keys';
@@ -46,10 +46,10 @@ type Trust = Arguments<typeof trustParameters> & Server;
 
 export function knownHostsFile(
   { user, config }: Arguments<typeof placeParameters>,
-  accounts: Accounts,
+  context: AnyContext,
 ): Promise<KeyFile> {
   const usual = user ? '.ssh/known_hosts' : '/etc/ssh/ssh_known_hosts';
-  return KeyFile.find(config === undefined || config === '' ? usual : config, user === '' ? undefined : user, accounts);
+  return KeyFile.find(config === undefined || config === '' ? usual : config, user === '' ? undefined : user, context);
 }
 
 /** Whether a key is one that is asked for. */
@@ -67,9 +67,9 @@ function familyOf(enc: string): string {
   return enc.replace(/-nistp\d+/, '').replace(/^rsa-sha2-\d+/, 'ssh-rsa');
 }
 
-export async function planKnownHost(args: Place & Trust, accounts: Accounts): Promise<Plan> {
+export async function planKnownHost(args: Place & Trust, context: AnyContext): Promise<Plan> {
   const { hostname, fingerprint_hash_type: hashType } = args;
-  const file = await knownHostsFile(args, accounts);
+  const file = await knownHostsFile(args, context);
   const stored = keysOf(args, file.lines);
   const right = `${hostname} is already known`;
   // To ask a known server again would mean trusting whoever answers in its name.
@@ -110,8 +110,8 @@ async function offeredKeys(args: Trust): Promise<HostKey[]> {
   throw new BrineError(`No key of ${knownName(args)} has that fingerprint, taken with ${args.fingerprint_hash_type}`);
 }
 
-export async function planUnknownHost(args: Place, accounts: Accounts): Promise<Plan> {
-  const file = await knownHostsFile(args, accounts);
+export async function planUnknownHost(args: Place, context: AnyContext): Promise<Plan> {
+  const file = await knownHostsFile(args, context);
   const old = describeKeys(keysOf(args, file.lines), 'sha256');
   const name = knownName(args);
   return file.plan({
@@ -130,12 +130,12 @@ export const knownHostStates: readonly DeclaredStateFunction[] = [
     name: 'ssh_known_hosts.present',
     summary: "Keeps a server's key in a known_hosts file.",
     parameters: { name: serverName, ...placeParameters, ...trustParameters },
-    plan: (args, context) => planKnownHost({ ...args, hostname: args.name }, Accounts.of(context)),
+    plan: (args, context) => planKnownHost({ ...args, hostname: args.name }, context),
   }),
   defineState({
     name: 'ssh_known_hosts.absent',
     summary: "Keeps a server's keys out of a known_hosts file.",
     parameters: { name: serverName, ...placeParameters },
-    plan: (args, context) => planUnknownHost({ ...args, hostname: args.name }, Accounts.of(context)),
+    plan: (args, context) => planUnknownHost({ ...args, hostname: args.name }, context),
   }),
 ];

@@ -2,10 +2,12 @@ import { isAbsolute, join } from 'node:path';
 import { BrineError, type Dict } from '@brine/core';
 import { alreadyRight, type Plan, type Resource } from '@brine/functions';
 import { deniedEntry, deniedOwner, unlessDenied } from '../file/access';
+import { bytesAhead } from '../file/ahead';
 import { findParents, folderResource } from '../file/folders';
 import { permissionsOfEntry } from '../file/permissions';
 import { TextFile } from '../file/text-file';
-import type { Accounts, User } from '../host/accounts';
+import { Accounts, type User } from '../host/accounts';
+import type { AnyContext } from '../host/context';
 import { targetAt } from '../host/paths';
 import type { Permissions } from '../host/replace-file';
 import { needs, onceThere } from '../plans';
@@ -20,31 +22,36 @@ export interface KeyEdit {
 
 /** An authorized_keys or known_hosts file. That of a user who does not exist yet has no path, and is empty. */
 export class KeyFile {
-  readonly #contents: Contents;
   readonly #text: TextFile;
 
   private constructor(
     private readonly path: string | undefined,
     private readonly owner: User | undefined,
     private readonly missing: readonly Resource[],
+    private readonly contents: Contents = { bytes: Buffer.alloc(0) },
   ) {
-    this.#contents = path === undefined ? { bytes: Buffer.alloc(0) } : readGuarded(path);
-    this.#text = new TextFile(this.#contents.bytes);
+    this.#text = new TextFile(contents.bytes);
   }
 
   /** `config` is relative to the user's home, and may hold %h, %u and %%, as in sshd_config. */
-  static async find(config: string, name: string | undefined, accounts: Accounts): Promise<KeyFile> {
+  static async find(config: string, name: string | undefined, context: AnyContext): Promise<KeyFile> {
     if (name === undefined) {
       if (!isAbsolute(config)) throw new BrineError('without a user, config must be an absolute path');
-      return new KeyFile(resolveGuarded(config), undefined, []);
+      const path = resolveGuarded(config);
+      return new KeyFile(path, undefined, [], await contentsAhead(path, context));
     }
-    const user = await accounts.user(name);
+    const user = await Accounts.of(context).user(name);
     if (!user) return new KeyFile(undefined, undefined, [{ kind: 'user', name }]);
     const expanded = expandTokens(config, user);
     const path = resolveGuarded(isAbsolute(expanded) ? expanded : join(user.home, expanded));
     const home = resolveGuarded(user.home);
     const lacksHome = isWithin(home, path) && !targetAt(home)?.isDirectory();
-    return new KeyFile(path, { ...user, home }, lacksHome ? [folderResource(user.home)] : []);
+    return new KeyFile(
+      path,
+      { ...user, home },
+      lacksHome ? [folderResource(user.home)] : [],
+      await contentsAhead(path, context),
+    );
   }
 
   get lines(): readonly string[] {
@@ -56,15 +63,16 @@ export class KeyFile {
     if (changes.size === 0) return alreadyRight(comments.right);
     const bytes = this.#text.withLines(lines);
     if (path === undefined) return needs(missing, { comment: comments.pending, changes });
-    const { stats } = this.#contents;
+    const { stats } = this.contents;
     const permissions = stats ? permissionsOfEntry(stats) : (this.#private(0o600) ?? { mode: 0o644 });
     const parents = findParents(path, true);
     const denial = deniedEntry(parents.toMake[0] ?? path) ?? deniedOwner(permissions);
     return onceThere([...missing, ...parents.missing], {
       kind: 'change',
       ...unlessDenied(denial, { comment: comments.pending, changes, creates: [{ kind: 'file', name: path }] }),
+      alters: [{ path, becomes: bytes }],
       apply: async () => {
-        if (!readGuarded(path).bytes.equals(this.#contents.bytes))
+        if (!readGuarded(path).bytes.equals(this.contents.bytes))
           throw new BrineError(`${path} was changed by something else just now, and is left as that has it`);
         await writeGuarded(path, bytes, permissions, (folder) => this.#forFolder(folder));
         return { result: true, comment: comments.done, changes };
@@ -93,4 +101,11 @@ function expandTokens(config: string, { name, home, uid }: User): string {
     if (value === undefined) throw new BrineError(`config cannot hold '${token}', only %h, %u, %U and %%`);
     return value;
   });
+}
+
+async function contentsAhead(path: string, context: AnyContext): Promise<Contents> {
+  const present = readGuarded(path);
+  const coming = context.foresight?.isRemoved(path) ? Buffer.alloc(0) : await bytesAhead(path, context);
+  if (!coming) context.foresight?.relyOn(path);
+  return { ...present, bytes: coming ?? present.bytes };
 }

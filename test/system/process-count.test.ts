@@ -1,11 +1,10 @@
-import { reasonAgainstScratchRoot } from '../support/scratch-root';
 import { APT_PROGRAMS } from './packages';
 import { countProcesses, SETTLED_STATES, settledHost } from './process-count';
+import { describeOnRoot } from './stage';
 
 const MANY = 30;
-const reason = reasonAgainstScratchRoot(...APT_PROGRAMS);
 
-(reason ? describe.skip : describe)(`with nothing to change${reason ? ` (${reason})` : ''}`, () => {
+describeOnRoot('with nothing to change', APT_PROGRAMS, () => {
   let root;
   beforeAll(async () => (root = await settledHost(MANY)));
   afterAll(() => root?.remove());

@@ -1,36 +1,36 @@
 import { builtCommands } from '../support/programs';
-import { SoftwareHost } from './host';
+import { ScratchRoot } from '../support/scratch-root';
 import { APT_PROGRAMS, APT_REPOSITORY, DEB_TOOLS } from './packages';
+import { changesOf, describeOnRoot, failed } from './stage';
 
-const host = new SoftwareHost(
-  APT_PROGRAMS,
-  `${APT_REPOSITORY}
+const SET_UP = `${APT_REPOSITORY}
   deb orphan 1.0 'Depends: parent'; postinst='test -e /tmp/mended' deb fragile 1.0
   arch=i386 deb foreign 1.0; dpkg --add-architecture i386
   publish
   deb loose 1.0 'Depends: lib'; mkdir /brine/salt; mv /srv/debs/loose* /brine/salt/loose.deb
-  echo 'APT::Update::Pre-Invoke {"echo >> /tmp/refreshes";};' > /etc/apt/apt.conf.d/count`,
-);
+  echo 'APT::Update::Pre-Invoke {"echo >> /tmp/refreshes";};' > /etc/apt/apt.conf.d/count`;
 
-const failure = (comment) => ({ result: false, changes: {}, comment: expect.stringContaining(comment) });
+let root;
+
 const right = { result: true, changes: {} };
 const moved = (old, now) => ({ old, new: now });
-const refreshes = async () =>
-  (await host.root.sh('touch /tmp/refreshes; cat /tmp/refreshes; rm /tmp/refreshes')).length;
-const changesOf = (results) => results.map(({ result, changes, comment }) => (result ? changes : comment));
+const refreshes = async () => (await root.sh('touch /tmp/refreshes; cat /tmp/refreshes; rm /tmp/refreshes')).length;
 
 /** The changes of one state, which a dry run must have predicted. */
 async function converge(state) {
-  const [predicted] = await host.predict(state);
-  const [changes] = changesOf(await host.apply(state));
+  const [predicted] = await root.predict(state);
+  const [changes] = changesOf(await root.apply(state));
   expect(predicted).toMatchObject({ result: null, presult: true });
   expect(predicted.pchanges).toEqual(changes);
   return changes;
 }
 
-(host.obstacle ? describe.skip : describe)(`pkg with apt${host.obstacle}`, () => {
-  beforeAll(host.start);
-  afterAll(host.stop);
+describeOnRoot('pkg with apt', APT_PROGRAMS, () => {
+  beforeAll(async () => {
+    root = await ScratchRoot.create();
+    await root.sh(SET_UP);
+  });
+  afterAll(() => root?.remove());
 
   test('what cannot be installed is predicted to fail, after one refresh', async () => {
     const refused = {
@@ -47,19 +47,19 @@ async function converge(state) {
       '{name: mailer, hold: True}': 'virtual package',
       '{sources: [other: salt://loose.deb]}': 'holds the package loose, not other',
     };
-    const results = await host.predict(...Object.keys(refused).map((args) => `pkg.installed ${args}`));
+    const results = await root.predict(...Object.keys(refused).map((args) => `pkg.installed ${args}`));
     expect(results).toMatchObject(Object.values(refused).map(failure));
     expect(await refreshes()).toBe(1);
   });
 
   test('an unknown package may come from a repository that a file state adds', async () => {
-    const results = await host.predict(
+    const results = await root.predict(
       'file.managed {name: /etc/motd.new}',
       'pkg.installed {name: nowhere}',
       'file.managed {name: /etc/apt/sources.list.d/more.list}',
       'pkg.installed {name: nowhere}',
     );
-    expect([results[1], results[3]]).toMatchObject([failure('nowhere'), { result: null, presult: null }]);
+    expect([results[1], results[3]]).toMatchObject([failed('nowhere'), { result: null, presult: null }]);
   });
 
   test('a version is chosen by its conditions, and dependencies are predicted', async () => {
@@ -79,22 +79,22 @@ async function converge(state) {
       '{name: extra, only_upgrade: True}',
       '{pkgs: []}',
     ];
-    const results = await host.apply(...states.map((args) => `pkg.installed ${args}`));
+    const results = await root.apply(...states.map((args) => `pkg.installed ${args}`));
     expect(changesOf(results)).toEqual(states.map(() => ({})));
     expect(await refreshes()).toBe(0);
   });
 
   test('a downgrade keeps an edited config file, and takes a hold', async () => {
-    await host.root.sh('echo mine > /etc/app.conf');
+    await root.sh('echo mine > /etc/app.conf');
     expect(await converge('pkg.installed {name: app, version: 1.0*, hold: True}')).toEqual({
       app: moved('1.5-1\ninstall', '1.0-1\nhold'),
     });
-    expect(await host.root.sh('cat /etc/app.conf')).toBe('mine\n');
+    expect(await root.sh('cat /etc/app.conf')).toBe('mine\n');
   });
 
   test('a hold keeps a package from upgrades and removal, and outlasts a change of version', async () => {
     expect(
-      await host.apply(
+      await root.apply(
         'pkg.uptodate {}',
         'pkg.removed {name: app}',
         'pkg.latest {name: app, update_holds: False}',
@@ -104,8 +104,8 @@ async function converge(state) {
       ),
     ).toMatchObject([
       right,
-      failure('Held packages'),
-      failure('update_holds'),
+      failed('Held packages'),
+      failed('update_holds'),
       { result: true, changes: { app: moved('1.0-1', '1.5-1') } },
       { comment: 'No changes made' },
       { changes: { app: { changes: moved('hold', 'install') } } },
@@ -114,7 +114,7 @@ async function converge(state) {
 
   test('the index is refreshed once a run, and again when asked for or when the repositories change', async () => {
     await refreshes();
-    const results = await host.apply(
+    const results = await root.apply(
       'pkg.latest {name: app}',
       'pkg.latest {pkgs: [app, lib]}',
       'pkg.latest {name: lib, refresh: True}',
@@ -128,7 +128,7 @@ async function converge(state) {
 
   test('a virtual name is met by its provider, and a real one is not', async () => {
     const states = ['mailer', 'mailer', 'extra', 'foreign:i386', 'foreign:i386'];
-    expect(changesOf(await host.apply(...states.map((name) => `pkg.installed {name: "${name}"}`)))).toEqual([
+    expect(changesOf(await root.apply(...states.map((name) => `pkg.installed {name: "${name}"}`)))).toEqual([
       { postie: moved('', '1.0') },
       {},
       { extra: moved('', '1.0') },
@@ -140,14 +140,14 @@ async function converge(state) {
   test('a package comes from a file, and can be installed again', async () => {
     const state = 'pkg.installed {sources: [loose: salt://loose.deb]}';
     expect(await converge(state)).toEqual({ loose: moved('', '1.0') });
-    const results = await host.apply(state, 'pkg.installed {name: lib, reinstall: True}');
+    const results = await root.apply(state, 'pkg.installed {name: lib, reinstall: True}');
     expect(changesOf(results)).toEqual([{}, { lib: moved('1:3.0-1', '1:3.0-1') }]);
   });
 
   test('a package whose script fails is reported, and finished later', async () => {
     const state = 'pkg.installed {name: fragile}';
-    expect(await host.apply(state, 'file.managed {name: /tmp/mended}', state)).toMatchObject([
-      failure('post-installation script'),
+    expect(await root.apply(state, 'file.managed {name: /tmp/mended}', state)).toMatchObject([
+      failed('post-installation script'),
       { result: true },
       { result: true, changes: { fragile: moved('', '1.0') } },
     ]);
@@ -167,7 +167,7 @@ async function converge(state) {
 
   test('it waits for the lock that another apt holds', async () => {
     const blocker = 'touch /tmp/locked; until grep -qs waiting /tmp/said; do sleep 0.05; done';
-    const said = await host.root.sh(`${DEB_TOOLS}
+    const said = await root.sh(`${DEB_TOOLS}
       postinst='${blocker}' deb slow 1.0; dpkg -i /srv/debs/slow* > /dev/null &
       until [ -e /tmp/locked ]; do sleep 0.05; done
       ${builtCommands}/salt-call -c /brine --out=json pkg.install lib 2> /tmp/said`);
@@ -189,12 +189,12 @@ async function converge(state) {
       ['pkg.list_pkgs', { app: '2.0-1', base: '1.0', lib: '1:3.0-1', fragile: '1.0', 'foreign:i386': '1.0' }],
       ['pkg.refresh_db', expect.objectContaining({ 'file:/srv/debs ./ Release': true })],
     ];
-    const results = await host.apply(...calls.map(([call]) => `module.run {name: ${call}}`));
+    const results = await root.apply(...calls.map(([call]) => `module.run {name: ${call}}`));
     expect(changesOf(results)).toEqual(calls.map(([, ret]) => ({ ret })));
   });
 
   test('another package manager is named as such', async () => {
-    host.root.write({ grains: 'os_family: Arch' });
-    expect(await host.apply('pkg.installed {name: app}')).toMatchObject([failure('the Arch family uses none')]);
+    root.write({ grains: 'os_family: Arch' });
+    expect(await root.apply('pkg.installed {name: app}')).toMatchObject([failed('the Arch family uses none')]);
   });
 });

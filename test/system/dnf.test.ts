@@ -1,40 +1,41 @@
-import { SoftwareHost } from './host';
+import { ScratchRoot } from '../support/scratch-root';
 import { DNF_PROGRAMS, EMPTY_DNF } from './packages';
+import { changesOf, describeOnRoot, failed } from './stage';
 
-const host = new SoftwareHost(
-  DNF_PROGRAMS,
-  `${EMPTY_DNF}
+const SET_UP = `${EMPTY_DNF}
   rpm_of loose 1.0; mkdir /brine/salt; mv /srv/rpms/noarch/loose* /brine/salt/loose.rpm
   for version in 1.0 1.5 2.0; do rpm_of app $version 'Requires: lib'; done
   for version in 1 2; do rpm_of kernel $version; done
   rpm_of lib 3.0 'Epoch: 1' 'Provides: engine'; rpm_of successor 1.0 'Obsoletes: loose < 2'
   createrepo_c -q /srv/rpms
-  printf '[local]\\nname=local\\nbaseurl=file:///srv/rpms\\ngpgcheck=0\\n' > /etc/yum.repos.d/local.repo`,
-);
+  printf '[local]\\nname=local\\nbaseurl=file:///srv/rpms\\ngpgcheck=0\\n' > /etc/yum.repos.d/local.repo`;
 
-const failure = (comment) => ({ result: false, changes: {}, comment: expect.stringContaining(comment) });
+let root;
+
 const moved = (old, now) => ({ old, new: now });
-const changesOf = (results) => results.map(({ result, changes, comment }) => (result ? changes : comment));
 
 /** The changes of states that do not touch each other's packages, which a dry run must have predicted. */
 async function converge(...states) {
-  const predicted = await host.predict(...states);
-  const changes = changesOf(await host.apply(...states));
+  const predicted = await root.predict(...states);
+  const changes = changesOf(await root.apply(...states));
   expect(predicted.map(({ pchanges }) => pchanges)).toEqual(changes);
   return changes;
 }
 
-(host.obstacle ? describe.skip : describe)(`pkg with dnf${host.obstacle}`, () => {
-  beforeAll(host.start);
-  afterAll(host.stop);
+describeOnRoot('pkg with dnf', DNF_PROGRAMS, () => {
+  beforeAll(async () => {
+    root = await ScratchRoot.create();
+    await root.sh(SET_UP);
+  });
+  afterAll(() => root?.remove());
 
   test('what cannot be installed is predicted to fail', async () => {
     expect(
-      await host.predict(
+      await root.predict(
         'pkg.installed {name: nowhere, refresh: False}',
         'pkg.installed {name: app, version: "3", refresh: False}',
       ),
-    ).toMatchObject([failure('Unable to find a match: nowhere'), failure('available: 2.0-1, 1.5-1, 1.0-1')]);
+    ).toMatchObject([failed('Unable to find a match: nowhere'), failed('available: 2.0-1, 1.5-1, 1.0-1')]);
   });
 
   test('packages come with their dependencies, at a version, held, or from a file', async () => {
@@ -47,7 +48,7 @@ async function converge(...states) {
   });
 
   test('a hold gives way only to update_holds', async () => {
-    const results = await host.apply(
+    const results = await root.apply(
       'pkg.installed {pkgs: [app.noarch: 1.5, lib: 3.0, engine], hold: null, refresh: False}',
       'pkg.latest {name: app, refresh: False}',
       'pkg.installed {name: app, version: 1.0}',
@@ -64,7 +65,7 @@ async function converge(...states) {
   });
 
   test('a kernel is added beside the old one, and a successor replaces what it obsoletes', async () => {
-    await host.root.sh('rpm -i /srv/rpms/noarch/kernel-1-*');
+    await root.sh('rpm -i /srv/rpms/noarch/kernel-1-*');
     expect(await converge('pkg.latest {pkgs: [app, kernel, successor], refresh: False}')).toEqual([
       {
         app: moved('1.0-1', '2.0-1'),
