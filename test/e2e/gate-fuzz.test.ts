@@ -43,6 +43,8 @@ const SOUND = {
   progress: { jid, total: 1, results: [{ key: 'a', fields: { result: true } }] },
   'state-event': { jid, name: 'a', data: {} },
   event: { tag: 'app/deployed', data: {}, preload: {} },
+  'read-mine': { expression: 'G@os:Debian', type: 'compound', names: ['a'], excludesAsker: false },
+  'edit-mine': { put: [{ name: 'a', value: 1, audience: { expression: '*', type: null } }], remove: ['b'] },
   reveal: { jid, result: { value: true, retcode: 0 } },
   end: { jid, ending: { outcome: 'returned', result: { value: true, retcode: 0 } } },
 };
