@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod/mini';
 import { dict } from '@brine/core';
 import { fromMaster, fromMinion, hear, type Channel } from '@brine/transport';
 import { hearEvents } from '../support/event-log';
@@ -6,13 +7,15 @@ import { Fleet } from '../support/fleet';
 import { PlayedMinions } from '../support/played-minions';
 import { waitFor } from '../support/wait';
 import type { Row } from './measure';
-import { usageOf } from './usage';
+import { cpuSeconds } from './usage';
 
 const EVENTS_A_SECOND = 1000;
 /** More events than the reactor's queue holds, so that the queue alone cannot take them. */
 const EVENTS = 20_000;
 /** One minion may send only a share of them. */
 const MINIONS = 20;
+
+const drops = z.object({ count: z.number() });
 
 const REACTION = `answer:
   local.test.echo:
@@ -45,33 +48,31 @@ async function measure(fleet: Fleet, played: PlayedMinions): Promise<Row[]> {
   });
   const minions: Channel[] = [];
   while (minions.length < MINIONS) minions.push(await played.join(`web${minions.length}`, answering));
-  const troubles: string[] = [];
-  const listener = await hearEvents(fleet, 'salt/reactor/*', (tag, data) =>
-    troubles.push(`${tag} ${JSON.stringify(data)}`),
-  );
+  let dropped = 0;
+  const listener = await hearEvents(fleet, 'salt/reactor/dropped', (_, data) => (dropped += drops.parse(data).count));
 
-  const cpuSeconds = () => usageOf(fleet.daemon('master').pid).cpuSeconds;
-  const [cpuBefore, start] = [cpuSeconds(), performance.now()];
+  const { pid } = fleet.daemon('master');
+  const [cpuBefore, start] = [cpuSeconds(pid), performance.now()];
   await sendSteadily(minions);
-  await waitFor('every reaction', () => answered.size === EVENTS || troubles.length > 0);
-  const [seconds, cpu] = [(performance.now() - start) / 1000, cpuSeconds() - cpuBefore];
+  await waitFor('every reaction', () => answered.size + dropped === EVENTS);
+  const [seconds, cpu] = [(performance.now() - start) / 1000, cpuSeconds(pid) - cpuBefore];
   listener.lose('the measuring has ended');
-  if (troubles.length > 0)
-    throw new Error(`the reactor did not keep up, using ${cpu.toFixed(1)} s of CPU: ${troubles[0] ?? ''}`);
 
-  const sending = EVENTS / EVENTS_A_SECOND;
-  const row = (work: string, value: number): Row => ({
-    work,
-    figures: `${value.toFixed(1)} s / ${sending} s`,
-    value: value / sending,
-    unit: '×',
+  const [sending, reacted] = [EVENTS / EVENTS_A_SECOND, answered.size / EVENTS_A_SECOND];
+  const times = (part: number, whole: number) => ({
+    figures: `${part.toFixed(1)} s / ${whole.toFixed(1)} s`,
+    value: part / whole,
   });
+  const drop = { figures: `${dropped} / ${EVENTS}`, value: dropped / EVENTS };
   return [
+    { work: `Reactor at ${EVENTS_A_SECOND} events a second: dropped / sent`, ...drop, unit: '×', bound: { atMost: 0 } },
     {
-      ...row(`${EVENTS} events at ${EVENTS_A_SECOND}/s, none dropped: last return / sending`, seconds),
+      work: 'Until the last return is stored / sending',
+      ...times(seconds, sending),
+      unit: '×',
       bound: { atMost: 1.1 },
     },
-    row('The CPU time of the master and its render processes / sending', cpu),
+    { work: "The master's CPU time / sending the events that it reacted to", ...times(cpu, reacted), unit: '×' },
   ];
 }
 
