@@ -42,28 +42,46 @@ const DEFAULTS = [
 ];
 
 const TEN = [...RULES, ...DEFAULTS];
-const TEN_BUSY = [
+
+/** The dearest edits: a quarter of the states are replaced, and another quarter get a requisite. */
+const TEN_REWIRING = [
   ...RULES.slice(0, 4),
   ...DEFAULTS,
-  preset('file.managed', 5, "mode: '0640'"),
-  preset('*', 6, 'failhard: false'),
+  preset('file.directory', 5, "require: [{ test: 'probe' }]"),
+  `export default {
+  consumes: ['cmd.run'],
+  emits: ['cmd.script'],
+  transform: (states) => ({
+    add: states.map((state) => ({ id: state.id, fun: 'cmd.script', name: 'salt://reload', replaces: [state] })),
+  }),
+};`,
 ];
 
-/** `state.sls_id` compiles and transforms the whole tree, and then runs one state, so the compile is what is timed. */
+const PILLAR = `pillar={sites: ${STATES / STATES_A_SITE}}`;
+/** This compiles and transforms the whole tree, and sends the minion one state. */
+const ONE_STATE = ['state.sls_id', 'probe', 'probed', PILLAR, '--out=json'];
+/** This sends the minion every state, and has it check them. The probe then ends the run. */
+const WHOLE_CATALOG = ['state.apply', 'probed', PILLAR, 'failhard=True', '--out=json'];
+
 export function transforms(): Promise<Row[]> {
   return withFleet({ files: SITES_TREE }, async (fleet) => {
-    const args = ['state.sls_id', 'probe', 'probed', `pillar={sites: ${STATES / STATES_A_SITE}}`, '--out=json'];
-    const viaMaster = () => fleet.salt('-t', '120', MINION, ...args);
-    const masterless = () => fleet.saltCall('local', ...args);
-    const pair = (run: () => Promise<Finished>, scripts: string[]): [Timed, Timed] => [
-      { run, prepare: () => prepareTree(fleet, scripts), isRight: (stdout) => stdout.includes('transformed') },
-      { run, prepare: () => prepareTree(fleet, []), isRight: (stdout) => stdout.includes('as written') },
-    ];
-    const work = 'Cold compile of 10,000 states with ten transforms, over none';
+    const viaMaster = (args: string[]) => () => fleet.salt('-t', '120', MINION, ...args);
+    const masterless = () => fleet.saltCall('local', ...WHOLE_CATALOG);
+    const row = (work: string, run: () => Promise<Finished>, scripts: string[]): Promise<Row> => {
+      const side = (applied: string[]): Timed => ({
+        // The probe fails on purpose, so its comment tells a right run and the exit code does not.
+        run: async () => ({ ...(await run()), code: 0 }),
+        prepare: () => prepareTree(fleet, applied),
+        isRight: (stdout) =>
+          stdout.includes('"__id__": "probe"') && stdout.includes('transformed') === applied.length > 0,
+      });
+      return ratioRow(work, ROUNDS, [side(scripts), side([])], { atMost: 1.25 });
+    };
     return [
-      await ratioRow(work, ROUNDS, pair(viaMaster, TEN), { atMost: 1.25 }),
-      await ratioRow('The same when they change each state two or three times', ROUNDS, pair(viaMaster, TEN_BUSY)),
-      await ratioRow('The first without a master', ROUNDS, pair(masterless, TEN)),
+      await row('Cold compile of 10,000 states with ten transforms, over none', viaMaster(ONE_STATE), TEN),
+      await row('The same until the minion has the whole catalog', viaMaster(WHOLE_CATALOG), TEN),
+      await row('The same when half of the states are replaced or rewired', viaMaster(WHOLE_CATALOG), TEN_REWIRING),
+      await row('The second without a master', masterless, TEN),
     ];
   });
 }
@@ -72,7 +90,7 @@ export function transforms(): Promise<Row[]> {
 function prepareTree(fleet: Fleet, scripts: readonly string[]): void {
   fs.rmSync(fleet.path('salt/_transforms'), { recursive: true, force: true });
   fleet.write({
-    'salt/probed.sls': `# ${performance.now()}\ninclude: [sites]\nprobe:\n  test.configurable_test_state: [name: as written]`,
+    'salt/probed.sls': `# ${performance.now()}\ninclude: [sites]\nprobe:\n  test.configurable_test_state: [order: first, result: false]`,
     ...Object.fromEntries(scripts.map((script, index) => [`salt/_transforms/t${index}.mjs`, script])),
   });
 }

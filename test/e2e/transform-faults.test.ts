@@ -4,8 +4,6 @@ import { waitFor } from '../support/wait';
 import { expectRefusal } from './expectations';
 
 const LIMIT = { transform_timeout: 2 };
-// A program is handed every grain, and these would otherwise be asked of DNS.
-const MINION = { ...LIMIT, grains: { fqdn: 'web.test', domain: 'test', fqdn_ip4: [], fqdn_ip6: [], fqdns: [] } };
 
 let fleet;
 beforeAll(async () => {
@@ -14,9 +12,9 @@ beforeAll(async () => {
     'salt/s.sls': `first:\n  file.managed: [name: ${fleet.path('ran')}, contents: x]
 second:\n  file.managed: [name: ${fleet.path('ran2')}, mode: 666, require: [first]]`,
   });
-  fleet.configureMinion('local', { file_client: 'local', ...fleet.roots, ...MINION });
+  fleet.configureMinion('local', { file_client: 'local', ...fleet.roots, ...LIMIT });
   await fleet.startMaster();
-  await fleet.startMinions({ web1: MINION, web2: MINION });
+  await fleet.startMinions({ web1: LIMIT, web2: LIMIT });
 });
 afterAll(() => fleet.remove());
 beforeEach(() => {
@@ -93,6 +91,15 @@ const OTHERS = [
   ],
   ['assigns in CommonJS', script("states[1].name = 'x';", 'module.exports =', 'js'), 'changed its input', SECOND],
   [
+    'assigns in a CommonJS helper',
+    (stage) => ({
+      ...script("require('./lib/fix')(states[1]);", 'module.exports =', 'js')(stage),
+      'salt/_transforms/lib/fix.js': "#!/usr/bin/env node\nmodule.exports = (state) => { state.args.mode = '0600'; };",
+    }),
+    'changed its input',
+    SECOND,
+  ],
+  [
     'emits an undeclared type',
     script("return { add: [{ id: 'x', fun: 'cmd.run', replaces: [states[1]] }] };"),
     "added 'cmd: x' (s.sls:3), but its emits do not list cmd.run",
@@ -137,6 +144,18 @@ test('no state runs when a transform is a link to nothing', async () => {
   fs.symlinkSync('/nowhere/bad.mjs', fleet.path('salt/_transforms/bad.mjs'));
   expectRefusal(await fleet.salt('web1', 'state.apply', 's'), 1, '_transforms/bad.mjs does not load');
   expect(fleet.read('ran')).toBeUndefined();
+});
+
+test.each(['bad.yml', 'bad.cjs', 'bad.ts'])('no state runs when a transform is misnamed %s', async (name) => {
+  fleet.write(file(name, '{ consumes: [] }')());
+  expectRefusal(await fleet.salt('web1', 'state.apply', 's'), 1, `_transforms/${name} looks like a transform`);
+  expect(fleet.read('ran')).toBeUndefined();
+});
+
+test('a wrong argument is found in one state, though the transform set a right one in another', async () => {
+  const body = "return { update: states.map((s, at) => ({ ...s, args: { ...s.args, mode: ['0600', 'rw'][at] } })) };";
+  fleet.write(script(body)('master'));
+  expectStopped(await fleet.salt('web1', 'state.apply', 's'), [`left ${SECOND} unable to run`]);
 });
 
 test('a state that was written wrongly still fails alone, though a transform has touched it', async () => {

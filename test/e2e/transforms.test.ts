@@ -63,7 +63,7 @@ describe.each(Object.entries(WAYS))('there is no way round, %s', (_, run) => {
     'and %s reads the true value of a grain that is looked up only when asked for',
     async (name) => {
       put(`${name}.mjs`, appending('`-${grains.locale_info.timezone}`', name === 'two' ? "stage: 'minion'," : ''));
-      await run('state.apply');
+      expect(await run('state.apply')).toMatchObject({ stderr: '' });
       expect(fleet.read('out/a')).toContain(`-${execFileSync('date', ['+%Z']).toString().trim()}`);
     },
   );
@@ -143,6 +143,37 @@ test("a master transform's host calls run on the minion, and it sees the run's p
   put('t.mjs', appending("pillar.mark + await call('cmd.run', `sh -c 'echo $PPID'`)"));
   await fleet.salt('web1', 'state.apply', 'pillar={mark: "-"}');
   expect(fleet.read('out/a')).toBe(`a-${fleet.daemon('web1').pid}\n`);
+});
+
+test("TypeScript's CommonJS loads, beside data and helpers that are no transforms", async () => {
+  put('t.js', appending("require('./mark.cjs')").replace('export default', 'exports.default ='));
+  put('mark.cjs', "module.exports = '-x';");
+  put('data.yml', 'a: b');
+  await fleet.salt('web1', 'state.apply');
+  expect(fleet.read('out/a')).toBe('a-x\n');
+});
+
+test('a program gets the slow grains that its files name, and no others are looked up', async () => {
+  put('t.yaml', `{consumes: [], emits: [], command: [sh, lib/save.sh, ${fleet.path('out/input')}]}`);
+  put('lib/save.sh', '# It wants locale_info.\ncat > "$1"; echo {}');
+  expect(await fleet.saltCall('local', 'state.apply')).toMatchObject({ code: 0, stderr: '' });
+  const { grains } = JSON.parse(fleet.read('out/input'));
+  expect(grains).toMatchObject({
+    id: 'web1',
+    locale_info: { timezone: execFileSync('date', ['+%Z']).toString().trim() },
+  });
+  expect(grains).not.toHaveProperty('fqdns');
+});
+
+test('values keep their forms on the way through a transform process', async () => {
+  const args = '[a: 1.0, b: [2.0, {3.0: 4.0, c: null}], d: 18446744073709551616, e: !!binary aGk=, names: [5.0]]';
+  fleet.write({ 'salt/s.sls': `x:\n  file.managed: ${args}` });
+  const shown = async () => (await fleet.saltCall('local', 'state.show_lowstate', '--out=raw')).stdout;
+  const valuesIn = (text) => text.replace(/'order': [\d.]+/, '');
+  const written = await shown();
+  expect(written).toContain("'b': [2.0, {3.0: 4.0, 'c': None}]");
+  put('t.mjs', script('return { update: states };'));
+  expect(valuesIn(await shown())).toBe(valuesIn(written));
 });
 
 test('transforms.list shows each with its stage, types and place', async () => {

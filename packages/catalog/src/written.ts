@@ -36,15 +36,19 @@ export function isRequisiteForm(argument: Value): boolean {
 
 export function readRequisites(state: DeclaredState): WrittenState {
   const args: Dict = new Map();
+  state.args.forEach((value, key) => FORMS.has(key) || args.set(key, value));
+  return { state: { ...state, args }, targets: targetsOf(state), warnings: [] };
+}
+
+/** The targets of each form that has any. Throws for a malformed one. */
+export function targetsOf(state: DeclaredState): Map<string, Target[]> {
   const targets = new Map<string, Target[]>();
-  for (const [key, value] of state.args) {
-    if (!FORMS.has(key)) args.set(key, value);
-    else {
-      const list = readTargets(state, str(key), value);
-      if (list.length > 0) targets.set(str(key), list);
-    }
-  }
-  return { state: { ...state, args }, targets, warnings: [] };
+  state.args.forEach((value, key) => {
+    if (!FORMS.has(key)) return;
+    const list = readTargets(state, str(key), value);
+    if (list.length > 0) targets.set(str(key), list);
+  });
+  return targets;
 }
 
 export function describeTarget({ module, pattern }: Target): string {

@@ -10,6 +10,9 @@ export interface CompileFacts extends MinionFacts {
   readonly secrets?: SecretsLink;
 }
 
+/** No `BrineError`, so that nothing takes it for a fault in the tree. */
+export class GrainWanted extends Error {}
+
 /** Stops one attempt at a compile as soon as it reads a grain that the minion has not yet looked up. */
 export class GrainGuard {
   wanted: readonly string[] | undefined;
@@ -43,7 +46,7 @@ export class GrainGuard {
   }
 
   throwIfStopped(): void {
-    if (this.wanted) throw new Error('this attempt needs a grain that has not been looked up');
+    if (this.wanted) throw new GrainWanted('this attempt needs a grain that has not been looked up');
   }
 }
 

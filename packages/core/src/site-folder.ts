@@ -54,8 +54,9 @@ async function copyInto(root: string, { saltenv, files }: SiteFolder, source: Pi
 
 /** Outside strict mode, which CommonJS is not in by itself, a write to frozen data is dropped without a word. */
 function strictIfScript(name: string, contents: Uint8Array): Uint8Array {
-  const isScript = /^[^/]+\/[^/]+\.js$/.test(name) && Buffer.from(contents.subarray(0, 2)).toString() !== '#!';
-  return isScript ? Buffer.concat([Buffer.from("'use strict';"), contents]) : contents;
+  if (!/\.c?js$/.test(name) || name.includes('/node_modules/')) return contents;
+  const text = Buffer.from(contents).toString('latin1');
+  return Buffer.from(text.replace(/^(#!.*\r?\n)?/, "$&'use strict';"), 'latin1');
 }
 
 function removeUnused(copies: string): void {

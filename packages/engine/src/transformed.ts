@@ -10,21 +10,38 @@ import { prepareTask } from './task';
  */
 export function checkTransformed({ states }: Catalog, registry: Registry<DeclaredStateFunction>): void {
   const faultIn = faultFinder(registry);
+  const sound = new Map<string, CatalogState>();
   for (const state of states) {
-    const fault = state.touchedBy && faultIn(state);
-    if (fault === undefined) continue;
-    const isCause = (name: string): boolean => {
-      if (!state.args.has(name)) return fault.endsWith(`needs the argument '${name}'`);
-      return faultIn({ ...state, args: new Map([...state.args].filter(([key]) => str(key) !== name)) }) !== fault;
-    };
-    const touched = [...(state.touchedBy?.values() ?? [])].flat();
-    const transform = lastToSet(state, touched.filter(isCause)) ?? lastToSet(state, [MADE]);
+    if (!state.touchedBy) continue;
+    const touched = [...state.touchedBy.values()].flat();
+    const kind = `${state.module}.${state.fun} ${touched.join()}`;
+    // A default is the same in thousands of states, and each argument is read apart from the others.
+    const model = sound.get(kind);
+    if (model && touched.every((name) => name !== MADE && state.args.get(name) === model.args.get(name))) continue;
+    const fault = faultIn(state);
+    if (fault === undefined) {
+      if (!hasSlots(state.args)) sound.set(kind, state);
+      continue;
+    }
+    const transform =
+      lastToSet(
+        state,
+        touched.filter((name) => isCause(name, state, faultIn)),
+      ) ?? lastToSet(state, [MADE]);
     if (transform === undefined) continue;
     throw new BrineError(`the transform '${transform}' left ${describeState(state)} unable to run: ${fault}`);
   }
 }
 
-function faultFinder(registry: Registry<DeclaredStateFunction>): (state: CatalogState) => string | undefined {
+type FaultFinder = (state: CatalogState) => string | undefined;
+
+function isCause(name: string, state: CatalogState, faultIn: FaultFinder): boolean {
+  const fault = faultIn(state);
+  if (!state.args.has(name)) return fault?.endsWith(`needs the argument '${name}'`) === true;
+  return faultIn({ ...state, args: new Map([...state.args].filter(([key]) => str(key) !== name)) }) !== fault;
+}
+
+function faultFinder(registry: Registry<DeclaredStateFunction>): FaultFinder {
   const binders = new Map<DeclaredStateFunction, Binder<unknown>>();
   return (state) => {
     try {

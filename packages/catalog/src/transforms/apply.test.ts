@@ -307,6 +307,14 @@ describe('concat', () => {
     ]);
   });
 
+  it('writes numbers as file.managed would', async () => {
+    const fragments = ['1.0', '[2.0, true, 3]'].map(
+      (each, at) => `f${at} concat.fragment {target: /f, contents: ${each}}`,
+    );
+    const { states } = await apply(draftOf(...fragments), CONCAT);
+    expect(states[0].args.get('contents')).toBe('1.0\n2.0\nTrue\n3\n');
+  });
+
   it.each([
     ['{contents: x}', 'needs an absolute path as its target'],
     ['{target: /f}', 'needs either contents or source'],

@@ -1,9 +1,11 @@
-import { BrineError, describeError, siteCallOf, type Dict, type Draft, type FunctionCaller } from '@brine/core';
+import { BrineError, describeError, siteCallOf, str } from '@brine/core';
+import type { Dict, Draft, DraftState, FunctionCaller } from '@brine/core';
 import { checkStage } from './check';
 import { Editor } from './editor';
 import { readEdits, type Edits } from './edits';
 import { explainFailure } from './failure';
 import type { TransformContext } from './interface';
+import { entriesOf } from './requisite-lists';
 import { faultOf, type Step } from './step';
 import { Workbench } from './workbench';
 
@@ -69,13 +71,18 @@ function contextFor(bench: Workbench, { grains, pillar, functions }: Surrounding
       throw new BrineError(`it cannot call ${fun}, whose catalog it would have to transform`);
     return siteCall(fun, ...args);
   };
+  const stateAt = (key: string, asker: string): DraftState => {
+    const state = bench.find(key)?.state;
+    if (!state) throw new BrineError(`${asker} takes a state that the transform was handed`);
+    return state;
+  };
   return (through) => ({
     ...shown,
     call: (fun, ...args) => through(() => call(fun, ...args)),
     originOf({ key }) {
-      const state = bench.find(key)?.state;
-      if (!state) throw new BrineError('originOf takes a state that the transform was handed');
-      return { saltenv: state.saltenv, file: state.place.file, line: state.place.line };
+      const { saltenv, place } = stateAt(key, 'originOf');
+      return { saltenv, file: place.file, line: place.line };
     },
+    textsOf: ({ key }, argument) => entriesOf(stateAt(key, 'textsOf').args.get(argument)).map(str),
   });
 }

@@ -4,7 +4,7 @@ import { Finder } from '../finder';
 import { itemAt } from '../graph';
 import { addTo } from '../groups';
 import { describeState } from '../messages';
-import { readRequisites, type Target } from '../written';
+import { targetsOf, type Target } from '../written';
 import type { Entry } from './entry';
 import { faultOf } from './step';
 import type { Workbench } from './workbench';
@@ -15,7 +15,7 @@ export function checkArguments(state: DeclaredState, changed: readonly string[],
   if (changed.includes('name') || changed.includes('names')) {
     throw new BrineError('args cannot hold name or names, since a state has one name, beside its args');
   }
-  if (namesRequisite(changed)) readRequisites(state);
+  if (namesRequisite(changed)) targetsOf(state);
   if (!changed.includes(DELAYED_ARGUMENT) && !changed.includes('parallel')) return;
   const calls = delayedCallsOf(state);
   if (calls.length > 0 && isTruthy(state.args.get('parallel') ?? false)) {
@@ -31,7 +31,10 @@ export function checkStage(before: Draft, after: Draft, entries: readonly Entry[
   const histories = new Set(after.states.map(({ touchedBy }) => touchedBy));
   const changed = [...histories].flatMap((touches) => [...(touches?.values() ?? [])].flat());
   const removed = entries.filter(({ removedBy }) => removedBy !== undefined);
-  if (changed.includes(MADE)) checkIds(after.states);
+  if (changed.includes(MADE)) {
+    const added = new Set(after.states.filter((state) => lastToSet(state, [MADE])).map(({ id }) => id));
+    checkIds(after.states.filter(({ id }) => added.has(id)));
+  }
   if (removed.length > 0 || namesRequisite(changed)) checkRequisites(before, after, removed);
 }
 
@@ -66,12 +69,14 @@ function checkRequisites(before: Draft, after: Draft, removed: readonly Entry[])
     const last = found === undefined ? undefined : itemAt(removed, itemAt(amongRemoved.statesIn(found), 0));
     return last && lastOfLine(last).removedBy;
   };
-  const written = new Set(before.states.flatMap(requisitesOf).map(({ label }) => label));
+  let written: Set<string> | undefined;
   for (const state of after.states) {
-    for (const { form, target, label } of requisitesOf(state)) {
+    for (const { form, target } of requisitesOf(state)) {
       if (lookUp(finder, form, target, state) !== undefined) continue;
       if (form.endsWith('_in') && amongExcluded.findNarrowly(target) !== undefined) continue;
-      const transform = removerOf(target, state) ?? (written.has(label) ? undefined : lastToSet(state, [form]));
+      written ??= new Set(before.states.flatMap(requisitesOf).map(labelOf));
+      const transform =
+        removerOf(target, state) ?? (written.has(labelOf({ form, target })) ? undefined : lastToSet(state, [form]));
       if (transform === undefined) continue;
       const miss = finder.describeMiss(form, target);
       throw faultOf(transform, `left a dangling requisite: in ${describeState(state)}, ${miss}`);
@@ -85,9 +90,16 @@ function lastOfLine(entry: Entry): Entry {
   return heir?.removedBy === undefined ? entry : lastOfLine(heir);
 }
 
-function requisitesOf(state: DeclaredState): { form: string; target: Target; label: string }[] {
+interface Requisite {
+  readonly form: string;
+  readonly target: Target;
+}
+
+function requisitesOf(state: DeclaredState): Requisite[] {
   if (!namesRequisite(state.args.keys())) return [];
-  return [...readRequisites(state).targets].flatMap(([form, targets]) =>
-    targets.map((target) => ({ form, target, label: `${form}\0${target.module ?? ''}\0${target.pattern}` })),
-  );
+  return [...targetsOf(state)].flatMap(([form, targets]) => targets.map((target) => ({ form, target })));
+}
+
+function labelOf({ form, target }: Requisite): string {
+  return `${form}\0${target.module ?? ''}\0${target.pattern}`;
 }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { didYouMean, fromPlain, str } from '@brine/core';
+import { didYouMean } from '@brine/core';
 import { addTo } from '../groups';
 import { isRequisiteForm } from '../written';
 import type { AddedState, Transform, TransformContext, TransformState } from './interface';
@@ -62,7 +62,7 @@ function positionOf(state: TransformState): number {
   throw refusal(state, 'needs a number as its position');
 }
 
-async function textOf(state: TransformState, { call, originOf }: TransformContext): Promise<string> {
+async function textOf(state: TransformState, { call, originOf, textsOf }: TransformContext): Promise<string> {
   const isKnown = (name: string): boolean =>
     FRAGMENT_ARGUMENTS.includes(name) || name === 'order' || isRequisiteForm(name);
   const unknown = Object.keys(state.args).find((name) => !isKnown(name));
@@ -74,7 +74,7 @@ async function textOf(state: TransformState, { call, originOf }: TransformContex
     const lines: unknown[] = [contents].flat();
     if (lines.some((line) => typeof line === 'object'))
       throw refusal(state, 'needs text or a list of lines as contents');
-    return lines.map((line) => str(fromPlain(line))).join('\n');
+    return textsOf(state, 'contents').join('\n');
   }
   if (typeof source !== 'string') throw refusal(state, 'needs one address as its source');
   const text = await call('cp.get_file_str', source, originOf(state).saltenv).catch((error: unknown) => {

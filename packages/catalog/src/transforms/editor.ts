@@ -50,7 +50,8 @@ export class Editor {
       if (isOtherText(given.id, view.id) || isOtherText(given.fun, view.fun) || isOtherText(given.name, view.name)) {
         throw new BrineError('only args can be updated; for another id, fun or name, add a state that replaces it');
       }
-      const [edited, fields] = [entry.edit(), { ...given.args }];
+      const edited = entry.edit();
+      const fields = { ...given.args };
       const changed = this.#merge(edited.args, view.args, fields);
       entry.show(fields, forms);
       if (changed.length === 0) return;

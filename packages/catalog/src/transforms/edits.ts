@@ -3,10 +3,13 @@ import * as z from 'zod/mini';
 import { toDotPath } from 'zod/v4/core';
 import { isFields, type Fields } from './forms';
 
-const STATE = 'a state that the transform was handed';
+export type Keyed = Fields & { readonly key: string };
 
 const args = z.custom<Fields>(isFields, 'an object');
-const keyed = z.custom<Fields & { key: string }>((given) => isFields(given) && typeof given.key === 'string', STATE);
+const states = z.custom<Keyed[]>(
+  (given) => Array.isArray(given) && given.findIndex((each) => !isFields(each) || typeof each.key !== 'string') < 0,
+  'a list of states that the transform was handed',
+);
 
 const addedSchema = z.strictObject(
   {
@@ -14,7 +17,7 @@ const addedSchema = z.strictObject(
     fun: z.string('text').check(z.regex(/^[^\s.*]+\.[^\s.*]+$/, "a state function, such as 'file.managed'")),
     name: z.optional(z.unknown()),
     args: z.optional(args),
-    replaces: z.optional(z.array(keyed, 'a list of states')),
+    replaces: z.optional(states),
     // These come along when a state is copied with `...state`.
     key: z.optional(z.unknown()),
     sls: z.optional(z.unknown()),
@@ -26,15 +29,14 @@ const editsSchema = z.nullish(
   z.strictObject(
     {
       add: z.nullish(z.array(addedSchema, 'a list')),
-      update: z.nullish(z.array(keyed, 'a list')),
-      remove: z.nullish(z.array(keyed, 'a list')),
+      update: z.nullish(states),
+      remove: z.nullish(states),
     },
     'an object with add, update or remove',
   ),
 );
 
 export type Addition = z.output<typeof addedSchema>;
-export type Keyed = z.output<typeof keyed>;
 
 export interface Edits {
   readonly add: readonly Addition[];
@@ -54,6 +56,7 @@ export function readAs<T>(schema: z.ZodMiniType<T>, given: unknown, whole: strin
   if (read.success) return read.data;
   const [issue] = read.error.issues;
   const part = toDotPath(issue?.path ?? []) || whole;
-  if (issue?.code === 'unrecognized_keys') throw new BrineError(`${part} has the unknown field '${issue.keys.join()}'`);
+  if (issue?.code === 'unrecognized_keys')
+    throw new BrineError(`${part} has the unknown field '${issue.keys.join("', '")}'`);
   throw new BrineError(`${part} must be ${issue?.message ?? ''}`);
 }

@@ -1,8 +1,7 @@
-import type { DraftState, Touches } from '@brine/core';
+import type { Dict, DraftState, Touches } from '@brine/core';
 import type { Fields, Forms } from './forms';
 import type { TransformState } from './interface';
 
-const MODE_ARGUMENTS = ['mode', 'dir_mode', 'file_mode'];
 const NONE: readonly Entry[] = [];
 
 type Editable = { -readonly [Field in keyof DraftState]: DraftState[Field] };
@@ -46,7 +45,7 @@ export class Entry {
       name,
       sls,
       saltenv,
-      args: new Map(args),
+      args: copyOf(args),
       place,
       isInherited,
       touchedBy,
@@ -69,11 +68,20 @@ export class Entry {
   #viewWith(fields: Record<string, unknown>, forms: Forms): TransformState {
     const { id, module, name, sls } = this.state;
     if (module === 'file' || module === 'concat') {
-      for (const key of MODE_ARGUMENTS) if (fields[key] !== undefined) fields[key] = modeText(fields[key]);
+      if (fields.mode !== undefined) fields.mode = modeText(fields.mode);
+      if (fields.dir_mode !== undefined) fields.dir_mode = modeText(fields.dir_mode);
+      if (fields.file_mode !== undefined) fields.file_mode = modeText(fields.file_mode);
     }
     const args: Fields = Object.freeze(fields);
     return Object.freeze({ key: this.key, id, fun: this.type, name: forms.frozen(name), sls, args });
   }
+}
+
+/** Twice as quick as `new Map(args)`, which makes a pair for each entry. */
+function copyOf(args: Dict): Dict {
+  const copy: Dict = new Map();
+  args.forEach((value, key) => copy.set(key, value));
+  return copy;
 }
 
 /** `644`, `'644'` and `'0o644'` are one mode. What is no mode, such as `keep`, stays as it is. */

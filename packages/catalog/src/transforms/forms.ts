@@ -1,5 +1,6 @@
 import { equals, fromPlain, isBytes, isDict, isList, numericValue, repr, str, toPlain, unwatched } from '@brine/core';
 import type { Dict, Value } from '@brine/core';
+import { itemAt } from '../graph';
 
 /** Beyond this, data is taken to hold itself, which `fromPlain` refuses. */
 const DEEPEST_NESTING = 200;
@@ -12,15 +13,17 @@ export function isFields(given: unknown): given is Fields {
 
 /** Turns values into frozen, ordinary objects for a transform, and back. What is unchanged gets its own form back. */
 export class Forms {
-  /** Each object that has been shown with its value. Few stages look for one, so they are indexed only then. */
-  readonly #unindexed: [unknown, Value][] = [];
+  /** Each object that has been shown, and at the same index its value. Few stages look for one, so they are indexed only then. */
+  readonly #shown: unknown[] = [];
+  readonly #values: Value[] = [];
   readonly #origins = new Map<unknown, Value>();
 
   frozen(value: Value): unknown {
     if (typeof value !== 'object' || value === null) return value;
     if (!isList(value) && !isDict(value)) return toPlain(value);
     const plain = Object.freeze(isList(value) ? value.map((item) => this.frozen(item)) : this.fieldsOf(value));
-    this.#unindexed.push([plain, value]);
+    this.#shown.push(plain);
+    this.#values.push(value);
     return plain;
   }
 
@@ -41,11 +44,11 @@ export class Forms {
   /** The outermost object is still to be frozen. */
   fieldsOf(mapping: Dict): Record<string, unknown> {
     const fields: Record<string, unknown> = {};
-    for (const [key, value] of mapping) {
+    mapping.forEach((value, key) => {
       const plain = this.frozen(value);
       if (key !== '__proto__') fields[typeof key === 'string' ? key : str(key)] = plain;
       else Object.defineProperty(fields, key, { value: plain, enumerable: true, writable: true });
-    }
+    });
     return fields;
   }
 
@@ -62,7 +65,9 @@ export class Forms {
   }
 
   #originOf(shown: unknown): Value | undefined {
-    for (const [plain, value] of this.#unindexed.splice(0)) this.#origins.set(plain, value);
+    for (let at = this.#origins.size; at < this.#shown.length; at++) {
+      this.#origins.set(this.#shown[at], itemAt(this.#values, at));
+    }
     return this.#origins.get(shown);
   }
 

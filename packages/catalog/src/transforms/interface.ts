@@ -38,6 +38,8 @@ export interface TransformContext {
   readonly call: (fun: string, ...args: unknown[]) => Promise<unknown>;
   /** Where a state was written. */
   readonly originOf: (state: Pick<TransformState, 'key'>) => { saltenv: string; file: string; line: number };
+  /** An argument's items, or its one value, as a template prints them. In `args`, `1.0` is 1. */
+  readonly textsOf: (state: Pick<TransformState, 'key'>, argument: string) => string[];
 }
 
 /** The default export of a file in `_transforms/`. */

@@ -2,7 +2,7 @@ import type { Dict, Reference } from '@brine/core';
 import { Finder } from '../finder';
 import { itemAt } from '../graph';
 import type { Includes } from '../sls-files';
-import { describeTarget, readRequisites, type Target } from '../written';
+import { describeTarget, targetsOf, type Target } from '../written';
 import type { Entry } from './entry';
 import { entryFor, targetFor } from './requisite-lists';
 import { namesRequisite } from './write-out';
@@ -24,7 +24,7 @@ export function redirectRequisites(entries: readonly Entry[], includes: Includes
     if (entry.removedBy !== undefined || !namesRequisite(entry.state.args.keys())) continue;
     const ancestors = new Set(ancestorsOf(entry));
     let args: Dict | undefined;
-    for (const [form, targets] of readRequisites(entry.state).targets) {
+    for (const [form, targets] of targetsOf(entry.state)) {
       const redirected = targets.flatMap((target) => redirection.of(target, entry, ancestors));
       if (redirected.length === targets.length && redirected.every((each, at) => each === targets[at])) continue;
       const distinct = new Map(redirected.map((each) => [describeTarget(each), entryFor(each)]));

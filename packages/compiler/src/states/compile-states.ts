@@ -188,5 +188,12 @@ export async function compiledFrom(
 function transformed({ draft, reach }: Extract<Product, { kind: 'draft' }>, data: HostData, job: StateJob) {
   const { toolkit, settings, roots, request, transformRunner: runner } = job;
   const { functions } = openScope(toolkit, settings, { ...inputsOf(job), grains: data.grains, pillar: data.pillar });
-  return throughMasterStage(draft, reach?.environments ?? [], { roots, runner, request, data, functions });
+  return throughMasterStage(draft, reach?.environments ?? [], {
+    roots,
+    runner,
+    request,
+    data,
+    slowGrains: job.guard.slow,
+    functions,
+  });
 }

@@ -1,6 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { Breakdown, declarationShape, readAs, type Step } from '@brine/catalog';
 import { describeError, errorCode, fromPlain, killWhenOrphaned, toPlain } from '@brine/core';
 import { decodeText, dumpJson, parseJson, parseYaml } from '@brine/formats';
@@ -19,16 +19,35 @@ const commandSchema = z.strictObject(
 );
 
 /** A transform in any language. Its program starts in the `_transforms` folder, and reads and writes JSON. */
-export function loadCommand({ name, path, hash, localPath }: PlacedTransform, timeoutSeconds: number): Step {
+export function loadCommand(
+  { name, path, hash, localPath }: PlacedTransform,
+  timeoutSeconds: number,
+  slowGrains: readonly string[],
+): Step {
   const written = parseYaml(decodeText(readFileSync(localPath), path), path);
   const { command, ...declared } = readAs(commandSchema, toPlain(written), 'the file');
   return {
     ...{ name, file: path, hash, ...declared },
     async run(states, { grains, pillar }) {
-      const input = dumpJson(fromPlain({ states, grains, pillar }));
-      return readOutput(await runCommand(command, input, dirname(localPath), timeoutSeconds));
+      const folder = dirname(localPath);
+      const unwanted = unnamedIn(folder, slowGrains);
+      const given = Object.keys(grains).filter((grain) => !unwanted.includes(grain));
+      const input = { states, grains: new Map(given.map((grain) => [grain, grains[grain]])), pillar };
+      return readOutput(await runCommand(command, dumpJson(fromPlain(input)), folder, timeoutSeconds));
     },
   };
+}
+
+/** A program cannot ask for a grain, and no minion should wait for DNS for the sake of one that it never reads. */
+function unnamedIn(folder: string, grains: readonly string[]): readonly string[] {
+  let unnamed = grains;
+  for (const entry of readdirSync(folder, { recursive: true, withFileTypes: true })) {
+    // Python writes its bytecode here, perhaps at this very moment.
+    if (unnamed.length === 0 || !entry.isFile() || entry.name.includes('.pyc')) continue;
+    const text = readFileSync(join(entry.parentPath, entry.name));
+    unnamed = unnamed.filter((grain) => !text.includes(grain));
+  }
+  return unnamed;
 }
 
 function readOutput(output: Uint8Array): unknown {

@@ -8,6 +8,9 @@ const FOLDER = '_transforms/';
 /** Editors keep locks and backups under names that start with a dot. */
 const TRANSFORM_FILE = /^_transforms\/[^/.][^/]*\.(mjs|js|yaml)$/;
 
+/** People give a transform these endings too. Such a file may as well be a helper or data, which its text tells. */
+const LOOKALIKE = /^_transforms\/[^/.][^/]*\.([cm]?[jt]s|ya?ml)$/i;
+
 /** What decides which transforms a compile meets. The files may change, and these do not. */
 export interface Reach {
   readonly environments: readonly string[];
@@ -21,8 +24,11 @@ export function reachOf({ declarations, extensions }: HighData, environments: re
 
 /** Where there is no transform, this costs one `stat` for each root. */
 export function isTransformed(reach: Reach | undefined, roots: FileRoots): boolean {
-  const hasAny = (saltenv: string): boolean => pathsIn(roots, saltenv).some((path) => TRANSFORM_FILE.test(path));
-  return reach !== undefined && (reach.hasConcat || reach.environments.some(hasAny));
+  return reach !== undefined && (reach.hasConcat || reach.environments.some((each) => hasTransforms(roots, each)));
+}
+
+export function hasTransforms(roots: FileRoots, saltenv: string): boolean {
+  return pathsIn(roots, saltenv).some((path) => LOOKALIKE.test(path));
 }
 
 /** The transforms of the environments. A copy of one that has been found already counts for nothing. */
@@ -31,6 +37,7 @@ export async function findTransforms(roots: FileRoots, environments: readonly st
   const seen = new Set<string>();
   for (const saltenv of environments) {
     const files = await filesIn(roots, saltenv);
+    for (const { path } of files) await refuseMisnamed(roots, saltenv, path);
     const own = files.filter(({ path }) => TRANSFORM_FILE.test(path));
     const paths = own.map(({ path }) => path);
     const transforms = own
@@ -40,6 +47,14 @@ export async function findTransforms(roots: FileRoots, environments: readonly st
     if (transforms.length > 0) folders.push({ saltenv, files, transforms });
   }
   return folders;
+}
+
+/** A rule that is passed over for its file's ending would be missed by nobody. */
+async function refuseMisnamed(roots: FileRoots, saltenv: string, path: string): Promise<void> {
+  if (TRANSFORM_FILE.test(path) || !LOOKALIKE.test(path)) return;
+  if (!Buffer.from((await roots.read(saltenv, path)) ?? []).includes('consumes')) return;
+  const remedy = 'end its name in .mjs, .js or .yaml, or else move it to a folder such as _transforms/lib/';
+  throw new BrineError(`${path} looks like a transform, but would not be applied: ${remedy}`);
 }
 
 function pathsIn(roots: FileRoots, saltenv: string): string[] {

@@ -12,6 +12,7 @@ export interface MasterStage {
   readonly request: CompileRequest;
   /** As the templates left it. */
   readonly data: HostData;
+  readonly slowGrains: readonly string[];
   readonly functions: FunctionCaller;
 }
 
@@ -19,14 +20,17 @@ export interface MasterStage {
 export async function throughMasterStage(
   written: Draft,
   environments: readonly string[],
-  { roots, runner, request, data: { grains, pillar }, functions }: MasterStage,
+  { roots, runner, request, data: { grains, pillar }, slowGrains, functions }: MasterStage,
 ): Promise<CompileResult> {
   const folders = await findTransforms(roots, environments);
   // The built-in one is Brine's own code, and needs no guarding.
   if (folders.length === 0) {
     return resultOf(await applyTransforms(written, [CONCAT], { grains, pillar, functions }), request, pillar);
   }
-  const { draft, others } = await runner({ stage: 'master', folders, draft: written, grains, pillar }, functions);
+  const { draft, others } = await runner(
+    { stage: 'master', folders, draft: written, grains, slowGrains, pillar },
+    functions,
+  );
   const left = folders
     .map((folder) => ({ ...folder, transforms: folder.transforms.filter(({ name }) => others.includes(name)) }))
     .filter(({ transforms }) => transforms.length > 0);

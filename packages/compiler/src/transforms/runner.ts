@@ -9,6 +9,8 @@ export interface StageOrder {
   readonly folders: readonly TransformFolder[];
   readonly draft: Draft;
   readonly grains: Dict;
+  /** The grains that would have to be looked up, were they read. */
+  readonly slowGrains: readonly string[];
   readonly pillar: Dict;
 }
 

@@ -16,19 +16,24 @@ const scriptSchema = z.strictObject(
     ...declarationShape,
     transform: z.custom<(...args: unknown[]) => unknown>((given) => typeof given === 'function', 'a function'),
   },
-  'an object with consumes, emits and transform',
+  'an object with consumes, emits and transform (a helper belongs in a folder, such as _transforms/lib/)',
 );
 
 export async function loadScript({ name, path, hash, localPath }: PlacedTransform, host: ScriptHost): Promise<Step> {
   const guarded = <T>(work: (allowance: Allowance) => T | Promise<T>): Promise<T> =>
     withinAllowance(host.timeoutSeconds, (allowance) => host.inNameOf(name, async () => work(allowance)));
-  const { default: exported } = await guarded(() => loadSiteScript(localPath, hash));
+  const exported = defaultOf(await guarded(() => loadSiteScript(localPath, hash)));
   const { transform, ...declared } = readAs(scriptSchema, exported, 'its default export');
   return {
     ...{ name, file: path, hash, ...declared },
     run: (states, context) =>
       guarded((allowance) => transform.call(exported, states, stoppingClock(context, allowance))),
   };
+}
+
+/** TypeScript writes `export default` for CommonJS as `exports.default`. */
+function defaultOf({ default: exported }: Record<string, unknown>): unknown {
+  return typeof exported === 'object' && exported !== null && 'default' in exported ? exported.default : exported;
 }
 
 function withinAllowance<T>(seconds: number, work: (allowance: Allowance) => Promise<T>): Promise<T> {

@@ -10,11 +10,11 @@ export type PlacedOrder = Omit<StageOrder, 'folders'> & { readonly transforms: r
 
 /** Loads a site's transforms into this process, and applies those of one stage. */
 export async function runStage(
-  { stage, transforms, draft, grains, pillar }: PlacedOrder,
+  { stage, transforms, draft, grains, slowGrains, pillar }: PlacedOrder,
   functions: Pick<FunctionCaller, 'call'>,
   host: ScriptHost,
 ): Promise<StageOutcome> {
-  const steps = await loadInOrder(transforms, host);
+  const steps = await loadInOrder(transforms, host, slowGrains);
   const due = steps.filter((step) => step.stage === stage);
   const others = steps.filter((step) => step.stage !== stage).map(({ name }) => name);
   return { draft: await applyTransforms(draft, due, { grains, pillar, functions }), others };
@@ -22,21 +22,27 @@ export async function runStage(
 
 /** What `transforms.list` gives. */
 export async function describeTransforms(transforms: readonly PlacedTransform[], host: ScriptHost): Promise<Dict[]> {
-  return (await loadInOrder(transforms, host)).map(({ name, file, stage, consumes, emits, priority }, index) =>
+  return (await loadInOrder(transforms, host, [])).map(({ name, file, stage, consumes, emits, priority }, index) =>
     dict({ order: index + 1, name, file, stage, consumes: [...consumes], emits: [...emits], priority }),
   );
 }
 
-async function loadInOrder(transforms: readonly PlacedTransform[], host: ScriptHost): Promise<Step[]> {
+async function loadInOrder(
+  transforms: readonly PlacedTransform[],
+  host: ScriptHost,
+  slowGrains: readonly string[],
+): Promise<Step[]> {
   const steps = [CONCAT];
-  for (const transform of transforms) steps.push(await load(transform, host));
+  for (const transform of transforms) steps.push(await load(transform, host, slowGrains));
   return STAGES.flatMap((stage) => orderTransforms(steps.filter((step) => step.stage === stage)));
 }
 
-async function load(transform: PlacedTransform, host: ScriptHost): Promise<Step> {
+async function load(transform: PlacedTransform, host: ScriptHost, slowGrains: readonly string[]): Promise<Step> {
   const { name, path, localPath } = transform;
   try {
-    return path.endsWith('.yaml') ? loadCommand(transform, host.timeoutSeconds) : await loadScript(transform, host);
+    return path.endsWith('.yaml')
+      ? loadCommand(transform, host.timeoutSeconds, slowGrains)
+      : await loadScript(transform, host);
   } catch (error) {
     const [place = path] = lineOf(await stackOf(error, localPath));
     const cause = describeError(error).replaceAll(localPath.slice(0, -path.length), '');

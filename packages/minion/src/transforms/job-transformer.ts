@@ -12,22 +12,25 @@ export class JobTransformer {
   readonly run: TransformRunner = async ({ folders, ...order }, functions) => {
     const { minion, signal } = this.context;
     const { cachedir, transform_timeout: timeoutSeconds } = minion.settings;
-    if (!this.#process?.isAlive) this.#process = new TransformProcess(minion.transformProgram, minion.log);
+    const process = this.start();
     // The job's own view of the files may be older than this compile.
     const transforms = await placeTransforms(folders, minion.upstream.files(signal), cachedir);
-    return this.#process.apply(
-      { ...order, transforms, timeoutSeconds, slowGrains: slowGrainsOf(this.context) },
-      functions,
-      signal,
-    );
+    return process.apply({ ...order, transforms, timeoutSeconds }, functions, signal);
   };
+
+  start(): TransformProcess {
+    const { transformProgram, log } = this.context.minion;
+    if (!this.#process?.isAlive) this.#process = new TransformProcess(transformProgram, log);
+    return this.#process;
+  }
 
   async finish(
     { draft, folders, pillar }: Extract<CompileResult, { kind: 'draft' }>,
     request: Pick<CompileRequest, 'goal' | 'onlyId'>,
     functions: FunctionCaller,
   ): Promise<CompileResult> {
-    const outcome = await this.run({ stage: 'minion', folders, draft, grains: this.context.grains, pillar }, functions);
+    const known = { grains: this.context.grains, slowGrains: slowGrainsOf(this.context), pillar };
+    const outcome = await this.run({ stage: 'minion', folders, draft, ...known }, functions);
     return resultOf(outcome.draft, request, pillar);
   }
 

@@ -1,5 +1,5 @@
 import { STAGES } from '@brine/catalog';
-import { callSchema, dictSchema, draftSchema, struct, valueSchema } from '@brine/core';
+import { bytesSchema, callSchema, dictSchema, struct, valueSchema } from '@brine/core';
 import { MAX_MESSAGE_BYTES as LARGE, notice, request } from '@brine/transport';
 import * as z from 'zod/mini';
 
@@ -8,16 +8,17 @@ const text = z.string();
 const orderSchema = struct({
   stage: z.enum(STAGES),
   transforms: z.array(struct({ name: text, path: text, hash: text, localPath: text })),
-  draft: draftSchema,
+  /** As `packDraft` gives it. */
+  draft: bytesSchema,
   grains: dictSchema,
   /** The grains whose values only stand in until they are looked up. */
-  slowGrains: z.array(text),
+  slowGrains: z.readonly(z.array(text)),
   pillar: dictSchema,
   timeoutSeconds: z.number(),
 });
 
 export const toTransformer = {
-  apply: request('apply', [orderSchema, LARGE], [struct({ draft: draftSchema, others: z.array(text) }), LARGE]),
+  apply: request('apply', [orderSchema, LARGE], [struct({ draft: bytesSchema, others: z.array(text) }), LARGE]),
 };
 
 export const fromTransformer = {

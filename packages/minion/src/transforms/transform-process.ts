@@ -1,15 +1,18 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { Duplex } from 'node:stream';
 import { faultOf } from '@brine/catalog';
-import { Allowance, describeOvertime, type StageOutcome } from '@brine/compiler';
+import { Allowance, describeOvertime, GrainWanted, type StageOutcome } from '@brine/compiler';
 import { BrineError, describeError, killWhenOrphaned, unlessAborted, unwatched } from '@brine/core';
-import type { Call, Dict, FunctionCaller, Logger, Value } from '@brine/core';
+import type { Awaitable, Call, Dict, Draft, FunctionCaller, Logger, Value } from '@brine/core';
 import { answer, channelOver, ConnectionLostError, hear, routes, type BodyOf, type Channel } from '@brine/transport';
 import { fromTransformer, toTransformer } from './messages';
+import { packDraft, unpackDraft } from './packed-draft';
 
 const HEAP_MEGABYTES = 1024;
+/** All that a stage makes lives until it ends, so collecting the young objects early would only copy them. */
+const YOUNG_MEGABYTES = 64;
 
-type Order = BodyOf<typeof toTransformer.apply>;
+type Order = Omit<BodyOf<typeof toTransformer.apply>, 'draft'> & { readonly draft: Draft };
 
 /** A child process that applies a site's transforms, one stage at a time. One that runs away takes only this down. */
 export class TransformProcess {
@@ -22,7 +25,12 @@ export class TransformProcess {
   #causeOfDeath: string | undefined;
 
   constructor(program: string, log: Logger) {
-    const child = spawn(process.execPath, [`--max-old-space-size=${HEAP_MEGABYTES}`, program], {
+    const flags = [
+      `--max-old-space-size=${HEAP_MEGABYTES}`,
+      `--min-semi-space-size=${YOUNG_MEGABYTES}`,
+      `--max-semi-space-size=${YOUNG_MEGABYTES}`,
+    ];
+    const child = spawn(process.execPath, [...flags, program], {
       stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
     });
     this.#child = child;
@@ -42,8 +50,8 @@ export class TransformProcess {
     this.#channel.serve(
       routes(
         running,
-        answer(fromTransformer.call, (call) => this.#call(call)),
-        answer(fromTransformer.lookUp, (names) => this.#lookUp(names)),
+        answer(fromTransformer.call, (call) => unlogged(() => this.#call(call))),
+        answer(fromTransformer.lookUp, (names) => unlogged(() => this.#lookUp(names))),
       ),
       null,
     );
@@ -56,8 +64,9 @@ export class TransformProcess {
   async apply(order: Order, functions: FunctionCaller, signal: AbortSignal): Promise<StageOutcome> {
     this.#work = { ...order, functions };
     try {
-      const applying = this.#channel.request(toTransformer.apply, { ...order, grains: unwatched(order.grains) });
-      return await unlessAborted(signal, applying);
+      const sent = { ...order, draft: packDraft(order.draft), grains: unwatched(order.grains) };
+      const { draft, others } = await unlessAborted(signal, this.#channel.request(toTransformer.apply, sent));
+      return { draft: unpackDraft(draft), others };
     } catch (error) {
       this.kill();
       if (!(error instanceof ConnectionLostError)) throw error;
@@ -96,5 +105,14 @@ export class TransformProcess {
     if (!this.#work) throw new BrineError('the transform that made this call has ended');
     const answering = Promise.resolve(this.#work.functions.call(call));
     return this.#allowance?.waitFor(answering) ?? answering;
+  }
+}
+
+/** A compile on this host stops to have a slow grain looked up, and a channel would log that as a bug. */
+async function unlogged<T>(work: () => Awaitable<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw error instanceof GrainWanted ? new BrineError(error.message) : error;
   }
 }

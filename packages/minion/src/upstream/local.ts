@@ -1,5 +1,5 @@
 import { answerCallback, Compiler, isOwnPillar, ledgerInMemory, openScopeIn, stateFileRoots } from '@brine/compiler';
-import { surveySite, type CompileFacts, type FileRoots, type RenderLedger, type Shelf } from '@brine/compiler';
+import { hasTransforms, surveySite, type CompileFacts, type FileRoots, type RenderLedger, type Shelf } from '@brine/compiler';
 import type { MinionSettings } from '@brine/config';
 import { dict, Secrets, unlessAborted, type CompileResult, type DelayedRequest } from '@brine/core';
 import type { Awaitable, Dict, LocalFileSource, Logger, MinionFacts, PillarRequest, SentEvent } from '@brine/core';
@@ -45,8 +45,9 @@ export class LocalUpstream implements Upstream {
     );
   }
 
-  async compile({ job, facts, request, hostFor, transforms }: Compilation): Promise<Compiled> {
+  async compile({ job, facts, request, hostFor, transforms, prepareTransforms }: Compilation): Promise<Compiled> {
     const { saltenv, pillarenv } = request;
+    if (request.goal === 'catalog' && hasTransforms(this.#files, 'base')) await prepareTransforms?.();
     const pillar = await this.pillar(facts, { saltenv, pillarenv }, job.signal);
     const compiled = await unlessAborted(
       job.signal,

@@ -14,6 +14,8 @@ export interface Compilation<Request = CompileRequest> {
   readonly hostFunctions: string[];
   /** For a compiler on this host. */
   readonly transforms: TransformRunner;
+  /** For a compiler on this host to call as soon as it knows that it will need `transforms`. */
+  readonly prepareTransforms?: () => Promise<void>;
 }
 
 export interface Compiled {

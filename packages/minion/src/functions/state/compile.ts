@@ -49,6 +49,7 @@ export async function compile(
     hostFunctions: toolbox.functions.names(),
     hostFor: (compiled) => hostFor(merged(compiled, request.pillarOverride ?? dict())),
     transforms: transforms.runner,
+    prepareTransforms: transforms.prepare,
   });
   if (compiled.pillar) minion.pillar = compiled.pillar;
   return { ...compiled, result: await transforms.finish(compiled.result, request, hostFor) };

@@ -23,6 +23,9 @@ export class RunTransforms {
   /** A compiler on this host runs the master's stage through it too. */
   readonly runner: TransformRunner = async (order, functions) => (await this.#loaded()).run(order, functions);
 
+  /** Starts their process ahead of need, so that it boots while the tree renders. */
+  readonly prepare = async (): Promise<void> => void (await this.#loaded()).start();
+
   /** Takes what a compile gave through the minion's stage, and checks what the transforms of both stages made. */
   async finish(
     compiled: CompileResult,
