@@ -1,5 +1,12 @@
 import { answerCallback, Compiler, isOwnPillar, ledgerInMemory, openScopeIn, stateFileRoots } from '@brine/compiler';
-import { hasTransforms, surveySite, type CompileFacts, type FileRoots, type RenderLedger, type Shelf } from '@brine/compiler';
+import {
+  hasTransforms,
+  surveySite,
+  type CompileFacts,
+  type FileRoots,
+  type RenderLedger,
+  type Shelf,
+} from '@brine/compiler';
 import type { MinionSettings } from '@brine/config';
 import { dict, Secrets, unlessAborted, type CompileResult, type DelayedRequest } from '@brine/core';
 import type { Awaitable, Dict, LocalFileSource, Logger, MinionFacts, PillarRequest, SentEvent } from '@brine/core';
