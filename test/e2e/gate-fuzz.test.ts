@@ -40,6 +40,8 @@ const SOUND = {
   take: { jid, pid: 1 },
   decline: { jid, reason: 'no', isForNow: false },
   register: { calls: [call], user: 'root' },
+  'start-own': { call, user: 'root', schedule: 'nightly', metadata: {} },
+  'end-own': { name: jid, started: { call, user: 'root' }, ending: { outcome: 'interrupted' } },
   progress: { jid, total: 1, results: [{ key: 'a', fields: { result: true } }] },
   'state-event': { jid, name: 'a', data: {} },
   event: { tag: 'app/deployed', data: {}, preload: {} },

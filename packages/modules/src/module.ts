@@ -60,8 +60,11 @@ function listedCall(key: string, written: Value): Call {
   };
 }
 
-function reportsFailure(value: Value): boolean {
-  if (!isDict(value)) return value === false;
+/** These give a list of messages in place of results when no state could run. */
+const RUNS_STATES = /^state\.(apply|highstate|single|sls|sls_id|top)$/;
+
+function reportsFailure(fun: string, value: Value): boolean {
+  if (!isDict(value)) return value === false || RUNS_STATES.test(fun);
   const result = value.get('result');
   if ((value.get('retcode') ?? 0) !== 0) return true;
   return typeof result === 'boolean' ? !result : holdsFailedResult(value);
@@ -78,7 +81,7 @@ async function makeCalls(calls: Map<string, Call>, functions: FunctionCaller): P
   for (const [key, call] of calls) {
     try {
       const value = await functions.call(call);
-      const hasFailed = reportsFailure(value);
+      const hasFailed = reportsFailure(call.fun, value);
       // As in Salt, only the older form counts a failed function's return among its changes.
       const isChange = !hasFailed || key === 'ret';
       if (isChange) changes.set(key, value);
