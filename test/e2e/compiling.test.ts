@@ -70,7 +70,8 @@ test('a file of several chunks is fetched once, and an edit applies to the very 
 });
 
 test('a file that changes in mid-run fails its state, saying so', async () => {
-  fleet.write({ 'salt/early': 'early', 'salt/late': 'before' });
+  // A small file would be fetched along with the first, before the edit.
+  fleet.write({ 'salt/early': 'early', 'salt/late': 'before'.repeat(20_000) });
   const edit = `printf after > ${fleet.path('salt/late')}: cmd.run\n`;
   const results = await apply(copyState('early') + edit + copyState('late'));
   expect(results.map(({ result }) => result)).toEqual([true, true, false]);
