@@ -113,7 +113,8 @@ export class JobBoard {
     if (batch) {
       const send = (part: RunningPart, channel: Channel) => this.#offer(part, channel, offer);
       const order = { job, minions, batch, patienceMs, watcher, secrets: request.secrets ?? [], offer: send };
-      return this.batches.start(new Rollout(this.#parts, this.#endings, order), signal);
+      this.batches.start(new Rollout(this.#parts, this.#endings, order), signal);
+      return;
     }
     for (const { minion, daemon } of recipients) {
       const channel = (daemon ?? (waits ? roster.daemonOf(minion) : undefined))?.channel;
