@@ -23,6 +23,11 @@ describeOnRoot(
       chmod +x /usr/local/sbin/$name; done`);
     const calls = async () => (await root.sh('cat /run/calls; : > /run/calls')).split('\n').slice(0, -1);
 
+    test('a dry run does not take the home of a new user for a missing folder', async () => {
+      const [, home] = await root.predict('user.present {name: ann}', 'file.directory {name: /home/ann, mode: 750}');
+      expect(home).toMatchObject({ result: null, presult: null });
+    });
+
     test('a password works, and is neither reported nor put on a command line', async () => {
       await watch('useradd', 'usermod', 'chpasswd', 'chage');
       const hashed = 'user.present {name: ann, password: sesame, hash_password: True';

@@ -48,7 +48,7 @@ describeOnRoot('pkg with apt', APT_PROGRAMS, () => {
       '{sources: [other: salt://loose.deb]}': 'holds the package loose, not other',
     };
     const results = await root.predict(...Object.keys(refused).map((args) => `pkg.installed ${args}`));
-    expect(results).toMatchObject(Object.values(refused).map(failure));
+    expect(results).toMatchObject(Object.values(refused).map(failed));
     expect(await refreshes()).toBe(1);
   });
 

@@ -16,7 +16,7 @@ export const knownHostFunctions: readonly HostFunction[] = [
     name: 'ssh.recv_known_host_entries',
     summary: "Lists an SSH server's public keys as ssh-keyscan finds them, or gives None if it finds none.",
     parameters: { hostname, enc, port, hash_known_hosts, timeout, fingerprint_hash_type },
-    async run(args, context) {
+    async run(args) {
       const keys = await scan(args, args.enc ?? undefined, args.timeout);
       const named = keys.map((each) => (args.hash_known_hosts ? { ...each, hostname: hashName(each.hostname) } : each));
       return describeKeys(named, args.fingerprint_hash_type);

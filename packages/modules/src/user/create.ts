@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { dict, type Dict } from '@brine/core';
 import { cannot, type HostContext, type Plan, type Resource } from '@brine/functions';
 import type { Accounts } from '../host/accounts';
@@ -40,12 +40,13 @@ export async function planNewUser(wishes: Wishes, accounts: Accounts, context: H
   const creates: Resource[] = [{ kind: 'user', name }];
   if (makesGroup) creates.push({ kind: 'group', name });
   if (createhome) creates.push({ kind: 'directory', name: home });
+  const alters = createhome ? [{ path: resolve(home), becomes: 'unknown' } as const] : [];
   const changes = new Map([...(await foresee({ ...wishes, home }, grouping, accounts)), ...reportOf(shadow, wishes)]);
   return planSteps(
     {
       steps: [useradd(wishes, grouping), ...shadowSteps(name, NO_PASSWORD, shadow, wishes)],
       missing: await missingAmong('group', sortedNames([primary, ...others]), accounts),
-      prediction: { comment: `User ${name} would be created`, changes, creates },
+      prediction: { comment: `User ${name} would be created`, changes, creates, alters },
       done: `New user ${name} created`,
       review: (fresh) => review(wishes, shadow, fresh),
     },
