@@ -55,8 +55,8 @@ describe("a minion's text", () => {
     );
     const salt = await fleet.salt('--show-jid', 'loud', 'state.apply');
     await channel.request(fromMinion.register, { calls: [callOf(TEXT, [TEXT])], user: TEXT });
-    await waitFor('the event', () => {
-      channel.notify(fromMinion.stateEvent, { jid: jidIn(salt), name: TEXT, data: fields });
+    await waitFor('the event', async () => {
+      await channel.request(fromMinion.stateEvent, { jid: jidIn(salt), name: TEXT, data: fields });
       return listener.stdout.includes('salt/state_result');
     });
     expectHarmless(salt.stdout + salt.stderr);

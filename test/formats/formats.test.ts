@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { SqliteStore } from '@brine/store';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { jobOnce } from '../e2e/job-records';
 import { Fleet } from '../support/fleet';
 import { PLACES } from './places';
@@ -32,4 +34,16 @@ test.each(['1'])('daemons carry on from the keys, store and journal of format %s
   expect(await returnOf('called', 'returned')).toBe('from the outtray');
   expect(await returnOf('cut', 'interrupted')).toEqual({ 'test_|-a_|-a_|-nop': { result: true } });
   expect(await returnOf('waiting', 'returned')).toBe('at last');
+});
+
+test.each(['1'])('a store of format %s, once opened, has the tables of a new one', async (format) => {
+  fs.cpSync(path.join(__dirname, format, 'store.sqlite'), SqliteStore.fileIn(fleet.path('old')));
+  const tablesOf = async (folder) => {
+    await new SqliteStore(folder).close();
+    const database = new DatabaseSync(SqliteStore.fileIn(folder));
+    const rows = database.prepare('SELECT sql FROM sqlite_schema ORDER BY name').all();
+    database.close();
+    return rows.map(({ sql }) => sql);
+  };
+  expect(await tablesOf(fleet.path('old'))).toEqual(await tablesOf(fleet.path('new')));
 });

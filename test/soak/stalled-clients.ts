@@ -28,7 +28,8 @@ export async function stallClients(fleet: Fleet): Promise<StalledClients> {
   return {
     async wake() {
       for (const client of [listener, salt]) client.signal('SIGCONT');
-      assert.equal(occurrences((await salt.finished).stdout, 'y'), 2 * RETURN_BYTES);
+      const { stdout, stderr } = await salt.finished;
+      assert.equal(occurrences(stdout, 'y'), 2 * RETURN_BYTES, `salt printed: ${stdout.slice(0, 500)}${stderr}`);
       await waitFor('the listener to be told', () =>
         listener.stderr.includes('events came faster than they were read'),
       );
