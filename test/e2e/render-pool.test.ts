@@ -57,9 +57,13 @@ describe('a pool of one process, with small limits', () => {
   /** Gives the ID of the one state, or else what went wrong. */
   async function compile(name, askMinion) {
     const request = { source: { kind: 'sls', names: [name] }, goal: 'catalog', test: false };
-    const task = compileTask({ facts, request, pillar: dict(), functions: ['cmd.run'] }, askMinion);
+    const task = compileTask(
+      { facts, request, pillar: dict(), functions: ['cmd.run'], wantsLog: false, secrets: [] },
+      askMinion,
+    );
     try {
-      const { catalog, errors } = decodeAs(compileResultSchema, await pool.run(task, { isOpen: true }));
+      const { result } = await pool.run(task, { isOpen: true });
+      const { catalog, errors } = decodeAs(compileResultSchema, result);
       return errors?.join() ?? catalog.states[0].id;
     } catch (error) {
       return error.message;
@@ -155,12 +159,18 @@ describe('a pool of one process, with small limits', () => {
   });
 });
 
-describe('a master with a runaway template', () => {
+describe('a master with a runaway pillar', () => {
   const rendererPid = () => Number(fleet.read('renderer'));
-  const notePid = () => `{% do salt['cmd.shell']('echo $PPID > ${fleet.path('renderer')}') %}`;
+  // A template's own limits would end it after a few seconds, so this runaway is a script.
+  const spin = () => `export default async ({ id, call }) => {
+    if (id !== 'stuck') return {};
+    await call('cmd.shell', 'echo $PPID > ${fleet.path('renderer')}');
+    await call('log.warning', 'running away');
+    for (;;);
+  }`;
 
   beforeEach(async () => {
-    fleet.write({ 'pillar/top.sls': 'base: {stuck: [stuck]}', 'pillar/stuck.sls': notePid() + REGEX });
+    fleet.write({ 'salt/_pillar/spin.mjs': spin(), 'master/master.d/spin.conf': 'ext_pillar: [spin: {}]' });
     await fleet.startMaster();
     await fleet.startMinions({ web1: {} });
     fleet.configureMinion('stuck');
