@@ -27,6 +27,7 @@ export async function stallClients(fleet: Fleet): Promise<StalledClients> {
   hold.release();
   return {
     async wake() {
+      for (const { isRunning, stderr } of [listener, salt]) assert(isRunning, `a frozen client has ended: ${stderr}`);
       for (const client of [listener, salt]) client.signal('SIGCONT');
       const { stdout, stderr } = await salt.finished;
       assert.equal(occurrences(stdout, 'y'), 2 * RETURN_BYTES, `salt printed: ${stdout.slice(0, 500)}${stderr}`);
