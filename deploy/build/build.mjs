@@ -17,11 +17,11 @@ const DAEMONS = ['salt-master', 'salt-minion'];
 /**
  * glibc would keep a heap for each of Node's threads, which costs an idle daemon 4 MB. In its one heap, freed buffers
  * leave holes that cost a minion up to 8 MB more, so there each buffer is mapped by itself. V8 would let the heap
- * of a busy master grow to four times what it holds.
+ * of a busy master grow to four times what it holds. A small young generation frees buffers before they pile up.
  */
 const DAEMON_STARTS = new Map([
   ['salt-master', 'MALLOC_ARENA_MAX=1 exec node --max-semi-space-size=4 --heap-growing-percent=30'],
-  ['salt-minion', 'MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=8192 exec node'],
+  ['salt-minion', 'MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=8192 exec node --max-semi-space-size=4'],
 ]);
 const commands = Object.keys(manifest.bin);
 const folder = path.resolve(process.argv[2] ?? path.join(checkout, 'dist'));

@@ -14,8 +14,8 @@ const OPERATORS = 16;
 const LAPS = 10;
 /** By then the code is compiled, the caches are full, and the event listener has been given up. */
 const WARM_LAPS = 3;
-/** Two of the looks that a daemon takes before it gives memory back. */
-const REST_MS = 5000;
+/** A daemon looks every two seconds whether it has gone quiet, and then gives memory back. */
+const REST_MS = 8000;
 /** A daemon gives memory back only when it has grown by 3 MB. */
 const MOST_GROWTH_MB = 4;
 const MOST_IDLE_MINION_MB = 22;
