@@ -23,7 +23,7 @@ it('a job waits once for a master that stays away, and the next job waits afresh
 
 it("asking for the master's key leaves nothing on the signal", async () => {
   const { publicKey } = new KeyPair();
-  const server = await serveMasterKey({ host: '127.0.0.1', port: 0 }, publicKey);
+  const server = await serveMasterKey({ host: '127.0.0.1', port: 0 }, publicKey, []);
   const { signal } = new AbortController();
   try {
     expect(await fetchMasterKey({ host: '127.0.0.1', port: server.address().port }, signal)).toBe(publicKey);

@@ -31,7 +31,7 @@ export async function connectToMaster(sockDir: string): Promise<Channel> {
     return channelOver(socket, silentLogger);
   } catch (error) {
     const code = errorCode(error);
-    if (code === 'ENOENT' || code === 'ECONNREFUSED') {
+    if (code === 'ENOENT' || code === 'ECONNREFUSED' || code === 'ECONNRESET') {
       throw new MasterDownError(`the master is not running: nothing listens on ${file}`);
     }
     const cause = code === 'EACCES' ? "only the master's own user may" : describeError(error);
