@@ -1,6 +1,7 @@
 import type { Example } from '../example';
 
-const pack = 'mkdir -p tool/bin && echo 1 > tool/bin/run && ln -s bin/run tool/go && tar czf tool.tgz tool && tar cf flat.tar tool tool.tgz';
+const pack =
+  'mkdir -p tool/bin && echo 1 > tool/bin/run && ln -s bin/run tool/go && tar czf tool.tgz tool && tar cf flat.tar tool tool.tgz';
 const tool = (more = ''): string => `archive.extracted {name: @OUT@/opt, source: @OUT@/tool.tgz, ${more}}`;
 const fails = 'fails without changes';
 

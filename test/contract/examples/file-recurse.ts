@@ -9,7 +9,11 @@ export const examples: Example[] = [
   { state: site('keep_symlinks: True'), served, prepare: 'ln -s css ../salt/site/styles' },
   { state: site('user: nobody, file_mode: keep'), served, needsRoot: true },
   { state: site(), served, prepare: 'mkdir site && touch site/css', outcome: 'fails without changes' },
-  { state: site('template: jinja'), served: { ...served, 'site/z': '{{ nothing }}' }, outcome: 'fails without changes' },
+  {
+    state: site('template: jinja'),
+    served: { ...served, 'site/z': '{{ nothing }}' },
+    outcome: 'fails without changes',
+  },
   { state: site('user: no-such-user'), served, outcome: 'fails without changes' },
   { state: site('clean: True'), outcome: 'fails without changes' },
 ];

@@ -29,6 +29,9 @@ export const examples: Example[] = [
   { state: 'git.present {name: @OUT@/new, shared: 660}' },
   { state: 'git.present {name: @OUT@/new}', prepare: 'mkdir new && touch new/old', outcome: fails },
   { state: 'git.config_set {name: user.Name, value: Dev, repo: @OUT@/new}', after: ['git.present {name: @OUT@/new}'] },
-  { state: 'git.config_set {name: user.name, value: Dev, global: True, user: root}', system: { programs: ['git'], scratchFiles: /^\/var\/log/ } },
+  {
+    state: 'git.config_set {name: user.name, value: Dev, global: True, user: root}',
+    system: { programs: ['git'], scratchFiles: /^\/var\/log/ },
+  },
   { state: "git.config_unset {name: 'remote\\..*', repo: @OUT@/app}", prepare: behind },
 ];

@@ -54,10 +54,16 @@ function defineCompressor(program: 'gzip' | 'gunzip', argument: string, summary:
   return defineHost({
     name: `archive.${program}`,
     summary,
-    parameters: { [argument]: required(text, 'The path of the file.'), runas: optional(text, 'The user to run as.', ''), options },
+    parameters: {
+      [argument]: required(text, 'The path of the file.'),
+      runas: optional(text, 'The user to run as.', ''),
+      options,
+    },
     refuses: ['template'],
     run: (args, context) =>
-      linesOf(program, [...splitWords(args.options), '--', args[argument] ?? ''], context, { runas: args.runas || undefined }),
+      linesOf(program, [...splitWords(args.options), '--', args[argument] ?? ''], context, {
+        runas: args.runas || undefined,
+      }),
   });
 }
 
@@ -79,7 +85,10 @@ export const archiveFunctions: readonly HostFunction[] = [
     async run(args, context) {
       const source = await requireSource({ ...args, path: args.name }, context);
       const archive = await openArchive(source, { ...args, options: undefined });
-      const items = await readItems({ ...archive, layout: { ...archive.layout, strip: args.strip_components } }, context.signal);
+      const items = await readItems(
+        { ...archive, layout: { ...archive.layout, strip: args.strip_components } },
+        context.signal,
+      );
       if (args.clean) source.discard?.();
       if (!args.verbose) return namesOf(items);
       const tops = topLevel(items);
@@ -132,7 +141,12 @@ export const archiveFunctions: readonly HostFunction[] = [
     refuses: ['template'],
     run(args, context) {
       const destination = args.dest === undefined ? [] : ['-C', args.dest];
-      const words = [...splitWords(args.options), operand(args.tarfile), ...destination, ...operandsOf(args.sources, args.cwd)];
+      const words = [
+        ...splitWords(args.options),
+        operand(args.tarfile),
+        ...destination,
+        ...operandsOf(args.sources, args.cwd),
+      ];
       return linesOf('tar', words, context, args);
     },
   }),
@@ -148,7 +162,8 @@ export const archiveFunctions: readonly HostFunction[] = [
       zip64: optional(flag, 'Has no effect, since zip uses that format when it has to.'),
     },
     refuses: ['template'],
-    run: (args, context) => linesOf('zip', ['-r', operand(args.zip_file), ...operandsOf(args.sources, args.cwd)], context, args),
+    run: (args, context) =>
+      linesOf('zip', ['-r', operand(args.zip_file), ...operandsOf(args.sources, args.cwd)], context, args),
   }),
   defineCompressor('gzip', 'sourcefile', 'Replaces a file with a gzip file of it.'),
   defineCompressor('gunzip', 'gzipfile', 'Replaces a gzip file with what it holds.'),

@@ -31,7 +31,9 @@ const IMPLIED_FOR_TAR = switches(`x v f z j J a p extract verbose gzip gunzip un
 /** Brine reads archives itself, so it takes those of tar's and unzip's options that it can honour, and refuses the rest. */
 export function parseOptions(written: string | undefined, format: ArchiveFormat): Options {
   // In tar's old style, the first word is a cluster of letters with no dash.
-  const args = splitWords(written ?? '').map((word, index) => (index === 0 ? word.replace(/^(?=[a-z]+$)/i, '-') : word));
+  const args = splitWords(written ?? '').map((word, index) =>
+    index === 0 ? word.replace(/^(?=[a-z]+$)/i, '-') : word,
+  );
   try {
     return format === 'tar' ? tarOptions(args) : unzipOptions(args);
   } catch (cause) {

@@ -123,7 +123,8 @@ class Placer {
     const usual = kind === 'directory' ? 0o777 : 0o666;
     let mode = keepsModes && member?.mode !== undefined ? member.mode : (member?.mode ?? usual) & 0o777 & ~this.#umask;
     // A program that ran as one user must not come to run as another.
-    if (kind === 'file' && (archived.uid === undefined || uid !== archived.uid || gid !== archived.gid)) mode &= ~SET_ID_BITS;
+    if (kind === 'file' && (archived.uid === undefined || uid !== archived.uid || gid !== archived.gid))
+      mode &= ~SET_ID_BITS;
     if (member) fs.lutimesSync(place, member.modified, member.modified);
     correctPermissions(place, fs.lstatSync(place), { uid, gid, mode });
   }

@@ -29,7 +29,12 @@ async function pairUp(from: string, to: string, signal: AbortSignal): Promise<Pa
 }
 
 /** Copies a file, link or folder with its times, in the place of whatever is at `to`. A failure leaves that as it was. */
-export function copyTree(from: string, to: string, permissionsOf: PermissionsOfCopy, signal: AbortSignal): Promise<void> {
+export function copyTree(
+  from: string,
+  to: string,
+  permissionsOf: PermissionsOfCopy,
+  signal: AbortSignal,
+): Promise<void> {
   return replaceEntry(to, async (draft) => {
     const pairs = await pairUp(from, draft, signal);
     for (const pair of pairs) await copyPrivately(pair, signal);

@@ -81,11 +81,19 @@ export const fileReadFunctions: readonly HostFunction[] = [
   defineQuery({
     name: 'file.grep',
     summary: 'Runs grep on a file, or on those that match a glob, and returns its exit status and output.',
-    parameters: { path, pattern: required(text, "The pattern, in grep's syntax."), opts: rest(text, 'Options for grep.') },
+    parameters: {
+      path,
+      pattern: required(text, "The pattern, in grep's syntax."),
+      opts: rest(text, 'Options for grep.'),
+    },
     async run(args, context) {
       const matched = await expandGlob(args.path);
       const files = matched.length > 0 ? matched : [args.path];
-      const { status, stdout, stderr } = await attempt('grep', [...args.opts, '-e', args.pattern, '--', ...files], context);
+      const { status, stdout, stderr } = await attempt(
+        'grep',
+        [...args.opts, '-e', args.pattern, '--', ...files],
+        context,
+      );
       return new Returned(dict({ retcode: status, stdout: stdout.trimEnd(), stderr: stderr.trimEnd() }), status);
     },
   }),

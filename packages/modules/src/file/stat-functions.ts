@@ -105,7 +105,11 @@ export const fileStatFunctions: readonly HostFunction[] = [
     name: 'file.access',
     summary: 'Tells whether a path exists, or whether the minion may read, write or run it.',
     parameters: { path, mode: required(oneOf('f', 'r', 'w', 'x'), 'Which of these to ask.') },
-    run: async (args) => access(await absolutePath(args.path), ACCESS[args.mode]).then(() => true, () => false),
+    run: async (args) =>
+      access(await absolutePath(args.path), ACCESS[args.mode]).then(
+        () => true,
+        () => false,
+      ),
   }),
   defineQuery({
     name: 'file.path_exists_glob',

@@ -1,7 +1,18 @@
 import { rmdirSync, unlinkSync, type Stats } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { describeError, dict, Pattern, str } from '@brine/core';
-import { alreadyRight, cannot, defineState, flag, number, oneOf, oneOrMore, optional, required, text } from '@brine/functions';
+import {
+  alreadyRight,
+  cannot,
+  defineState,
+  flag,
+  number,
+  oneOf,
+  oneOrMore,
+  optional,
+  required,
+  text,
+} from '@brine/functions';
 import type { Arguments, Outcome, ValueType } from '@brine/functions';
 import { absolutePath, targetAt } from '../host/paths';
 import { needs } from '../plans';
@@ -14,7 +25,8 @@ const DAY = 86_400_000;
 const byteCount: ValueType<number> = {
   label: 'a size such as 500, 10M, 10MiB or 10MB',
   read(value) {
-    const [, digits, unit = '', ending] = /^(\d+(?:\.\d+)?)\s*(?:([kmgtp])(i?b)?|b)?$/.exec(str(value).toLowerCase()) ?? [];
+    const [, digits, unit = '', ending] =
+      /^(\d+(?:\.\d+)?)\s*(?:([kmgtp])(i?b)?|b)?$/.exec(str(value).toLowerCase()) ?? [];
     const power = unit === '' ? 0 : 'kmgtp'.indexOf(unit) + 1;
     return digits === undefined ? undefined : Number(digits) * (ending === 'b' ? 1000 : 1024) ** power;
   },
@@ -29,7 +41,11 @@ const parameters = {
   exclude: optional(oneOrMore(text), 'Regexes for names that stay.', []),
   full_path_match: optional(flag, 'Whether the regexes are for the whole path.', false),
   time_comparison: optional(inAnyCase(oneOf('atime', 'ctime', 'mtime')), 'The time that tells the age.', 'atime'),
-  age_size_logical_operator: optional(inAnyCase(oneOf('or', 'and')), 'How age and size combine, if both are given.', 'or'),
+  age_size_logical_operator: optional(
+    inAnyCase(oneOf('or', 'and')),
+    'How age and size combine, if both are given.',
+    'or',
+  ),
   age_size_only: optional(inAnyCase(oneOf('age', 'size')), 'The only one of the two that counts.'),
   followlinks: optional(switchedOff, 'Links to folders are never followed.'),
   rmlinks: optional(flag, 'Whether to remove links too.', true),
@@ -77,7 +93,9 @@ function isDue(stats: Stats, { age, size, time_comparison, age_size_only, age_si
   if (age > 0 && age_size_only !== 'size')
     verdicts.push(midnight(new Date()) - midnight(stats[time_comparison]) >= age * DAY);
   if (size > 0 && age_size_only !== 'age') verdicts.push(stats.isFile() && stats.size >= size);
-  return age_size_logical_operator === 'or' && verdicts.length > 0 ? verdicts.includes(true) : !verdicts.includes(false);
+  return age_size_logical_operator === 'or' && verdicts.length > 0
+    ? verdicts.includes(true)
+    : !verdicts.includes(false);
 }
 
 async function removeEach(doomed: readonly Descendant[], name: string, signal: AbortSignal): Promise<Outcome> {

@@ -59,5 +59,10 @@ export async function expandGlob(written: string): Promise<string[]> {
   const matches = compileGlob(last);
   const isShown = (name: string): boolean => matches(name) && (last.startsWith('.') || !name.startsWith('.'));
   const folders = (await expandGlob(dirname(path))).filter((folder) => targetAt(folder)?.isDirectory());
-  return folders.flatMap((folder) => readdirSync(folder).filter(isShown).sort().map((name) => join(folder, name)));
+  return folders.flatMap((folder) =>
+    readdirSync(folder)
+      .filter(isShown)
+      .sort()
+      .map((name) => join(folder, name)),
+  );
 }

@@ -4,7 +4,11 @@ import { effectsOn, type Checkout } from './checkout';
 import type { Action } from './standing';
 
 /** The plan that performs each action that is due. If one fails, the changes are those that came before it. */
-export function planActions({ git, target }: Checkout, actions: readonly (Action | false | undefined)[], isCertain = true): Plan {
+export function planActions(
+  { git, target }: Checkout,
+  actions: readonly (Action | false | undefined)[],
+  isCertain = true,
+): Plan {
   const due = actions.filter((action) => action !== undefined && action !== false);
   const changesOf = (some: readonly Action[]): Dict => new Map(some.flatMap(({ changes }) => [...changes]));
   if (changesOf(due).size === 0) return alreadyRight(`Repository ${target} is up-to-date`);

@@ -1,12 +1,34 @@
 import { BrineError, maskPasswords, Pattern } from '@brine/core';
-import { defineHost, defineQuery, optional, required, text, type HostContext, type HostFunction } from '@brine/functions';
-import { all, canonicalKey, ConfigFile, global, matching, refuseSeveral, shownConfig, value_regex, valueParameters, valuesOf } from './config';
+import {
+  defineHost,
+  defineQuery,
+  optional,
+  required,
+  text,
+  type HostContext,
+  type HostFunction,
+} from '@brine/functions';
+import {
+  all,
+  canonicalKey,
+  ConfigFile,
+  global,
+  matching,
+  refuseSeveral,
+  shownConfig,
+  value_regex,
+  valueParameters,
+  valuesOf,
+} from './config';
 import { operand, REFUSED_BY_GIT as refuses, user } from './parameters';
 
 const key = required(operand, 'The key, such as user.email.');
 const place = { cwd: optional(text, 'The path of the repository.'), user, global };
 
-function fileOf(args: { cwd: string | undefined; user: string | undefined; global: boolean }, context: HostContext): ConfigFile {
+function fileOf(
+  args: { cwd: string | undefined; user: string | undefined; global: boolean },
+  context: HostContext,
+): ConfigFile {
   return new ConfigFile({ ...args, repo: args.cwd }, context);
 }
 
@@ -29,7 +51,9 @@ export const gitConfigFunctions: readonly HostFunction[] = [
     refuses,
     async run(args, context) {
       const keys = new Pattern(`(?i)${args.key}`);
-      return shownConfig(matching(await fileOf(args, context).read(), (each) => keys.search(each) !== undefined, args.value_regex));
+      return shownConfig(
+        matching(await fileOf(args, context).read(), (each) => keys.search(each) !== undefined, args.value_regex),
+      );
     },
   }),
   defineHost({

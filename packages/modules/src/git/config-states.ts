@@ -62,7 +62,11 @@ export const gitConfigStates: readonly DeclaredStateFunction[] = [
         const apply = async () => {
           await file.set(args.name, wanted);
           const result = isRight((await file.read()).get(key));
-          return { result, comment: `'${shown}' ${result ? 'was set' : 'was set, and still has another value'}`, changes };
+          return {
+            result,
+            comment: `'${shown}' ${result ? 'was set' : 'was set, and still has another value'}`,
+            changes,
+          };
         };
         return { kind: 'change', comment, changes, apply };
       });
@@ -75,7 +79,11 @@ export const gitConfigStates: readonly DeclaredStateFunction[] = [
     refuses: REFUSED_BY_GIT,
     plan(args, context) {
       const keys = new Pattern(`(?i)^(?:${args.name})$`);
-      const pending = { comment: 'Matching keys would be unset', changes: dict({ [maskPasswords(args.name)]: null }), expected: null };
+      const pending = {
+        comment: 'Matching keys would be unset',
+        changes: dict({ [maskPasswords(args.name)]: null }),
+        expected: null,
+      };
       return planWithConfig(args, pending, context, (config, file) => {
         const matches = matching(config, (key) => keys.search(key) !== undefined, args.value_regex);
         if (matches.size === 0) return alreadyRight('No matching keys are set');

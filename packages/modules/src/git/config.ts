@@ -41,14 +41,16 @@ export class ConfigFile {
   async unset(matches: Config): Promise<void> {
     const exactly = (value: string): string => `^${value.replace(/[\\^$.|?*+()[{]/g, '\\$&')}$`;
     for (const [key, values] of matches)
-      for (const value of new Set(values)) await this.#git.run('config', this.#scope, '--unset-all', '--', key, exactly(value));
+      for (const value of new Set(values))
+        await this.#git.run('config', this.#scope, '--unset-all', '--', key, exactly(value));
   }
 }
 
 /** A key as git prints it. Only its middle part has a case. */
 export function canonicalKey(key: string): string {
   const [, section, middle, variable] = /^([\da-z-]+)(\..*)?\.([a-z][\da-z-]*)$/i.exec(key) ?? [];
-  if (section === undefined || variable === undefined) throw new BrineError(`'${maskPasswords(key)}' is not a key such as user.name`);
+  if (section === undefined || variable === undefined)
+    throw new BrineError(`'${maskPasswords(key)}' is not a key such as user.name`);
   return `${section.toLowerCase()}${middle ?? ''}.${variable.toLowerCase()}`;
 }
 
@@ -61,7 +63,9 @@ export function valuesOf({ value, multivar }: Arguments<typeof valueParameters>)
 
 export function matching(config: Config, isKey: (key: string) => boolean, valueRegex: string | undefined): Config {
   const pattern = new Pattern(valueRegex ?? '');
-  const kept = [...config].map(([key, values]) => [key, isKey(key) ? values.filter((value) => pattern.search(value)) : []] as const);
+  const kept = [...config].map(
+    ([key, values]) => [key, isKey(key) ? values.filter((value) => pattern.search(value)) : []] as const,
+  );
   return new Map(kept.filter(([, values]) => values.length > 0));
 }
 
@@ -73,4 +77,3 @@ export function refuseSeveral(matches: Config): void {
 export function shownConfig(config: Config): Dict {
   return new Map([...config].map(([key, values]) => [maskPasswords(key), values.map(maskPasswords)]));
 }
-

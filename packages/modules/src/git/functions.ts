@@ -23,7 +23,9 @@ function defineCommand(name: string, summary: string, operands: Readonly<Record<
     refuses,
     run(args, context) {
       const given = new Map(Object.entries(args));
-      const values = Object.keys(operands).map((key) => given.get(key)).filter((value) => typeof value === 'string');
+      const values = Object.keys(operands)
+        .map((key) => given.get(key))
+        .filter((value) => typeof value === 'string');
       return outputOf(name.replace('_', '-'), values, args, context);
     },
   });
@@ -31,12 +33,22 @@ function defineCommand(name: string, summary: string, operands: Readonly<Record<
 
 /** Salt's report of a fetch. */
 function fetchChanges(before: Refs, after: Refs): Dict {
-  const report = Object.entries({ branches: /^refs\/(remotes\/[^/]+|heads)\/(?!HEAD$)/, tags: /^refs\/tags\/(?!.*\^\{\}$)/ }).flatMap(([kind, prefix]) => {
+  const report = Object.entries({
+    branches: /^refs\/(remotes\/[^/]+|heads)\/(?!HEAD$)/,
+    tags: /^refs\/tags\/(?!.*\^\{\}$)/,
+  }).flatMap(([kind, prefix]) => {
     const moved = [...after].filter(([ref, id]) => prefix.test(ref) && before.get(ref) !== id);
     const entries = moved.map(([ref, id]) => ({ name: ref.replace(prefix, ''), old: before.get(ref), id }));
     const added = entries.filter(({ old }) => !old).map(({ name }) => name);
-    const updated = new Map(entries.filter(({ old }) => old).map(({ name, old, id }) => [name, dict({ old, new: id })]));
-    return [...dict({ [`new ${kind}`]: added.length > 0 ? added : undefined, [`updated ${kind}`]: updated.size > 0 ? updated : undefined })];
+    const updated = new Map(
+      entries.filter(({ old }) => old).map(({ name, old, id }) => [name, dict({ old, new: id })]),
+    );
+    return [
+      ...dict({
+        [`new ${kind}`]: added.length > 0 ? added : undefined,
+        [`updated ${kind}`]: updated.size > 0 ? updated : undefined,
+      }),
+    ];
   });
   return new Map(report);
 }
@@ -46,7 +58,10 @@ export const gitFunctions: readonly HostFunction[] = [
   ...gitConfigFunctions,
   defineCommand('add', 'Stages a path.', { filename: 'The path.' }),
   defineCommand('branch', 'Runs git branch.', { name: 'The branch.' }),
-  defineCommand('diff', 'Returns the difference between two revisions or paths.', { item1: 'The one.', item2: 'The other.' }),
+  defineCommand('diff', 'Returns the difference between two revisions or paths.', {
+    item1: 'The one.',
+    item2: 'The other.',
+  }),
   defineCommand('merge', 'Merges a revision into the branch.', { rev: 'The revision.' }),
   defineCommand('pull', 'Runs git pull.'),
   defineCommand('push', 'Runs git push.', { remote: 'The remote.', ref: 'What to push.' }),
@@ -73,16 +88,27 @@ export const gitFunctions: readonly HostFunction[] = [
   defineHost({
     name: 'git.commit',
     summary: 'Commits what is staged.',
-    parameters: { cwd, message: required(text, 'The message.'), ...withOptions, filename: optional(text, 'The only path to commit.') },
+    parameters: {
+      cwd,
+      message: required(text, 'The message.'),
+      ...withOptions,
+      filename: optional(text, 'The only path to commit.'),
+    },
     refuses,
     run: (args, context) => outputOf('commit', [`--message=${args.message}`, '--', args.filename], args, context),
   }),
   defineHost({
     name: 'git.init',
     summary: 'Makes an empty repository.',
-    parameters: { cwd, bare: optional(flag, 'Whether it has no working tree.', false), ...initParameters, ...withOptions },
+    parameters: {
+      cwd,
+      bare: optional(flag, 'Whether it has no working tree.', false),
+      ...initParameters,
+      ...withOptions,
+    },
     refuses,
-    run: async (args, context) => outputOf('init', [...initOptions(args), '--', await absolutePath(args.cwd)], { ...args, cwd: '/' }, context),
+    run: async (args, context) =>
+      outputOf('init', [...initOptions(args), '--', await absolutePath(args.cwd)], { ...args, cwd: '/' }, context),
   }),
   defineHost({
     name: 'git.clone',
@@ -126,7 +152,13 @@ export const gitFunctions: readonly HostFunction[] = [
   defineHost({
     name: 'git.remote_set',
     summary: "Sets a remote's address, and returns its fetch and push addresses.",
-    parameters: { cwd, url: required(text, 'The address.'), remote: optional(operand, 'The remote.', 'origin'), user, ...credentials },
+    parameters: {
+      cwd,
+      url: required(text, 'The address.'),
+      remote: optional(operand, 'The remote.', 'origin'),
+      user,
+      ...credentials,
+    },
     refuses: [...refuses, 'push_url', 'push_https_user', 'push_https_pass'],
     async run(args, context) {
       const git = new Git(args, context);

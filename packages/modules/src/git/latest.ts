@@ -1,7 +1,15 @@
 import { dict, type Dict } from '@brine/core';
 import { cannot, defineState, type Plan } from '@brine/functions';
 import { planActions } from './actions';
-import { checkoutOf, isRepository, newClone, planClone, unlessReachable, updateSubmodules, type Checkout } from './checkout';
+import {
+  checkoutOf,
+  isRepository,
+  newClone,
+  planClone,
+  unlessReachable,
+  updateSubmodules,
+  type Checkout,
+} from './checkout';
 import { latestParameters, type LatestArguments } from './latest-parameters';
 import { REFUSED_BY_GIT } from './parameters';
 import { branchesAndTags, foreseenCommit, goalOf, localRefs, noSuchRevision, remoteRefs, type Goal } from './refs';
@@ -18,7 +26,12 @@ export const latest = defineState({
     const isBare = args.bare || args.mirror;
     if (isBare && args.rev !== 'HEAD') return cannot('rev cannot be given with bare or mirror');
     const exists = isRepository(checkout.target, isBare);
-    const waiting = await unlessReachable(checkout, args, exists ? dict({ revision: null }) : newClone(checkout), context);
+    const waiting = await unlessReachable(
+      checkout,
+      args,
+      exists ? dict({ revision: null }) : newClone(checkout),
+      context,
+    );
     if (waiting) return waiting;
     if (isBare) return exists ? planBareFetch(checkout, args) : planBareClone(checkout, args);
 
@@ -37,7 +50,12 @@ function planNew(checkout: Checkout, goal: Goal | undefined, args: LatestArgumen
     isCertain: goal.kind !== 'commit' && !submodules,
     finish: () => settle(checkout, goal, args),
   };
-  return planClone(checkout, { options: [`--origin=${remote}`, ...shallow], isForced, cloned: newClone(checkout), sequel });
+  return planClone(checkout, {
+    options: [`--origin=${remote}`, ...shallow],
+    isForced,
+    cloned: newClone(checkout),
+    sequel,
+  });
 }
 
 /** As in Salt, the branch that the clone starts on is moved to the goal, unless another is named. */
@@ -60,14 +78,21 @@ async function planBareClone(checkout: Checkout, { mirror, remote, force_clone }
     return dict({ revision: transition(null, (await git.commitOf('HEAD')) ?? null) });
   };
   const sequel = { foreseen: dict({ revision: transition(null, head) }), isCertain: true, finish };
-  return planClone(checkout, { options: [mirror ? '--mirror' : '--bare'], isForced: force_clone, cloned: newClone(checkout), sequel });
+  return planClone(checkout, {
+    options: [mirror ? '--mirror' : '--bare'],
+    isForced: force_clone,
+    cloned: newClone(checkout),
+    sequel,
+  });
 }
 
 async function planBareFetch(checkout: Checkout, { mirror, remote, force_fetch }: LatestArguments): Promise<Plan> {
   const { look, url } = checkout;
   const patterns = mirror ? ['refs/*'] : ['refs/heads/*', 'refs/tags/*'];
   const [theirs, ours] = [await remoteRefs(look, url, ...patterns), await localRefs(look)];
-  const moved = [...theirs].filter(([ref, object]) => !ref.endsWith('^{}') && ours.get(ref) !== object).map(([ref]) => ref);
+  const moved = [...theirs]
+    .filter(([ref, object]) => !ref.endsWith('^{}') && ours.get(ref) !== object)
+    .map(([ref]) => ref);
   const pointing = pointRemote(await readConfig(look, '--local'), remote, url);
   if (moved.length === 0) return planActions(checkout, [pointing]);
   const refspecs = patterns.map((pattern) => `${mirror || force_fetch ? '+' : ''}${pattern}:${pattern}`);

@@ -36,7 +36,10 @@ export const updatingParameters = {
 export const REFUSED_BY_GIT = ['password', 'output_encoding'];
 
 /** An address as git is to get it. It is checked here, since the refusal of an argument would show its password. */
-export function addressOf(written: string, { https_user, https_pass }: Partial<Arguments<typeof credentials>> = {}): string {
+export function addressOf(
+  written: string,
+  { https_user, https_pass }: Partial<Arguments<typeof credentials>> = {},
+): string {
   if (operand.read(written) === undefined)
     throw new BrineError('the address of a repository cannot be empty, start with a dash or hold a line break');
   if (!https_user && !https_pass) return written;

@@ -10,7 +10,10 @@ const redact_auth = optional(flag, 'Whether to hide the passwords in addresses.'
 
 const STATUS_NAMES: Readonly<Record<string, string>> = { M: 'modified', D: 'deleted', A: 'new', '??': 'untracked' };
 
-async function remotesOf(args: GitSettings & { redact_auth: boolean }, context: HostContext): Promise<Map<string, Dict>> {
+async function remotesOf(
+  args: GitSettings & { redact_auth: boolean },
+  context: HostContext,
+): Promise<Map<string, Dict>> {
   const remotes = new Map<string, Dict>();
   const listing = await new Git(args, context).run('remote', '--verbose');
   for (const [, name = '', url = '', use = ''] of listing.matchAll(/^(\S+)\t(.*) \((fetch|push)\)/gm))
@@ -61,7 +64,8 @@ export const gitQueries: readonly HostFunction[] = [
     summary: 'Lists the branches of a checkout.',
     parameters: { cwd, remote: optional(flag, 'Whether to list those of its remotes instead.', false), user },
     refuses,
-    run: async (args, context) => namesUnder(args.remote ? 'refs/remotes/' : 'refs/heads/', await localRefs(new Git(args, context))),
+    run: async (args, context) =>
+      namesUnder(args.remote ? 'refs/remotes/' : 'refs/heads/', await localRefs(new Git(args, context))),
   }),
   defineQuery({
     name: 'git.list_tags',

@@ -27,7 +27,9 @@ export async function localRefs(git: Git): Promise<Refs> {
 }
 
 export function namesUnder(prefix: string, refs: Refs): string[] {
-  return [...refs.keys()].filter((ref) => ref.startsWith(prefix) && !ref.endsWith('^{}')).map((ref) => ref.slice(prefix.length));
+  return [...refs.keys()]
+    .filter((ref) => ref.startsWith(prefix) && !ref.endsWith('^{}'))
+    .map((ref) => ref.slice(prefix.length));
 }
 
 export function taggedCommit(tag: string, refs: Refs): string | undefined {

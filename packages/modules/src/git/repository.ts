@@ -61,7 +61,9 @@ export class Git {
   async foreseeing<T>(fetchArguments: readonly string[], look: (git: Git) => Promise<T>): Promise<T> {
     const objects = resolve(this.settings.cwd ?? '/', await this.run('rev-parse', '--git-path', 'objects'));
     return this.#inPrivateFolder(async (folder) => {
-      const apart = this.with({ env: { GIT_OBJECT_DIRECTORY: folder, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) } });
+      const apart = this.with({
+        env: { GIT_OBJECT_DIRECTORY: folder, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) },
+      });
       const noUpkeep = ['-c', 'gc.auto=0', '-c', 'maintenance.auto=false'];
       await apart.run(...noUpkeep, 'fetch', '--dry-run', '--no-recurse-submodules', ...fetchArguments);
       return look(apart);
@@ -70,7 +72,13 @@ export class Git {
 
   async #attempt(args: readonly string[], more: Readonly<Record<string, string>>): Promise<Answer> {
     const { cwd = '/', user = this.context.runas } = this.settings;
-    const env = { GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', GIT_EDITOR: 'true', ...this.settings.env, ...more };
+    const env = {
+      GIT_TERMINAL_PROMPT: '0',
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_EDITOR: 'true',
+      ...this.settings.env,
+      ...more,
+    };
     const answer = await attempt('git', args, this.context, { cwd, runas: user, env });
     const stderr = args.reduce((said, arg) => said.replaceAll(arg, () => maskPasswords(arg)), answer.stderr);
     return { ...answer, stderr: maskPasswords(stderr) };
@@ -96,7 +104,9 @@ export class Git {
 }
 
 export function failureOf(answer: Answer): BrineError {
-  const hint = /^From .*rejected.*non-fast-forward\)/ms.test(answer.stderr) ? '\nThat branch was rewritten; force_fetch accepts that.' : '';
+  const hint = /^From .*rejected.*non-fast-forward\)/ms.test(answer.stderr)
+    ? '\nThat branch was rewritten; force_fetch accepts that.'
+    : '';
   return new BrineError(maskPasswords(describeFailure('git', answer)) + hint);
 }
 

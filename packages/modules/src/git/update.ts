@@ -22,16 +22,21 @@ export async function planUpdate(
   const local = { ...(await standingOf(look)), refs: await localRefs(look) };
   const config = await readConfig(look, '--local');
   const pointing = pointRemote(config, args.remote, url);
-  if (!goal) return local.head ? cannot('The repository is empty, and the checkout is not') : planActions(checkout, [pointing]);
+  if (!goal)
+    return local.head ? cannot('The repository is empty, and the checkout is not') : planActions(checkout, [pointing]);
   const isTagMoved = goal.kind === 'tag' && (taggedCommit(goal.rev, local.refs) ?? goal.commit) !== goal.commit;
-  if (isTagMoved && !args.force_reset) return cannot(`The tag ${goal.rev} has moved in the repository; force_reset follows it`);
+  if (isTagMoved && !args.force_reset)
+    return cannot(`The tag ${goal.rev} has moved in the repository; force_reset follows it`);
 
   const known = local.head?.startsWith(goal.commit) ? local.head : await look.commitOf(goal.commit);
   const { added, deleted } = tagChanges(local.refs, refs, args);
-  const isFetchDue = known === undefined || added.length > 0 || isTagMoved || (known !== local.head && goal.kind !== 'commit');
+  const isFetchDue =
+    known === undefined || added.length > 0 || isTagMoved || (known !== local.head && goal.kind !== 'commit');
   const refspecs = refspecsFor(goal, args);
   const findMoves = (git: Git): Promise<Action[]> => movesTo(goal, { local, known }, args, git);
-  const moves = await (isFetchDue ? look.foreseeing(['--no-tags', '--', url, ...refspecs], findMoves) : findMoves(look));
+  const moves = await (isFetchDue
+    ? look.foreseeing(['--no-tags', '--', url, ...refspecs], findMoves)
+    : findMoves(look));
   const isOnlyFetched = (known === undefined || isTagMoved) && moves.length === 0;
   const fetching: Action = {
     changes: dict({ new_tags: added.length > 0 ? added : undefined, fetched: isOnlyFetched ? goal.commit : undefined }),
@@ -44,7 +49,10 @@ export async function planUpdate(
     isFetchDue && fetching,
     ...moves,
     (args.update_head || moves.length > 0) && trackUpstream(config, args.branch ?? local.branch, goal, args.remote),
-    isSubmoduleDue && { changes: dict({ submodules: moves.length === 0 ? 'updated' : undefined }), perform: updateSubmodules },
+    isSubmoduleDue && {
+      changes: dict({ submodules: moves.length === 0 ? 'updated' : undefined }),
+      perform: updateSubmodules,
+    },
   ];
   return planActions(checkout, actions, !isSubmoduleDue);
 }
@@ -83,7 +91,9 @@ async function movesTo(
   const isForward = base === null || (await look.attempt('merge-base', '--is-ancestor', base, commit)).status === 0;
   const isForced = !isForward || (local.isDirty && !isSwitch);
   if (isForced && !force_reset) {
-    const loss = isForward ? 'has uncommitted changes' : `has commits that ${goal.rev} lacks, so this is not a fast-forward`;
+    const loss = isForward
+      ? 'has uncommitted changes'
+      : `has commits that ${goal.rev} lacks, so this is not a fast-forward`;
     throw new BrineError(`The checkout ${loss}; force_reset discards them`);
   }
   const changes = dict({
@@ -92,7 +102,8 @@ async function movesTo(
     revision: transition(local.head, commit),
   });
   const perform = async (git: Git): Promise<void> => {
-    if (isSwitch) await git.run('checkout', '--quiet', ...(force_checkout ? ['--force'] : []), '-B', branch, commit, '--');
+    if (isSwitch)
+      await git.run('checkout', '--quiet', ...(force_checkout ? ['--force'] : []), '-B', branch, commit, '--');
     else await git.run(...(isForced ? ['reset', '--hard', commit, '--'] : ['merge', '--ff-only', commit]));
     const { head } = await standingOf(git);
     if (head !== commit) throw new BrineError(`The checkout is at ${head ?? 'no commit'}, and not at ${commit}`);
@@ -113,7 +124,8 @@ function refspecsFor({ kind, rev }: Goal, args: LatestArguments): string[] {
 }
 
 function tagChanges(ours: Refs, theirs: Refs, args: LatestArguments): { added: string[]; deleted: string[] } {
-  const lacking = (refs: Refs, other: Refs) => namesUnder('refs/tags/', other).filter((tag) => !refs.has(`refs/tags/${tag}`));
+  const lacking = (refs: Refs, other: Refs) =>
+    namesUnder('refs/tags/', other).filter((tag) => !refs.has(`refs/tags/${tag}`));
   const followsTags = args.fetch_tags && args.depth === undefined;
   return {
     added: followsTags ? lacking(ours, theirs).filter(compileGlob(args.refspec_tag)) : [],

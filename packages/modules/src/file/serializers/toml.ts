@@ -1,4 +1,16 @@
-import { BrineError, describeError, float, int, isDict, isFloat, isInt, isList, numericValue, str, type Value } from '@brine/core';
+import {
+  BrineError,
+  describeError,
+  float,
+  int,
+  isDict,
+  isFloat,
+  isInt,
+  isList,
+  numericValue,
+  str,
+  type Value,
+} from '@brine/core';
 import { parse, stringify, TomlError, type TomlValue } from 'smol-toml';
 
 export function dumpToml(data: Value): string {
