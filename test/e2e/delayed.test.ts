@@ -177,7 +177,7 @@ describe('a callback', () => {
     const calls = [{ fun: 'state.sls_id', args: [], kwargs: new Map() }];
     const register = () => channel.request(fromMinion.register, { calls, user: 'root' });
     const jid = await register();
-    const common = { jid, ticket: 1, functions: [], wantsLog: false };
+    const common = { jid, ticket: 1, functions: '', wantsLog: false };
     const request = { source: { kind: 'sls', names: ['played'] }, onlyId: 'wanted', goal: 'catalog', test: false };
     const { scope } = await channel.request(fromMinion.compile, { ...common, request });
 

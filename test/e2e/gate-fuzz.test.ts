@@ -17,7 +17,7 @@ jest.mock('zeromq', () => {
 
 const jid = '20260101000000000000';
 const call = { fun: 'test.ping', args: [], kwargs: {} };
-const ofCompile = { jid, ticket: 1, functions: [], wantsLog: false };
+const ofCompile = { jid, ticket: 1, functions: '', wantsLog: false };
 const callback = { scope: 'a', caller: 'b', entry: 0, call: 0, prevRet: {}, grains: {}, pillar: {} };
 
 /** A sound body for each message of the table. */

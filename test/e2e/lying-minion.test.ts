@@ -136,7 +136,7 @@ describe('a minion cannot', () => {
       answer(fromMaster.hostCall, () => new Promise(() => hostCalls++)),
     );
     const request = { source: { kind: 'sls', names: ['asks'] }, goal: 'catalog', test: false };
-    const body = { jid: '0'.repeat(20), ticket: 1, functions: ['cmd.run'], wantsLog: false, request };
+    const body = { jid: '0'.repeat(20), ticket: 1, functions: 'cmd.run', wantsLog: false, request };
     const compiles = Array.from({ length: 65 }, () => channel.request(fromMinion.compile, body).catch(String));
     expect(await compiles.at(-1)).toContain('this minion already has 64 compiles under way');
     await waitFor('all to wait for the minion', () => hostCalls === 64);

@@ -58,7 +58,7 @@ describe('a pool of one process, with small limits', () => {
   async function compile(name, askMinion) {
     const request = { source: { kind: 'sls', names: [name] }, goal: 'catalog', test: false };
     const task = compileTask(
-      { facts, request, pillar: dict(), functions: ['cmd.run'], wantsLog: false, secrets: [] },
+      { facts, request, pillar: dict(), functions: 'cmd.run', wantsLog: false, secrets: [] },
       askMinion,
     );
     try {

@@ -11,7 +11,6 @@ const BYTES_AN_ENTRY = 100;
 export class Commons {
   readonly #texts = new Map<string, string>();
   readonly #values = new Map<string, Value>();
-  readonly #lists = new Map<string, string[]>();
   #bytes = 0;
 
   mapping(mapping: Dict): Dict {
@@ -20,25 +19,25 @@ export class Commons {
     return shared;
   }
 
-  names(names: string[]): string[] {
-    return this.#byContents(this.#lists, names);
+  text(text: string): string {
+    return this.#texts.get(text) ?? this.#keep(this.#texts, text, text, text.length);
   }
 
   #value(value: Value): Value {
-    if (typeof value === 'string') return this.#texts.get(value) ?? this.#keep(this.#texts, value, value, value.length);
-    return typeof value === 'object' && value !== null ? this.#byContents(this.#values, value) : value;
+    if (typeof value === 'string') return this.text(value);
+    return typeof value === 'object' && value !== null ? this.#byContents(value) : value;
   }
 
-  #byContents<T>(table: Map<string, T>, value: T): T {
+  #byContents(value: Value): Value {
     const bytes = encode(value);
     const digest = createHash('sha256').update(bytes).digest('base64');
-    return table.get(digest) ?? this.#keep(table, digest, value, bytes.length);
+    return this.#values.get(digest) ?? this.#keep(this.#values, digest, value, bytes.length);
   }
 
   /** Starting afresh costs only one more copy of each common value. */
   #keep<T>(table: Map<string, T>, key: string, value: T, bytes: number): T {
     if (this.#bytes > MOST_BYTES) {
-      for (const each of [this.#texts, this.#values, this.#lists]) each.clear();
+      for (const each of [this.#texts, this.#values]) each.clear();
       this.#bytes = 0;
     }
     this.#bytes += BYTES_AN_ENTRY + bytes;

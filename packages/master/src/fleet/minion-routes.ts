@@ -36,7 +36,7 @@ export function minionRoutes(services: MinionServices): Routes<Session> {
       session.allowance.rendering(() => compiles.pillar(session, request)),
     ),
     answer(fromMinion.compile, (body, session) => {
-      body.functions = commons.names(body.functions);
+      body.functions = commons.text(body.functions);
       return session.allowance.rendering(() => compiles.states(session, body));
     }),
     answer(fromMinion.compileDelayed, (body, session) =>

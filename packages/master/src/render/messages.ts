@@ -13,7 +13,7 @@ const attempt = z.int();
 const facts = struct({ id: z.string(), grains: dictSchema, opts: dictSchema });
 const secrets = z.array(z.string());
 
-const ofCompile = { attempt, facts, functions: z.array(z.string()), wantsLog: z.boolean(), secrets };
+const ofCompile = { attempt, facts, functions: z.string(), wantsLog: z.boolean(), secrets };
 
 export const scopeSchema = struct({ targets: z.array(z.nullable(z.string())), record: bytesSchema });
 

@@ -48,6 +48,7 @@ class RenderService {
   readonly #blame = new Blame((suspect) => this.#channel.notify(fromRenderer.working, suspect));
   readonly #transforms: RenderTransforms;
   readonly #reactions: ReactionRenderer;
+  #lastFunctions = { text: '', names: new Set<string>() };
   readonly #hostFunctions = new Registry(hostFunctions);
   readonly #ownHosts = new Map<number, FunctionCaller>();
 
@@ -116,7 +117,7 @@ class RenderService {
   }
 
   async #compileWith(
-    { attempt, functions, wantsLog }: { attempt: number; functions: string[]; wantsLog: boolean },
+    { attempt, functions, wantsLog }: { attempt: number; functions: string; wantsLog: boolean },
     compile: (host: CompileHost, log: Logger | undefined) => Promise<Compiled>,
   ): Promise<EncodedCompile> {
     await this.#takeTurn(attempt);
@@ -126,10 +127,16 @@ class RenderService {
       if ((room -= line.message.length) >= 0) log.push(line);
     };
     const { scope, ...result } = await compile(
-      { functions: this.#hostVia(attempt, new Set(functions)), transforms: this.#transforms.runnerFor(attempt) },
+      { functions: this.#hostVia(attempt, this.#namesIn(functions)), transforms: this.#transforms.runnerFor(attempt) },
       wantsLog ? loggerTo(keep, true) : undefined,
     );
     return { result: encode(result), scope: scope && { ...scope, targets: [...scope.targets] }, log };
+  }
+
+  /** Most minions have the same functions. */
+  #namesIn(text: string): Set<string> {
+    if (text !== this.#lastFunctions.text) this.#lastFunctions = { text, names: new Set(text.split('\n')) };
+    return this.#lastFunctions.names;
   }
 
   /** Slow grains are asked for as a host call is made, and the master sends that call to the minion. */

@@ -110,7 +110,12 @@ export class RemoteUpstream implements Upstream {
         replay(call, async () => (host ??= hostFor(pillar ?? dict())).call(call)),
       );
       try {
-        const fields = { jid, ticket, functions: hostFunctions, wantsLog: this.#log.isLevelEnabled('debug') };
+        const fields = {
+          jid,
+          ticket,
+          functions: hostFunctions.join('\n'),
+          wantsLog: this.#log.isLevelEnabled('debug'),
+        };
         const { result, log, ...rest } = await unlessAborted(signal, send(channel, fields));
         for (const { level, message } of log) this.#log[level](message);
         return { ...rest, result: decodeAs(compileResultSchema, result) };

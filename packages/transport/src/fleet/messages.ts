@@ -52,8 +52,8 @@ const ofCompile = {
   jid: jidSchema,
   /** Names the compile in its host calls. */
   ticket: count,
-  /** The host functions that the minion has. */
-  functions: z.array(z.string()),
+  /** The host functions that the minion has, a line each. As a list, its hundreds of items cost more than a small compile. */
+  functions: z.string(),
   /** Asks for what the compile logs, the rendered text included. */
   wantsLog: z.boolean(),
 };
