@@ -23,14 +23,16 @@ export class TrialJob {
     this.waits = dice.below(5) === 0;
     const isStateRun = dice.below(5) === 0;
     this.steps = (isStateRun ? ['a', 'b'] : ['a']).map((letter) => this.name + letter);
+    // $PPID would not do: a minion may be killed before its command's shell has begun.
     const commands = this.steps.map(
-      (step) => `echo ${step} $PPID >> ${rig.fleet.path(LEDGER)}; sleep ${dice.pick([0, 0.05, 0.3])}; echo ${step}`,
+      (step) =>
+        `echo ${step} {{ grains.pid }} >> ${rig.fleet.path(LEDGER)}; sleep ${dice.pick([0, 0.05, 0.3])}; echo ${step}`,
     );
     this.order = {
       target,
       call: isStateRun
         ? callOf('state.apply', ['steps'], { pillar: dict({ commands }), queue: true })
-        : callOf('cmd.run', commands),
+        : callOf('cmd.run', commands, { template: 'jinja' }),
       user: this.name,
       timeoutSeconds: dice.pick([1, 1, 5]),
       whenOnlineSeconds: this.waits ? 3600 : undefined,
@@ -44,4 +46,5 @@ export const STEPS_SLS = `{% for command in pillar.commands %}
 step{{ loop.index }}:
   cmd.run:
     - name: {{ command | json }}
+    - template: jinja
 {% endfor %}`;
