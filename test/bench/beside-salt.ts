@@ -44,12 +44,7 @@ export async function besideSalt(): Promise<Row[] | string> {
       await saltOverBrine('test.ping, 1 minion', 11, fleets, ping, { atLeast: 8 }),
       memoryRow('Idle minion', await idleMemory(fleets, MINION), 3),
     ];
-    const first = (fleet: Fleet): Timed => ({
-      prepare: () => startAfresh(fleet),
-      run: () => fleet.salt(MINION, ...APPLY),
-      isRight: (stdout) => isRight(stdout) && !stdout.includes('"changes": {}'),
-    });
-    rows.push(await saltOverBrine('1,000 states, first run, nothing cached', 3, fleets, first, { atLeast: 8 }));
+    for (const fleet of fleets) await fleet.salt(MINION, ...APPLY);
     const remote = (fleet: Fleet): Timed => ({ run: () => fleet.salt(MINION, ...APPLY), isRight: again });
     rows.push(await saltOverBrine('1,000 states, no change, through a master', 7, fleets, remote, { atLeast: 20 }));
     for (const fleet of fleets) await fleet.saltCall('local', ...APPLY);
@@ -57,6 +52,18 @@ export async function besideSalt(): Promise<Row[] | string> {
     rows.push(await saltOverBrine('1,000 states, no change, masterless', 7, fleets, local, { atLeast: 12 }));
     return rows;
   });
+}
+
+export async function firstRun(): Promise<Row[] | string> {
+  if (saltCommands === undefined) return NO_SALT;
+  const first = (fleet: Fleet): Timed => ({
+    prepare: () => startAfresh(fleet),
+    run: () => fleet.salt(MINION, ...APPLY),
+    isRight: (stdout) => allSucceeded(SITES * STATES_A_SITE)(stdout) && !stdout.includes('"changes": {}'),
+  });
+  return withBothFleets({ files: sitesTree(SITES) }, async (...fleets) => [
+    await saltOverBrine('1,000 states, first run, nothing cached', 3, fleets, first, { atLeast: 8 }),
+  ]);
 }
 
 /** New daemons, and a minion with no files and no cache. */

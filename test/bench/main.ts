@@ -2,7 +2,7 @@
 import os from 'node:os';
 import { accounts } from './accounts';
 import { age } from './age';
-import { besideSalt, formula, twentyMinions } from './beside-salt';
+import { besideSalt, firstRun, formula, twentyMinions } from './beside-salt';
 import { delayed } from './delayed';
 import { distance } from './distance';
 import { growth } from './growth';
@@ -33,6 +33,7 @@ const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
   ['reactor', reactor],
   ['processes', processes],
   ['beside-salt', besideSalt],
+  ['first-run', firstRun],
   ['twenty-minions', twentyMinions],
   ['other-tools', otherTools],
   ['formula', formula],
