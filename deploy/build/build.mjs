@@ -1,4 +1,5 @@
-// Usage: build.mjs [FOLDER]. Writes the commands to FOLDER/bin (dist/bin by default), each with its own bundle.
+// Usage: build.mjs [FOLDER [--packaged]]. Writes the commands to FOLDER/bin (dist/bin by default), each with its own
+// bundle. The packages' edition runs on FOLDER/node, which `npm run package` puts there, and reads /etc/brine.
 import fs from 'node:fs';
 import path from 'node:path';
 import v8 from 'node:v8';
@@ -25,6 +26,7 @@ const DAEMON_STARTS = new Map([
 ]);
 const commands = Object.keys(manifest.bin);
 const folder = path.resolve(process.argv[2] ?? path.join(checkout, 'dist'));
+const isPackaged = process.argv[3] === '--packaged';
 const [bin, lib] = [path.join(folder, 'bin'), path.join(folder, 'lib')];
 
 /** Too large to load whole: these get the bytecode of their top level, and of what a rehearsal runs. */
@@ -39,10 +41,20 @@ function saveBytecode(file) {
   fs.writeFileSync(`${file}.bytecode`, script.createCachedData());
 }
 
+/**
+ * With links resolved, a process keeps to the release that it started from, whatever an upgrade makes current.
+ * @param {string} start
+ */
+function onOwnNode(start) {
+  const run = start.replace('exec node', 'exec "${1%/*/*}/node"');
+  return `#!/bin/sh\n':' //; set -- "$(command -p readlink -f -- "$0")" "$@"; ${run} "$@"`;
+}
+
 const { outputFiles, metafile } = await build({
   ...bundleOptions,
   entryPoints: [...commands, ...CHILDREN].map((name) => `packages/cli/src/bin/${name}.ts`),
   outdir: lib,
+  define: { 'process.env.BRINE_EDITION': JSON.stringify(isPackaged ? 'packaged' : 'plain') },
   write: false,
   metafile: true,
   banner: { js: '(function (require, __dirname, importModule) {' },
@@ -65,7 +77,7 @@ for (const name of commands) {
   const start = DAEMON_STARTS.get(name);
   // A daemon's is both shell and JavaScript.
   const shebang = start ? `#!/bin/sh\n':' //; ${start} "$0" "$@"` : '#!/usr/bin/env node';
-  const starter = `${shebang}\nrequire('../lib/launch.cjs').launch('${name}');\n`;
+  const starter = `${isPackaged ? onOwnNode(start ?? 'exec node') : shebang}\nrequire('../lib/launch.cjs').launch('${name}');\n`;
   fs.writeFileSync(path.join(bin, name), starter, { mode: 0o755 });
 }
 for (const name of CHILDREN) fs.writeFileSync(path.join(lib, name), `require('./launch.cjs').launch('${name}');\n`);

@@ -1,6 +1,6 @@
 import { userInfo } from 'node:os';
 import { DEFAULT_CONFIG_DIR } from '@brine/config';
-import { BRINE_VERSION, describeError, errorCode, SALT_RELEASE } from '@brine/core';
+import { BRINE_VERSION, commandName, describeError, errorCode, SALT_RELEASE } from '@brine/core';
 import { printable } from '@brine/output';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 
@@ -20,7 +20,7 @@ export interface CommonFlags {
 
 /** A command with the flags that all of Salt's have. */
 export function newCommand(name: string, description: string): Command {
-  return new Command(name)
+  return new Command(commandName(name))
     .description(description)
     .version(`${name} ${SALT_RELEASE.text} (Brine ${BRINE_VERSION})`, '--version')
     .addOption(

@@ -1,4 +1,4 @@
-import { BrineError, str, type Call } from '@brine/core';
+import { BrineError, commandName, str, type Call } from '@brine/core';
 import { ConnectionLostError, fromOperator, hear, routes, toOperator, type Channel } from '@brine/transport';
 import { complain, EXIT, operatorName } from './command';
 import { INTERRUPTED, stopOnInterrupt } from './interruption';
@@ -11,9 +11,9 @@ export function isOrchestration(fun: string): boolean {
 /** Has the master run an orchestration in this process's environment, and follows it. */
 export async function orchestrate(master: Channel, call: Call, printer: Printer): Promise<number> {
   const { progress } = printer;
-  let lookUp = 'salt-run jobs.list_jobs';
+  let lookUp = `${commandName('salt-run')} jobs.list_jobs`;
   const heard = routes<null>(
-    hear(toOperator.started, (jid) => (lookUp = `salt-run jobs.list_job ${jid}`)),
+    hear(toOperator.started, (jid) => (lookUp = `${commandName('salt-run')} jobs.list_job ${jid}`)),
     hear(toOperator.progress, (line) => progress?.update(line.minion, line)),
     hear(toOperator.progressEnded, (line) => progress?.finish(line)),
   );

@@ -4,6 +4,7 @@ import { checkSettings } from './check-settings';
 import { flag, numeric, text } from './kinds';
 import { outputShape, type OutputSettings } from './output-settings';
 import { underRoot } from './paths';
+import { defaultPaths } from './places';
 import { readWrittenConfig } from './written-config';
 
 export interface ClientSettings extends OutputSettings {
@@ -19,7 +20,7 @@ export interface ClientSettings extends OutputSettings {
 export function clientShape() {
   return {
     root_dir: text('/'),
-    sock_dir: text('/var/run/salt/master'),
+    sock_dir: text(defaultPaths('master').sock_dir),
     timeout: numeric(z.number().check(z.gte(0)), 5),
     failhard: flag(false),
     batch_safe_limit: numeric(z.int().check(z.gte(0)), 0),

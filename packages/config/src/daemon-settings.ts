@@ -7,9 +7,10 @@ import { flag, optionalText, port, text } from './kinds';
 import { logLevelNamed, SALT_LOG_LEVELS } from './log-levels';
 import { outputShape } from './output-settings';
 import { underRoot } from './paths';
+import { DEFAULT_PORTS, defaultPaths, type Role } from './places';
 import { isSyslogAddress, type ConfigReport } from './review';
 import { treeSettingsShape } from './tree-settings';
-import type { Role, WrittenConfig } from './written-config';
+import type { WrittenConfig } from './written-config';
 
 export interface LoadedConfig<Settings> {
   readonly settings: Settings;
@@ -20,6 +21,7 @@ export interface LoadedConfig<Settings> {
 
 /** The settings that the master and the minion share. */
 export function daemonShape(role: Role) {
+  const paths = defaultPaths(role);
   return {
     ...treeSettingsShape,
     ...outputShape(),
@@ -27,17 +29,17 @@ export function daemonShape(role: Role) {
     ext_pillar: z.catch(treeSettingsShape.ext_pillar, () => []),
     environment: treeSettingsShape.saltenv,
     root_dir: text('/'),
-    pki_dir: text(`/etc/salt/pki/${role}`),
-    cachedir: text(`/var/cache/salt/${role}`),
-    sock_dir: text(`/var/run/salt/${role}`),
-    pidfile: text(`/var/run/salt-${role}.pid`),
+    pki_dir: text(paths.pki_dir),
+    cachedir: text(paths.cachedir),
+    sock_dir: text(paths.sock_dir),
+    pidfile: text(paths.pidfile),
     user: optionalText(),
     ipv6: flag(false),
-    publish_port: port(4505),
+    publish_port: port(DEFAULT_PORTS.publish),
     failhard: flag(false),
     schedule: judgedLater(),
     pillar_raise_on_missing: flag(false),
-    log_file: text(defaultLogFile(role)),
+    log_file: text(paths.log_file),
     log_level: z._default(logLevel(), 'warn'),
     log_level_logfile: z.optional(logLevel()),
   };
@@ -65,7 +67,7 @@ export function derivedSettings(checked: CheckedSettings, config: WrittenConfig)
     cachedir: underRoot(root, checked.cachedir),
     sock_dir: underRoot(root, checked.sock_dir),
     pidfile: underRoot(root, checked.pidfile),
-    log_file: underRoot(root, isSyslogAddress(checked.log_file) ? defaultLogFile(role) : checked.log_file),
+    log_file: underRoot(root, isSyslogAddress(checked.log_file) ? defaultPaths(role).log_file : checked.log_file),
     log_level_logfile: checked.log_level_logfile ?? checked.log_level,
   };
 }
@@ -82,10 +84,6 @@ export function daemonOpts({ role, values }: WrittenConfig, settings: DaemonSett
     ...dict({ schedule: scheduleAsMapping(settings.schedule) }),
     ...own,
   ]);
-}
-
-function defaultLogFile(role: Role): string {
-  return `/var/log/salt/${role}`;
 }
 
 function logLevel() {

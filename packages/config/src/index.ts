@@ -11,7 +11,7 @@ export { minionIdSchema } from './minion-id-schema';
 export type { OutputSettings } from './output-settings';
 export type { ConfigReport } from './review';
 export { treeSettingsShape, type TreeSettings } from './tree-settings';
-export { DEFAULT_CONFIG_DIR } from './written-config';
+export { DEFAULT_CONFIG_DIR } from './places';
 export { treeSettingsFrom } from './tree-settings-from';
 export type { NaclConfig } from './secret-settings';
 export { masterAsMinion, masterId } from './master-as-minion';

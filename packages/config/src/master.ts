@@ -7,6 +7,7 @@ import { clientShape } from './client';
 import { daemonOpts, daemonShape, derivedSettings, type DaemonSettings, type LoadedConfig } from './daemon-settings';
 import { filledText, flag, numeric, port } from './kinds';
 import { identityShape } from './minion-id';
+import { DEFAULT_PORTS } from './places';
 import { reviewSettings } from './review';
 import { readWrittenConfig } from './written-config';
 
@@ -45,7 +46,7 @@ export function masterShape() {
     ...clientShape(),
     id: identityShape().id,
     interface: z.optional(filledText()),
-    ret_port: port(4506),
+    ret_port: port(DEFAULT_PORTS.ret),
     auto_accept: flag(false),
     keep_jobs: numeric(z.number().check(z.gte(0)), KEEP_JOBS_HOURS),
     keep_jobs_seconds: numeric(z.number().check(z.gte(0)), KEEP_JOBS_SECONDS),

@@ -8,7 +8,7 @@ import { fileError, readText } from './config-file';
 import { flag, optionalText } from './kinds';
 import { minionIdSchema } from './minion-id-schema';
 import { underRoot } from './paths';
-import { DEFAULT_CONFIG_DIR } from './written-config';
+import { DEFAULT_CONFIG_DIR } from './places';
 
 export function identityShape() {
   return {

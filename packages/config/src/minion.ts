@@ -8,6 +8,7 @@ import { daemonOpts, daemonShape, derivedSettings, type DaemonSettings, type Loa
 import { flag, numeric, optionalText, port } from './kinds';
 import { masterAddressSchema } from './master-address';
 import { chooseIdentity, identityShape, type Identity } from './minion-id';
+import { DEFAULT_PORTS } from './places';
 import { reviewSettings } from './review';
 import { readWrittenConfig } from './written-config';
 
@@ -47,7 +48,7 @@ export function minionShape() {
     ...identityShape(),
     ...startupShape(),
     master: masterAddressSchema(),
-    master_port: port(4506),
+    master_port: port(DEFAULT_PORTS.ret),
     master_finger: optionalText(),
     grains: z.optional(dictSchema),
     file_client: z._default(z.enum(['remote', 'local']), 'remote'),

@@ -1,7 +1,8 @@
 import { didYouMean, isGlob, isList, isTruthy, matchesGlob, str, type Dict, type Value } from '@brine/core';
+import type { Role } from './places';
 import { IDLE_VALUES, SETTING_GROUPS, type SettingGroup } from './table';
 import { treeSettingsShape } from './tree-settings';
-import { located, placeOfSetting, type Role, type WrittenConfig } from './written-config';
+import { located, placeOfSetting, type WrittenConfig } from './written-config';
 
 export interface ConfigReport {
   readonly warnings: string[];

@@ -4,12 +4,9 @@ import { BrineError, describePlace, equals, errorCode, isDict, isList, isTruthy,
 import type { Dict, Place, Value } from '@brine/core';
 import { fileError, readConfigFile, type ConfigFile } from './config-file';
 import { findFiles } from './find-files';
-
-export const DEFAULT_CONFIG_DIR = '/etc/salt';
+import { DEFAULT_CONFIG_DIR, type Role } from './places';
 
 const DEEPEST_INCLUDE = 16;
-
-export type Role = 'master' | 'minion';
 
 /** What one daemon's files say, merged but not yet checked. */
 export interface WrittenConfig {

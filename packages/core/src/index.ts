@@ -27,6 +27,7 @@ export { placeSchema, struct, tagged, valueSchema } from './values/schemas';
 export { stepInto, traverse } from './values/traverse';
 export { deepCopy, dict, float, int, Opaque, tuple, Tuple, WholeFloat, type Dict, type Value } from './values/value';
 export { isBytes, isDict, isFloat, isInt, isList, isTruthy, numericValue, typeName } from './values/value';
+export { commandName, IS_PACKAGED, packagedName } from './edition';
 export { BRINE_VERSION, SALT_RELEASE } from './version';
 export { describeAbsence, endingSchema, jidSchema, OUTCOMES, partialReturn, type Ending, type JobOutcome } from './job';
 export { createLogger } from './pino-logger';

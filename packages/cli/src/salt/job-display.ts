@@ -1,4 +1,12 @@
-import { compareText, describeAbsence, OUTCOMES, type Ending, type JobOutcome, type Value } from '@brine/core';
+import {
+  commandName,
+  compareText,
+  describeAbsence,
+  OUTCOMES,
+  type Ending,
+  type JobOutcome,
+  type Value,
+} from '@brine/core';
 import { complain, EXIT } from '../command';
 import type { Printer } from '../printer';
 import type { SaltFlags } from './flags';
@@ -47,7 +55,7 @@ export class JobDisplay {
   }
 
   get lookupCommand(): string {
-    return `salt-run jobs.lookup_jid ${this.jid ?? ''}`;
+    return `${commandName('salt-run')} jobs.lookup_jid ${this.jid ?? ''}`;
   }
 
   /** Prints what `--static` has held back. */

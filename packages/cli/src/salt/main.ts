@@ -1,5 +1,5 @@
 import { loadClientConfig } from '@brine/config';
-import { BrineError, type Call } from '@brine/core';
+import { BrineError, commandName, type Call } from '@brine/core';
 import { ConnectionLostError, connectToMaster, fromOperator, hear, routes, toOperator } from '@brine/transport';
 import type { Channel, Publication, Route, Selection } from '@brine/transport';
 import { parseCalls } from '../calls';
@@ -83,7 +83,7 @@ export async function publish(
     display.flush();
     const aftermath =
       display.jid === undefined
-        ? 'The job may have started: see salt-run jobs.list_jobs'
+        ? `The job may have started: see ${commandName('salt-run')} jobs.list_jobs`
         : `${isStoppable ? BATCH_LEFT : 'The job goes on, and its returns are kept'}: ${display.lookupCommand}`;
     if (error.message !== INTERRUPTED) throw new BrineError(`lost the master: ${error.message}. ${aftermath}`);
     complain(`\n${aftermath}`);

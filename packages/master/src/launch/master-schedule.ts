@@ -1,4 +1,4 @@
-import { BrineError, describeStarter, dict, str } from '@brine/core';
+import { BrineError, commandName, describeStarter, dict, str } from '@brine/core';
 import { Diary, loadSchedule, Scheduler, type ScheduledJob } from '@brine/schedule';
 import type { MasterParts } from '../runners/context';
 
@@ -7,7 +7,8 @@ export function startSchedule({ settings, launcher, log }: MasterParts, user: st
   const run = async ({ name: schedule, call, metadata }: ScheduledJob): Promise<void> => {
     const initiator = { user, startedBy: describeStarter({ schedule }), notes: dict({ schedule, metadata }) };
     const { retcode, jid = '', isError, value } = await launcher.runner(call, initiator);
-    if (retcode !== 0) throw new BrineError(isError ? str(value) : `see salt-run jobs.lookup_jid ${jid}`);
+    if (retcode !== 0)
+      throw new BrineError(isError ? str(value) : `see ${commandName('salt-run')} jobs.lookup_jid ${jid}`);
   };
   const { jobs, faults } = loadSchedule(settings.schedule, { checkFunction: (fun) => launcher.assertRunner(fun) });
   for (const fault of faults) log.error(fault);

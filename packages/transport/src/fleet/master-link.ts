@@ -1,6 +1,6 @@
 import { lookup } from 'node:dns/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BrineError, describeError, unlessAborted, within, type Logger } from '@brine/core';
+import { BrineError, commandName, describeError, unlessAborted, within, type Logger } from '@brine/core';
 import { ConnectionLostError, type Channel } from '../channel/channel';
 import type { Request } from '../channel/message';
 import { fingerprint, type KeyPair } from '../keys/key-pair';
@@ -164,7 +164,7 @@ export class MasterLink {
       pending: `the master has not yet accepted the key of ${id}, whose fingerprint is ${fingerprint(keys.publicKey)}`,
       rejected: `the master has rejected the key of ${id}`,
       deleted: `the master has deleted the key of ${id}`,
-      denied: `the master knows another key for ${id}; if this host replaces that one, delete its key with salt-key -d`,
+      denied: `the master knows another key for ${id}; if this host replaces that one, delete its key with ${commandName('salt-key')} -d`,
     }[verdict];
   }
 }
