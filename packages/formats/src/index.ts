@@ -1,6 +1,6 @@
 export { parseArgument, parseArguments } from './arguments';
 export { dumpJson, type JsonOptions } from './json/dump';
-export { parseJson } from './json/parse';
+export { parseJson, parseJsonSequence } from './json/parse';
 export { LIMITS } from './limits';
 export { decodeText, placeAt, TextError } from './text';
 export { dumpYaml, type YamlOptions } from './yaml/dump';

@@ -1,4 +1,5 @@
 export { KeyDesk } from './keys/key-desk';
+export { planImport, type VouchedKey } from './keys/key-import';
 export { idsOf, KEY_SECTIONS, keysBySection, matchesKeyGlobs } from './keys/sections';
 export { startMaster, type MasterSetup } from './master';
 export { loadRules } from './reactor/rules';

@@ -32,6 +32,7 @@ export function operatorRoutes(services: MasterParts): Routes<Channel> {
     ),
     answer(fromOperator.listKeys, () => services.store.keys()),
     answer(fromOperator.changeKeys, (change) => services.admission.change(change)),
+    answer(fromOperator.importKeys, (keys) => services.admission.import(keys)),
     answer(fromOperator.listen, (tagGlob, client) => relayEvents(services.events, tagGlob, client, services.log)),
   );
 }

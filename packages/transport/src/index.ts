@@ -12,7 +12,7 @@ export { MasterTrust } from './fleet/master-trust';
 export { awaitDecision, fromMaster, fromMinion, fromStranger } from './fleet/messages';
 export type { JobOffer, Role } from './fleet/messages';
 export { KeyFiles } from './keys/key-files';
-export { fingerprint, KeyPair } from './keys/key-pair';
+export { fingerprint, KeyPair, keyTextSchema } from './keys/key-pair';
 export { seal, storageKey, unseal } from './keys/sealing';
 export { fromOperator, targetTextSchema, toOperator } from './operator/messages';
 export type { KeyChange, Progress, Publication, Selection, TargetText } from './operator/messages';

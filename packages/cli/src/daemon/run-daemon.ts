@@ -28,7 +28,13 @@ export interface DaemonKind<Settings extends DaemonSettings> {
     config: LoadedConfig<Settings>;
     reloadConfig: () => LoadedConfig<Settings>;
     log: Logger;
-  }) => Promise<{ stop(): Promise<void> }>;
+  }) => Promise<Daemon>;
+}
+
+interface Daemon {
+  stop(): Promise<void>;
+  /** Resolves when no job is running. */
+  untilIdle?(): Promise<void>;
 }
 
 /** A daemon's life in the foreground, from its command line to a clean stop on SIGTERM or SIGINT. */
@@ -63,14 +69,26 @@ export async function runDaemon<Settings extends DaemonSettings>(kind: DaemonKin
   try {
     becomeUser(settings);
     const daemon = await kind.start({ config, reloadConfig, log });
+    const retirement = untilRetired(daemon, log);
     await keepMemorySmall();
-    log.info(`stopping on ${await stopSignal}`);
+    log.info(`stopping on ${await Promise.race([stopSignal, retirement])}`);
     await daemon.stop();
   } finally {
     removePidfile();
   }
   // What a job left running in the background must not hold the daemon up.
   process.exit(EXIT.ok);
+}
+
+/** An upgrade sends SIGUSR2, which cuts no job short, however long it takes: one of them may be that upgrade. */
+function untilRetired(daemon: Daemon, log: Logger): Promise<string> {
+  return new Promise((resolve) => {
+    if (!daemon.untilIdle) return;
+    process.on('SIGUSR2', (signal) => {
+      log.info('will stop as soon as no job is running');
+      void daemon.untilIdle?.().then(() => resolve(signal));
+    });
+  });
 }
 
 function parseFlags({ name, description }: { name: string; description: string }): DaemonFlags {

@@ -17,6 +17,7 @@ type Action = (typeof ACTIONS)[number];
 
 export interface KeyFlags extends CommonFlags, OutputFlags, Partial<Record<Action, string>> {
   readonly list?: KeyState | 'all';
+  readonly import?: string;
   readonly yes?: boolean;
   readonly quiet?: boolean;
   readonly includeAll?: boolean;
@@ -46,6 +47,7 @@ export function parseKeyCommand(): { flags: KeyFlags; order: KeyOrder | undefine
       new Option(`-${action.charAt(0)}, --${action} <glob>`, `${meanings[action]} the keys that match`),
       new Option(`-${action.charAt(0).toUpperCase()}, --${action}-all`, `${meanings[action]} all keys`),
     ]),
+    new Option('--import <file>', "accept the keys in Salt's output of key.public, or in standard input with -"),
   ];
   const command = newCommand('salt-key', "Lists, accepts, rejects and deletes minions' keys.");
   for (const choice of choices) {
@@ -61,6 +63,7 @@ export function parseKeyCommand(): { flags: KeyFlags; order: KeyOrder | undefine
     .option('--include-denied', 'accept or reject denied keys too, in place of the key that stands')
     .option('--include-all', 'the same as --include-accepted --include-rejected');
   const flags = withOutputFlags(command).parse().opts<KeyFlags>();
+  if (flags.import === '-' && !flags.yes) command.error('error: --import - needs --yes, since it cannot ask');
   const action = ACTIONS.find((each) => flags[each] !== undefined || command.getOptionValue(`${each}All`) === true);
   return { flags, order: action && { action, globs: flags[action] } };
 }

@@ -1,13 +1,14 @@
 import fs from 'node:fs';
 import type { MasterSettings } from '@brine/config';
 import type { Awaitable, KeyRecord } from '@brine/core';
-import { KeyDesk } from '@brine/master';
+import { KeyDesk, type VouchedKey } from '@brine/master';
 import { SqliteStore } from '@brine/store';
 import { connectToMaster, fromOperator, MasterDownError, type Channel, type KeyChange } from '@brine/transport';
 
 export interface KeyRing {
   list(): Promise<KeyRecord[]>;
   change(change: KeyChange): Promise<KeyRecord[]>;
+  import(keys: VouchedKey[]): Promise<readonly KeyRecord[]>;
 }
 
 /** The master's keys: through the master while it runs, so that a change takes effect at once, or else in its store. */
@@ -24,6 +25,12 @@ export function keyRingOf(settings: MasterSettings): KeyRing {
         settings,
         (master) => master.request(fromOperator.changeKeys, change),
         () => inStore(settings, (store) => new KeyDesk(store).change(change)),
+      ),
+    import: (keys) =>
+      viaMaster<readonly KeyRecord[]>(
+        settings,
+        (master) => master.request(fromOperator.importKeys, keys),
+        () => inStore(settings, (store) => new KeyDesk(store).import(keys)),
       ),
   };
 }

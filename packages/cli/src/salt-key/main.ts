@@ -1,20 +1,23 @@
-import { createInterface } from 'node:readline';
 import { loadMasterConfig } from '@brine/config';
 import { BrineError, dict, type KeyRecord, type KeyState } from '@brine/core';
 import { idsOf, KEY_SECTIONS, keysBySection, matchesKeyGlobs } from '@brine/master';
 import { fingerprint, KeyFiles, type KeyChange } from '@brine/transport';
-import { complain, EXIT } from '../command';
+import { EXIT } from '../command';
 import { Printer } from '../printer';
+import { KeyDialogue } from './dialogue';
 import { parseKeyCommand, type KeyFlags, type KeyOrder } from './flags';
+import { importKeys } from './import';
 import { keyRingOf, type KeyRing } from './key-ring';
 
-const DONE = { accept: 'accepted', reject: 'rejected', delete: 'deleted' };
+const DONE = { accept: 'accepted', reject: 'rejected', delete: 'deleted' } as const;
 
 export async function saltKey(): Promise<number> {
   const { flags, order } = parseKeyCommand();
   const { settings } = loadMasterConfig(flags.configDir);
   const printer = new Printer(flags.quiet ? { ...flags, out: 'quiet' } : flags, settings);
   const ring = keyRingOf(settings);
+  const dialogue = new KeyDialogue(flags, printer);
+  if (flags.import !== undefined) return importKeys(flags.import, ring, dialogue);
   const keys = await ring.list();
   if (!order) {
     const states = [...KEY_SECTIONS.keys()].filter((state) => [state, 'all'].includes(flags.list ?? 'all'));
@@ -25,7 +28,7 @@ export async function saltKey(): Promise<number> {
   const { action } = order;
   if (action !== 'finger' && action !== 'print') {
     const change = { action, keys: chosen(keys, order, statesOpenTo(action, flags)) };
-    return makeChange(change, ring, flags, printer);
+    return makeChange(change, ring, dialogue);
   }
   const show = action === 'finger' ? fingerprint : (publicKey: string) => publicKey;
   const masterKey = new KeyFiles(settings.pki_dir).existing('master')?.publicKey;
@@ -37,19 +40,11 @@ export async function saltKey(): Promise<number> {
   return EXIT.ok;
 }
 
-async function makeChange(change: KeyChange, ring: KeyRing, flags: KeyFlags, printer: Printer): Promise<number> {
+async function makeChange(change: KeyChange, ring: KeyRing, dialogue: KeyDialogue): Promise<number> {
   const done = DONE[change.action];
-  const say = (sentence: string): void => {
-    if (!flags.quiet) printer.say(sentence);
-  };
-  say(`The following keys are going to be ${done}:`);
-  printer.print(keysBySection(change.keys), 'key');
-  if (!flags.yes && !(await isConfirmed(change.action !== 'delete'))) {
-    complain('No key was changed.');
-    return EXIT.failed;
-  }
+  if (!(await dialogue.isAgreed(change.keys, done))) return EXIT.failed;
   const changed = await ring.change(change);
-  for (const id of new Set(idsOf(changed))) say(`Key for minion ${id} ${done}.`);
+  for (const id of new Set(idsOf(changed))) dialogue.say(`Key for minion ${id} ${done}.`);
   if (changed.length === change.keys.length) return EXIT.ok;
   throw new BrineError(`${change.keys.length - changed.length} of the keys changed meanwhile, and were left alone`);
 }
@@ -71,15 +66,4 @@ function chosen(keys: readonly KeyRecord[], order: KeyOrder, states: readonly Ke
   if (found.length > 0) return found;
   const kinds = states.length === KEY_SECTIONS.size ? '' : `${states.join(' or ').replace('pending', 'unaccepted')} `;
   throw new BrineError(`the key glob '${order.globs ?? '*'}' does not match any ${kinds}keys`);
-}
-
-/** With nobody there to answer, the answer is no. */
-async function isConfirmed(isYesUsual: boolean): Promise<boolean> {
-  process.stdout.write(`Proceed? ${isYesUsual ? '[n/Y]' : '[N/y]'} `);
-  const lines = createInterface({ input: process.stdin });
-  for await (const line of lines) {
-    lines.close();
-    return line.trim() === '' ? isYesUsual : /^y(es)?$/i.test(line.trim());
-  }
-  return false;
 }

@@ -24,6 +24,13 @@ export function parseJson(text: string, file: string): Value {
   return new JsonReader(source).readDocument();
 }
 
+/** JSON values one after another, which is how `salt --out=json` prints returns as they arrive. */
+export function parseJsonSequence(text: string, file: string): Value[] {
+  const source = { text, file };
+  checkLength(source);
+  return new JsonReader(source).readSequence();
+}
+
 class JsonReader {
   private at = 0;
 
@@ -35,6 +42,13 @@ class JsonReader {
     this.take(BLANKS);
     if (this.at < this.source.text.length) throw this.error('text follows the end of the JSON value');
     return value;
+  }
+
+  readSequence(): Value[] {
+    const values: Value[] = [];
+    this.accept('\uFEFF');
+    while (endOfMatch(BLANKS, this.source.text, this.at) < this.source.text.length) values.push(this.readValue(0));
+    return values;
   }
 
   private readValue(depth: number): Value {

@@ -6,6 +6,7 @@ import { Allowance } from '../fleet/allowance';
 import type { Roster } from '../fleet/roster';
 import { Session } from '../fleet/session';
 import type { KeyDesk } from './key-desk';
+import type { VouchedKey } from './key-import';
 
 const JOIN_PATIENCE_MS = 10_000;
 /** The daemon, and each `salt-call` that is running. */
@@ -82,6 +83,16 @@ export class Admission {
     const stored = (await Promise.all(changed)).flat();
     await arrivesWithin(JOIN_PATIENCE_MS, Promise.all(joining));
     return stored;
+  }
+
+  /** As `change`, for keys that need not have been offered yet. */
+  async import(keys: readonly VouchedKey[]): Promise<KeyRecord[]> {
+    const written = await this.#parts.desk.import(keys);
+    const accepted = written.filter(({ state }) => state === 'accepted');
+    const joining = accepted.flatMap((key) => this.#enforce(key, 'accepted'));
+    for (const { id } of accepted) this.#parts.events.fire('salt/key', () => dict({ id, act: 'accept', result: true }));
+    await arrivesWithin(JOIN_PATIENCE_MS, Promise.all(joining));
+    return [...written];
   }
 
   #enforce({ id, publicKey, state }: KeyRecord, decision: Decision): Promise<unknown>[] {

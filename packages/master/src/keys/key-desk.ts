@@ -1,6 +1,7 @@
 import { BrineError, type KeyRecord, type KeyState } from '@brine/core';
 import type { Store } from '@brine/store';
 import type { KeyChange } from '@brine/transport';
+import { planImport, type VouchedKey } from './key-import';
 
 /** Anyone who reaches the port can add a pending key. */
 const MAX_PENDING_KEYS = 20_000;
@@ -50,13 +51,27 @@ export class KeyDesk {
     return (await Promise.all(changed)).flat();
   }
 
+  /** Accepts all of the keys in one commit, or none. Gives the records that it wrote. */
+  import(keys: readonly VouchedKey[]): Promise<readonly KeyRecord[]> {
+    const ids = keys.map(({ id }) => id);
+    return this.#inTurnOfAll(ids, async () => {
+      const edit = planImport(keys, await this.#store.keys());
+      await this.#store.editKeys(edit);
+      return edit.put;
+    });
+  }
+
   /** Two keys that arrive together for one id must not both find it free. */
   #inTurn<T>(id: string, decide: (known: KeyRecord[]) => Promise<T>): Promise<T> {
-    const decision = (this.#turns.get(id) ?? Promise.resolve()).then(async () => decide(await this.#store.keys(id)));
-    const turn: Promise<unknown> = Promise.allSettled([decision]).then(
-      () => this.#turns.get(id) === turn && this.#turns.delete(id),
-    );
-    this.#turns.set(id, turn);
+    return this.#inTurnOfAll([id], async () => decide(await this.#store.keys(id)));
+  }
+
+  #inTurnOfAll<T>(ids: readonly string[], decide: () => Promise<T>): Promise<T> {
+    const decision = Promise.all(ids.flatMap((id) => this.#turns.get(id) ?? [])).then(decide);
+    const turn: Promise<unknown> = Promise.allSettled([decision]).then(() => {
+      for (const id of ids) if (this.#turns.get(id) === turn) this.#turns.delete(id);
+    });
+    for (const id of ids) this.#turns.set(id, turn);
     return decision;
   }
 }

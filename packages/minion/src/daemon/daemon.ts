@@ -81,6 +81,10 @@ export class MinionDaemon {
     }
   }
 
+  untilIdle(): Promise<void> {
+    return this.#jobs.untilIdle();
+  }
+
   async stop(): Promise<void> {
     this.#lock.relabel(STOPPING);
     clearInterval(this.#upkeep);

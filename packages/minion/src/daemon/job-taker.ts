@@ -62,6 +62,10 @@ export class JobTaker {
     });
   }
 
+  async untilIdle(): Promise<void> {
+    while (this.#underWay.size > 0) await Promise.allSettled(this.#underWay);
+  }
+
   /**
    * Lets jobs go on for as long as they make progress, since one of them may be what restarts this minion. The others
    * are interrupted, and their commands are left to finish.

@@ -9,6 +9,12 @@ export const keyFunctions = [
     run: (_, { minion }) => fingerprint(new KeyFiles(minion.settings.pki_dir).own('minion').publicKey),
   }),
   defineMinionFunction({
+    name: 'key.public',
+    summary: "The minion's public key, for salt-key --import. The key is made if there is none yet.",
+    parameters: {},
+    run: (_, { minion }) => new KeyFiles(minion.settings.pki_dir).own('minion').publicKey,
+  }),
+  defineMinionFunction({
     name: 'key.finger_master',
     summary: "The fingerprint of the master's key that the minion has pinned, or nothing before their first contact.",
     parameters: {},

@@ -7,8 +7,9 @@ import type { KeyPair } from '../keys/key-pair';
 import { curveText } from '../keys/z85';
 import { bindError, describeAddress, type Address } from './address';
 import { Line } from './line';
-import { fromStranger, PROTOCOL_VERSION, type Role } from './messages';
+import { fromStranger, type Role } from './messages';
 import { isProved } from './proof';
+import { ProtocolCheck } from './protocol-check';
 import { assertCapableZeromq, SOCKET_OPTIONS } from './zeromq';
 
 /** A connection whose other end has proved that it holds `publicKey`. Whether that key stands for `id` is open. */
@@ -58,15 +59,12 @@ export class MinionListener {
   readonly #router: Router;
   readonly #options: ListenerOptions;
   readonly #peers = new Map<string, Peer>();
+  readonly #protocol: ProtocolCheck;
   readonly #pulses: NodeJS.Timeout;
 
   readonly #beforeGreeting = routes<Peer>(
     answer(fromStranger.greet, ({ protocol }, peer) => {
-      if (protocol !== PROTOCOL_VERSION) {
-        throw new BrineError(
-          `the master speaks version ${PROTOCOL_VERSION} of the protocol, and the minion ${protocol}`,
-        );
-      }
+      this.#protocol.assertSpoken(protocol);
       peer.challenge = randomBytes(16).toString('hex');
       peer.line.channel.serve(this.#beforeHello, peer);
       return { challenge: peer.challenge, pulseMs: this.#options.pulseMs };
@@ -91,6 +89,7 @@ export class MinionListener {
 
   private constructor(options: ListenerOptions) {
     this.#options = options;
+    this.#protocol = new ProtocolCheck(options.log);
     this.#router = new NotifyingRouter({
       ...SOCKET_OPTIONS,
       curveServer: true,

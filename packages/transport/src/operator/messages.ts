@@ -59,6 +59,7 @@ const progressSchema = struct({ minion: z.string(), done: z.int(), total: z.int(
 export type Progress = z.output<typeof progressSchema>;
 
 const keys = z.array(struct({ id: z.string(), publicKey: z.string(), state: z.enum(KEY_STATES) }));
+const vouchedKeys = z.array(struct({ id: z.string(), publicKey: z.string() }));
 
 const keyChangeSchema = struct({ action: z.enum(['accept', 'reject', 'delete']), keys });
 export type KeyChange = z.output<typeof keyChangeSchema>;
@@ -76,6 +77,8 @@ export const fromOperator = {
   listen: request('listen', [z.string()], [z.null()]),
   /** Acts on the keys that the operator saw, and answers with those that were still as seen. */
   changeKeys: request('change-keys', [keyChangeSchema, MAX_MESSAGE_BYTES], [keys, MAX_MESSAGE_BYTES]),
+  /** Accepts all of these keys or none, and answers with the records that it wrote. */
+  importKeys: request('import-keys', [vouchedKeys, MAX_MESSAGE_BYTES], [keys, MAX_MESSAGE_BYTES]),
 };
 
 export const toOperator = {
