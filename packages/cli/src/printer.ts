@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import type { OutputSettings } from '@brine/config';
 import { BrineError, describeError, didYouMean, type Value } from '@brine/core';
-import { formatOutput, LiveProgress, OUTPUTTERS, printable, STATE_OUTPUTS } from '@brine/output';
-import type { OutputOptions, Outputter, StateOutput } from '@brine/output';
+import { formatFleet, formatOutput, LiveProgress, OUTPUTTERS, printable, STATE_OUTPUTS } from '@brine/output';
+import type { FleetGroup, OutputOptions, Outputter, StateOutput } from '@brine/output';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { complain } from './command';
 
@@ -20,9 +20,12 @@ export interface OutputFlags {
   readonly state_verbose?: boolean;
 }
 
+/** `fleet` is for a whole job's endings, where the others are for any value. */
+const CHOICES = [...OUTPUTTERS, 'fleet'] as const;
+
 export function withOutputFlags(command: Command): Command {
   return command
-    .option('--out <name>', `the outputter: ${OUTPUTTERS.join(', ')}`)
+    .option('--out <name>', `the outputter: ${CHOICES.join(', ')}`)
     .option('--out-indent <spaces>', 'the indent of json and yaml; a negative one gives one line', wholeNumber)
     .option('--out-file <path>', 'write the output to this file')
     .option('--out-file-append', 'add to that file, and do not replace it')
@@ -42,13 +45,17 @@ const SUGGESTIBLE: readonly Outputter[] = ['highstate', 'key'];
 export class Printer {
   /** Present only on a terminal. */
   readonly progress: LiveProgress | undefined;
+  /** Whether a job's minions are to be grouped. All else is then printed as if no outputter had been chosen. */
+  readonly groupsMinions: boolean;
   readonly #chosen: Outputter | undefined;
   readonly #options: OutputOptions;
   readonly #file: number | undefined;
 
   constructor(flags: OutputFlags, settings: OutputSettings) {
     const isTerminal = flags.outFile === undefined && process.stdout.isTTY && process.env.TERM !== 'dumb';
-    this.#chosen = outputterNamed(flags.out ?? flags.output ?? settings.output);
+    const named = flags.out ?? flags.output ?? settings.output;
+    this.groupsMinions = named === 'fleet';
+    this.#chosen = this.groupsMinions ? undefined : outputterNamed(named);
     this.#file = flags.outFile === undefined ? undefined : openOutFile(flags.outFile, flags.outFileAppend ? 'a' : 'w');
     this.#options = {
       indent: flags.outIndent,
@@ -70,6 +77,10 @@ export class Printer {
     this.#write(formatOutput(outputter, data, this.#options));
   }
 
+  printGroups(groups: readonly FleetGroup[]): void {
+    this.#write(formatFleet(groups, this.#options));
+  }
+
   /** A sentence that Salt prints on standard output whatever the outputter, and that scripts read there. */
   say(sentence: string): void {
     this.progress?.clear();
@@ -86,7 +97,7 @@ export class Printer {
 function outputterNamed(name: string | undefined): Outputter | undefined {
   const outputter = OUTPUTTERS.find((each) => each === name);
   if (name === undefined || outputter) return outputter;
-  complain(`WARNING: there is no outputter '${name}', so the output is nested${didYouMean(name, OUTPUTTERS)}`);
+  complain(`WARNING: there is no outputter '${name}', so the output is nested${didYouMean(name, CHOICES)}`);
   return 'nested';
 }
 

@@ -1,8 +1,8 @@
 import { loadClientConfig } from '@brine/config';
-import { BrineError, dict, isDict, mergeInto, str, type Call } from '@brine/core';
+import { BrineError, dict, isDict, mergeInto, str, type Call, type FunctionReturn } from '@brine/core';
 import { dumpJson, parseArguments } from '@brine/formats';
 import { bindArguments, flag, integer, optional, text } from '@brine/functions';
-import { printableLine } from '@brine/output';
+import { groupFleet, printableLine } from '@brine/output';
 import {
   ConnectionLostError,
   connectToMaster,
@@ -31,6 +31,8 @@ const stateEvent = {
     pretty: optional(flag, 'Print each payload over several lines.', false),
   },
 };
+
+const SHOWS_A_JOB = ['jobs.lookup_jid', 'jobs.list_job'];
 
 export async function saltRun(): Promise<number> {
   const command = withOutputFlags(
@@ -63,6 +65,7 @@ export async function saltRun(): Promise<number> {
   const master = await connectToMaster(settings.sock_dir);
   try {
     if (isOrchestration(fun)) return await orchestrate(master, call, printer);
+    if (printer.groupsMinions && SHOWS_A_JOB.includes(fun)) return await printGrouped(master, call, printer);
     return await (fun === stateEvent.name ? printEvents(master, call, printer) : run(master, call, printer));
   } catch (error) {
     throw error instanceof ConnectionLostError ? new BrineError(`lost the master: ${error.message}`) : error;
@@ -71,16 +74,27 @@ export async function saltRun(): Promise<number> {
   }
 }
 
-async function run(master: Channel, call: Call, printer: Printer): Promise<number> {
+async function ask(master: Channel, call: Call): Promise<FunctionReturn> {
   const pieces = dict();
   master.serve(routes(hear(toOperator.piece, (piece) => mergeInto(pieces, piece))), null);
-  const { value, retcode, outputter, isError } = await master.request(fromOperator.runner, {
-    call,
-    user: operatorName(),
-  });
+  const result = await master.request(fromOperator.runner, { call, user: operatorName() });
+  return isDict(result.value) ? { ...result, value: mergeInto(pieces, result.value) } : result;
+}
+
+async function run(master: Channel, call: Call, printer: Printer): Promise<number> {
+  const { value, retcode, outputter, isError } = await ask(master, call);
   if (isError) complain(str(value));
-  else printer.print(isDict(value) ? mergeInto(pieces, value) : value, outputter);
+  else printer.print(value, outputter);
   return retcode === 0 ? EXIT.ok : EXIT.failed;
+}
+
+/** Only `jobs.list_job` tells every minion's outcome and exit code, so it answers for `jobs.lookup_jid` too. */
+async function printGrouped(master: Channel, { args, kwargs }: Call, printer: Printer): Promise<number> {
+  const named = new Map([...kwargs].filter(([name]) => name !== 'missing'));
+  const { value, isError } = await ask(master, { fun: 'jobs.list_job', args, kwargs: named });
+  if (isError) complain(str(value));
+  else printer.printGroups(groupFleet((await import('./stored-job')).newsOfListedJob(value)));
+  return isError ? EXIT.failed : EXIT.ok;
 }
 
 function printEvents(master: Channel, { args, kwargs }: Call, printer: Printer): Promise<number> {

@@ -7,6 +7,7 @@ import {
   type JobOutcome,
   type Value,
 } from '@brine/core';
+import { groupFleet, newsOf, type MinionNews } from '@brine/output';
 import { complain, EXIT } from '../command';
 import type { Printer } from '../printer';
 import type { SaltFlags } from './flags';
@@ -23,6 +24,7 @@ export class JobDisplay {
   readonly #flags: SaltFlags;
   readonly #counts = new Map<JobOutcome, number>();
   readonly #gathered: [minion: string, value: Value][] = [];
+  readonly #news: MinionNews[] = [];
   #gatheredOutputter: string | undefined;
   #failures = 0;
 
@@ -42,8 +44,11 @@ export class JobDisplay {
     const { outcome, result } = ending;
     this.#printer.progress?.finish(minion);
     this.#counts.set(outcome, (this.#counts.get(outcome) ?? 0) + 1);
-    if (outcome === 'returned' && result) {
-      if (result.retcode !== 0) this.#failures++;
+    const hasReturned = outcome === 'returned' && result !== undefined;
+    if (hasReturned && result.retcode !== 0) this.#failures++;
+    if (this.#printer.groupsMinions) {
+      if (hasReturned || !this.#flags.hideTimeout) this.#news.push(newsOf(minion, ending));
+    } else if (hasReturned) {
       this.#show(minion, result.value, result.outputter);
     } else if (!this.#flags.hideTimeout) {
       // A program could take the states that had finished for a whole run, so only people are shown them.
@@ -58,10 +63,11 @@ export class JobDisplay {
     return `${commandName('salt-run')} jobs.lookup_jid ${this.jid ?? ''}`;
   }
 
-  /** Prints what `--static` has held back. */
+  /** Prints what `--static` or `--out=fleet` has held back. */
   flush(): void {
     this.#printer.progress?.close();
-    if (!this.#flags.static) return;
+    if (this.#news.length > 0) this.#printer.printGroups(groupFleet(this.#news));
+    if (!this.#flags.static || this.#printer.groupsMinions) return;
     this.#printer.print(new Map(this.#gathered.sort(([a], [b]) => compareText(a, b))), this.#gatheredOutputter);
   }
 
