@@ -6,6 +6,13 @@ import { keyTextSchema } from '@brine/transport';
 
 /** Where `cmd.run_all`, `salt-call` and `--full-return` put the value. */
 const WRAPPERS = ['stdout', 'local', 'ret'];
+/** A key on a line of its own, as any of the outputters of `salt-call` leaves it. */
+const KEY_LINE = /^[ {]*(?:"?local"?: *)?"?([\w+/]{43}=)["} ]*$/gm;
+/** What `salt` prints among the returns with `-v`, `-b`, `--show-jid` or `--summary`. */
+const REMARKS =
+  /^(?:Executing (?:job|run) .*|-{10,}|Summary|# of minions .*|ERROR: Minions .*|(?:jid|retcode): '?\d+'?)$/gm;
+/** A batch puts these beside each minion's id. */
+const BATCH_FIELDS = ['jid', 'retcode'];
 
 export interface ReturnedKeys {
   readonly keys: VouchedKey[];
@@ -20,9 +27,9 @@ export function readReturnedKeys(text: string, file: string): ReturnedKeys {
   const others = new Map<string, string>();
   const refuse = (fault: string) => new BrineError(`no key was imported: in ${file}, ${fault}`);
 
-  for (const [id, returned] of returnsIn(text, file)) {
+  for (const [id, returned] of returnsIn(text.replace(REMARKS, ''), file)) {
     const said = unwrapped(returned);
-    const found = said.split('\n').flatMap((line) => keyTextSchema.safeParse(line.trim()).data ?? []);
+    const found = [...said.matchAll(KEY_LINE)].flatMap(([, key]) => keyTextSchema.safeParse(key).data ?? []);
     if (found.length === 0) others.set(id, said.trim().split('\n', 1)[0] ?? '');
     for (const key of found) {
       const owner = idOf.get(key) ?? id;
@@ -32,7 +39,7 @@ export function readReturnedKeys(text: string, file: string): ReturnedKeys {
       idOf.set(key, id);
     }
   }
-  for (const id of keyOf.keys()) others.delete(id);
+  for (const id of [...keyOf.keys(), ...BATCH_FIELDS]) others.delete(id);
   return { keys: [...keyOf].map(([id, publicKey]) => ({ id, publicKey })), others };
 }
 
