@@ -13,8 +13,8 @@ import { writeTypes } from './types.mjs';
 
 /** The programs that the commands start as child processes. */
 const CHILDREN = ['render-process', 'transform-process', 'orchestration-process'];
-/** Bytecode buys a quick start with memory, which is a bad trade for a process that stays. */
-const DAEMONS = ['salt-master', 'salt-minion'];
+/** By default V8 spends more CPU on optimising a run of a thousand states than the run itself takes. */
+const PATIENT_OPTIMISER = '--interrupt-budget=600000';
 /**
  * glibc would keep a heap for each of Node's threads, which costs an idle daemon 4 MB. In its one heap, freed buffers
  * leave holes that cost a minion up to 8 MB more, so there each buffer is mapped by itself. V8 would let the heap
@@ -22,20 +22,24 @@ const DAEMONS = ['salt-master', 'salt-minion'];
  */
 const DAEMON_STARTS = new Map([
   ['salt-master', 'MALLOC_ARENA_MAX=1 exec node --max-semi-space-size=4 --heap-growing-percent=30'],
-  ['salt-minion', 'MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=8192 exec node --max-semi-space-size=4'],
+  [
+    'salt-minion',
+    `MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=8192 exec node --max-semi-space-size=4 ${PATIENT_OPTIMISER}`,
+  ],
 ]);
+const COMMAND_FLAGS = `${PATIENT_OPTIMISER} --semi-space-growth-factor=16`;
 const commands = Object.keys(manifest.bin);
 const folder = path.resolve(process.argv[2] ?? path.join(checkout, 'dist'));
 const isPackaged = process.argv[3] === '--packaged';
 const [bin, lib] = [path.join(folder, 'bin'), path.join(folder, 'lib')];
 
-/** Too large to load whole: these get the bytecode of their top level, and of what a rehearsal runs. */
-const LARGE = ['salt-call', 'render-process'];
+/** All of its bytecode would take too long to load, so it gets that of what a rehearsal runs. */
+const REHEARSED = 'salt-call';
 
 /** @param {string} file */
 function saveBytecode(file) {
   // V8 compiles a function when it is first called, so by default the saved code would hold next to nothing.
-  if (!LARGE.includes(path.basename(file, '.js'))) v8.setFlagsFromString('--no-lazy');
+  if (path.basename(file, '.js') !== REHEARSED) v8.setFlagsFromString('--no-lazy');
   const script = compile(file);
   v8.setFlagsFromString('--lazy');
   fs.writeFileSync(`${file}.bytecode`, script.createCachedData());
@@ -69,7 +73,9 @@ for (const each of [bin, lib]) {
 }
 for (const { path: file, contents } of outputFiles) {
   fs.writeFileSync(file, contents);
-  if (!DAEMONS.includes(path.basename(file, '.js'))) saveBytecode(file);
+  const name = path.basename(file, '.js');
+  // The others start with flags, under which V8 would refuse it.
+  if (commands.includes(name) && !DAEMON_STARTS.has(name)) saveBytecode(file);
 }
 fs.writeFileSync(path.join(lib, 'THIRD-PARTY-LICENSES'), licensesOf(Object.keys(metafile.inputs)));
 fs.copyFileSync(path.join(import.meta.dirname, 'launch.cjs'), path.join(lib, 'launch.cjs'));
@@ -77,7 +83,8 @@ for (const name of commands) {
   const start = DAEMON_STARTS.get(name);
   // A daemon's is both shell and JavaScript.
   const shebang = start ? `#!/bin/sh\n':' //; ${start} "$0" "$@"` : '#!/usr/bin/env node';
-  const starter = `${isPackaged ? onOwnNode(start ?? 'exec node') : shebang}\nrequire('../lib/launch.cjs').launch('${name}');\n`;
+  const flags = start ? '' : `, '${COMMAND_FLAGS}'`;
+  const starter = `${isPackaged ? onOwnNode(start ?? 'exec node') : shebang}\nrequire('../lib/launch.cjs').launch('${name}'${flags});\n`;
   fs.writeFileSync(path.join(bin, name), starter, { mode: 0o755 });
 }
 for (const name of CHILDREN) fs.writeFileSync(path.join(lib, name), `require('./launch.cjs').launch('${name}');\n`);

@@ -2,6 +2,8 @@
 const fs = process.getBuiltinModule('node:fs');
 const vm = process.getBuiltinModule('node:vm');
 
+const START_MS = 40;
+
 /**
  * @param {string} file
  * @param {Buffer} [cachedData]
@@ -19,14 +21,24 @@ function importModule(url) {
 }
 
 /** @param {string} name */
-function launch(name) {
+function run(name) {
   const file = `${__dirname}/${name}.js`;
   const bytecode = `${file}.bytecode`;
   const script = compile(file, fs.existsSync(bytecode) ? fs.readFileSync(bytecode) : undefined);
   /** @type {unknown} */
-  const run = script.runInThisContext();
-  if (typeof run === 'function') Reflect.apply(run, undefined, [require, __dirname, importModule]);
+  const main = script.runInThisContext();
+  if (typeof main === 'function') Reflect.apply(main, undefined, [require, __dirname, importModule]);
   return script;
+}
+
+/**
+ * With `flags`, V8 is given them once the start is over. Any flag makes it refuse saved bytecode, Node's own included.
+ * @param {string} name
+ * @param {string} [flags]
+ */
+function launch(name, flags) {
+  run(name);
+  if (flags) setTimeout(() => process.getBuiltinModule('node:v8').setFlagsFromString(flags), START_MS).unref();
 }
 
 /**
@@ -34,7 +46,7 @@ function launch(name) {
  * @param {string} name
  */
 function rehearse(name) {
-  const script = launch(name);
+  const script = run(name);
   process.on('exit', () => fs.writeFileSync(`${__dirname}/${name}.js.bytecode`, script.createCachedData()));
 }
 

@@ -31,7 +31,7 @@ export { commandName, IS_PACKAGED, packagedName } from './edition';
 export { BRINE_VERSION, SALT_RELEASE } from './version';
 export { describeAbsence, endingSchema, jidSchema, OUTCOMES, partialReturn, type Ending, type JobOutcome } from './job';
 export { createLogger } from './pino-logger';
-export { decode, encode } from './values/codec';
+export { assertDecodable, decode, encode, encodedOnce } from './values/codec';
 export { decodeAs } from './values/decode-as';
 export { arrivesWithin, unlessAborted, within } from './deadline';
 export { makePrivateFolder, syncFolder } from './disk';

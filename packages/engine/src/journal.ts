@@ -31,7 +31,7 @@ export class Journal {
 
   open(state: DeclaredState, parent: string | undefined, own: readonly string[] = []): Entry {
     const key = parent === undefined ? keyOf(state) : this.#unusedKey(state);
-    const warnings = new Set([...this.#unclaimedWarnings.splice(0), ...own]);
+    const warnings = new Set(this.#unclaimedWarnings.splice(0).concat(own));
     return {
       state,
       key,

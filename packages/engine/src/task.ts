@@ -26,19 +26,20 @@ export function prepareTask(state: CatalogState, states: Registry<DeclaredStateF
   const fun = `${state.module}.${state.fun}`;
   const declaration = states.get(fun);
 
-  const args: Dict = new Map([['name', state.name]]);
+  const args: Dict = new Map();
+  args.set('name', state.name);
   const given: Dict = new Map();
-  for (const [key, value] of state.args) {
+  state.args.forEach((value, key) => {
     const name = str(key);
     const isDeclared = namesArgument(declaration, name);
     const isGlobal = Object.hasOwn(GLOBAL_PARAMETERS, name);
     if (isDeclared) args.set(key, value);
     if (isGlobal && !(isDeclared && CLAIMABLE.has(name))) given.set(key, value);
-    if (isDeclared || isGlobal || SPENT.has(name) || name.startsWith('__')) continue;
+    if (isDeclared || isGlobal || SPENT.has(name) || name.startsWith('__')) return;
 
     if (declaration.openEnded) args.set(key, value);
     else passOver({ state, declaration, warnings }, key);
-  }
+  });
   const globals: GlobalArguments =
     given.size > 0 ? bindArguments({ name: fun, parameters: GLOBAL_PARAMETERS }, [], given) : {};
   return { state, declaration, args, globals, retry: readRetry(globals.retry, warnings), warnings };

@@ -15,19 +15,22 @@ type Tallies = ReadonlyMap<RequisiteKind, Tally>;
 
 /** What a state's requisites decide: that it may run, or how it ends without running. */
 export function judge(tallies: Tallies, describe: (state: number) => string): Clearance | Ending {
-  const failures = [...tallies]
-    .filter(([kind, tally]) => isBlocking(kind, tally))
-    .map(([kind, { failed }]) => describeFailure(kind, failed.map(describe).join(', ')));
+  const failures: string[] = [];
+  const handled: [RequisiteKind, Tally][] = [];
+  tallies.forEach((tally, kind) => {
+    if (kind.startsWith('onfail')) handled.push([kind, tally]);
+    else if (isBlocking(kind, tally)) failures.push(describeFailure(kind, tally.failed.map(describe).join(', ')));
+  });
   if (failures.length > 0) return notRun('failure', failures.join('; '));
 
   if (tallies.get('prereq')?.changed === false)
     return notRun('prereq', 'none of its prereq targets is about to change');
 
-  const handled = [...tallies].filter(([kind]) => kind.startsWith('onfail'));
   const unmet = handled.find(([kind, tally]) => hasFailed(kind, tally) === false);
   if (unmet) return notRun('trigger', `${unmet[0] === 'onfail_all' ? 'not all' : 'none'} of its onfail targets failed`);
 
-  const [cause, watched] = [hasChanged(tallies, 'onchanges'), hasChanged(tallies, 'watch')];
+  const cause = hasChanged(tallies, 'onchanges');
+  const watched = hasChanged(tallies, 'watch');
   if (cause === false) return notRun('trigger', 'none of its onchanges targets changed');
   const isTriggered = watched === true || watched === null;
   if (handled.some(([kind, tally]) => hasFailed(kind, tally) === null))
@@ -37,14 +40,15 @@ export function judge(tallies: Tallies, describe: (state: number) => string): Cl
 
 /** Whether a target of either form has changed: null when a dry run cannot know, and undefined without the requisite. */
 function hasChanged(tallies: Tallies, kind: 'onchanges' | 'watch'): boolean | null | undefined {
-  const [plain, any] = [tallies.get(kind), tallies.get(kind === 'watch' ? 'watch_any' : 'onchanges_any')];
+  const plain = tallies.get(kind);
+  const any = tallies.get(kind === 'watch' ? 'watch_any' : 'onchanges_any');
   if (!plain && !any) return undefined;
   if (plain?.changedWell || any?.changedWell) return true;
   return plain?.mayChange || any?.mayChange ? null : false;
 }
 
 function isBlocking(kind: RequisiteKind, { failed, ranWell, changedWell }: Tally): boolean {
-  if (failed.length === 0 || kind.startsWith('onfail')) return false;
+  if (failed.length === 0) return false;
   if (kind === 'onchanges_any') return !changedWell;
   return kind.endsWith('_any') ? !ranWell : true;
 }

@@ -4,7 +4,7 @@ import type { CallerJob, CallerReturn } from './caller';
 import { Minion, type MinionSetup } from './minion';
 import { Outtray } from './outtray';
 import { Performer } from './performer';
-import { areSendable, sendable } from './sendable';
+import { sendable, sendableResults } from './sendable';
 import { linkToMaster } from './upstream/link';
 import { RemoteUpstream } from './upstream/remote';
 
@@ -41,9 +41,10 @@ export async function callThroughMaster(setup: MinionSetup, job: CallerJob): Pro
 async function runRegistered(job: CallerJob, minion: Minion, link: MasterLink): Promise<CallerReturn> {
   const { calls, user, signal, onReveal } = job;
   const jid = await link.ask(fromMinion.register, { calls, user }, signal);
-  const onResults = (results: StateResult[], total: number): void => {
-    if (areSendable(results)) link.channel?.notify(fromMinion.progress, { jid, total, results });
-    job.onResults(results, total);
+  const onResults = (batch: StateResult[], total: number): void => {
+    const results = sendableResults(batch);
+    if (results) link.channel?.notify(fromMinion.progress, { jid, total, results });
+    job.onResults(batch, total);
   };
   const performed = await new Performer(minion).perform(calls, { jid, signal, onResults, onReveal, isOnHost: true });
 

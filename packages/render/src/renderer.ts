@@ -1,4 +1,4 @@
-import { andThen, type Awaitable, type Kwargs } from '@brine/core';
+import { andThen, type Awaitable, type Kwargs, type Value } from '@brine/core';
 import type { Rendered, TopLevel } from '@brine/jinja';
 import type { RenderedData, RenderOptions, RenderScope, Templates, TemplateSource } from './contract';
 import { readDecrypting } from './decrypting';
@@ -65,7 +65,8 @@ class ScopedTemplates implements Templates {
 
   renderText(engine: string, source: TemplateSource, variables?: Kwargs): Awaitable<string> {
     checkTemplateSize(source.path, Buffer.byteLength(source.text));
-    const context = new Map(Array.from(variables ?? [], ([name, value]) => [name, keepingKeyOrder(value)]));
+    const context = new Map<string, Value>();
+    variables?.forEach((value, name) => context.set(name, keepingKeyOrder(value)));
     return andThen(this.run(engineNamed(engine), source, { variables: context }), ({ text }) => text);
   }
 

@@ -1,7 +1,7 @@
 export { Channel, ConnectionLostError, OversizedMessageError } from './channel/channel';
 export { answer, hear, KIB, MAX_MESSAGE_BYTES, MIB, notice, request, routes } from './channel/message';
 export type { BodyOf, Request, Route, Routes } from './channel/message';
-export { objectionToSending } from './channel/sendable';
+export { objectionToSending, resultsToSend, returnToSend } from './channel/sendable';
 export { channelOver } from './channel/stream';
 export { dialMaster, openLine } from './fleet/dial';
 export { fetchMasterKey, serveMasterKey } from './fleet/key-port';

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readFileSync, type BigIntStats } from 'node:fs';
 import { hashLargeFile, type Awaitable, type FileEntry } from '@brine/core';
 import { ifPresent, SMALL_FILE_BYTES, whenPresent } from './disk';
@@ -14,7 +14,7 @@ interface Remembered {
 }
 
 export function sha256(contents: Uint8Array | string): string {
-  return createHash('sha256').update(contents).digest('hex');
+  return hash('sha256', contents);
 }
 
 /** Hashes files, and remembers each hash for as long as nothing about its file changes. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { Packr } from 'msgpackr';
-import { decode, encode, MAX_DATA_DEPTH } from './codec';
+import { decode, encode, encodedOnce, MAX_DATA_DEPTH } from './codec';
 import { repr } from './print';
 import { dict, float, int, Opaque, tuple } from './value';
 
@@ -73,4 +73,24 @@ test('data that would fill the memory is refused before it is decoded, and large
   expect(() => decode(emptyMappings)).toThrow('over 1000000 lists and mappings');
   const lookalikes = [Buffer.alloc(0x200000, 0x80), 'é'.repeat(0x200000), 0.5, -200, 70_000, 2n ** 80n];
   expect(decode(encode(lookalikes))).toHaveLength(lookalikes.length);
+});
+
+test('fields that are encoded once give the same bytes wherever they go, and can still be read', () => {
+  const texts = fc.array(
+    fc.oneof(
+      scalar,
+      fc.nat(300_000).map((length) => 'x'.repeat(length)),
+    ),
+    { maxLength: 4 },
+  );
+  fc.assert(
+    fc.property(texts, scalar, (value, after) => {
+      const fields = { value, retcode: 0, outputter: undefined };
+      const once = encodedOnce(fields);
+      expect(once.value).toBe(value);
+      expect(encode({ results: [once, once], after }).equals(encode({ results: [fields, fields], after }))).toBe(true);
+      expect(encode({ ...once, retcode: 1 }).equals(encode({ ...fields, retcode: 1 }))).toBe(true);
+    }),
+    { seed: 1, numRuns: 100 },
+  );
 });

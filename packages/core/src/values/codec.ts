@@ -7,10 +7,43 @@ import { isBytes, isDict, isList, Opaque, WholeFloat, type Value } from './value
 export const MAX_DATA_DEPTH = 256;
 
 const WHOLE_FLOAT_EXTENSION = 1;
+/** msgpackr wants a number for it, which is never written. */
+const ENCODED_EXTENSION = 2;
 const SPARE_BUFFER_BYTES = 8192;
 const LARGE_ENCODING_BYTES = 256 * 1024;
 const HARMLESS_BYTES = 1_000_000;
 
+declare module 'msgpackr' {
+  /** The form that writes straight into the output, which its typings leave out. */
+  function addExtension<Instance>(extension: {
+    Class: new (...args: never[]) => Instance;
+    type: number;
+    pack(instance: Instance, allocate: (size: number) => { target: Uint8Array; position: number }): void;
+  }): void;
+}
+
+/** Fields that carry their own encoding. A copy made by spreading does not, and so may differ. */
+class Encoded {
+  readonly #bytes: Uint8Array;
+
+  constructor(bytes: Uint8Array) {
+    this.#bytes = bytes;
+  }
+
+  static bytesOf(encoded: Encoded): Uint8Array {
+    return encoded.#bytes;
+  }
+}
+
+addExtension<Encoded>({
+  Class: Encoded,
+  type: ENCODED_EXTENSION,
+  pack(encoded, allocate) {
+    const bytes = Encoded.bytesOf(encoded);
+    const { target, position } = allocate(bytes.length);
+    target.set(bytes, position);
+  },
+});
 addExtension({
   Class: WholeFloat,
   type: WHOLE_FLOAT_EXTENSION,
@@ -19,7 +52,7 @@ addExtension({
     bytes.writeDoubleBE(value);
     return bytes;
   },
-  unpack: (bytes) => new WholeFloat(Buffer.from(bytes).readDoubleBE()),
+  unpack: (bytes: Uint8Array) => new WholeFloat(Buffer.from(bytes).readDoubleBE()),
 });
 // msgpackr would write a subclass of Map as an empty object.
 addExtension({ Class: Map, write: (mapping: Map<unknown, unknown>) => new Map(mapping) });
@@ -49,6 +82,17 @@ export function encode(data: unknown): Buffer {
   }
 }
 
+/** The same fields, for data that goes into several messages or records. Nothing in it may be changed afterwards. */
+export function encodedOnce<Fields extends object>(fields: Fields): Readonly<Fields> {
+  return Object.assign(new Encoded(encode(fields)), fields);
+}
+
+/** Throws if `decode` would refuse `bytes`, which hold `values` inside so many lists and mappings. */
+export function assertDecodable(bytes: Uint8Array, values: readonly Value[], nesting: number): void {
+  if (bytes.length > HARMLESS_BYTES) assertFewEnoughValues(bytes);
+  for (const value of values) assertValue(value, MAX_DATA_DEPTH - nesting);
+}
+
 /** The reverse of `encode`, with objects as mappings. Bytes in the result share memory with `bytes`. */
 export function decode(bytes: Uint8Array): Value {
   if (bytes.length > HARMLESS_BYTES) assertFewEnoughValues(bytes);
@@ -70,10 +114,11 @@ function assertValue(data: unknown, depthLeft: number): asserts data is Value {
   if (isList(data)) {
     for (const item of data) assertValue(item, depthLeft - 1);
   } else if (isDict(data)) {
-    for (const [key, item] of data) {
-      assertValue(key, depthLeft - 1);
-      assertValue(item, depthLeft - 1);
-    }
+    // Code that is not yet optimised, as this often is, pays dearly for iterators.
+    data.forEach((item, key) => {
+      if (typeof key !== 'string') assertValue(key, depthLeft - 1);
+      if (typeof item !== 'string') assertValue(item, depthLeft - 1);
+    });
   } else if (!isBytes(data) && !(data instanceof WholeFloat)) {
     throw new BrineError('the data holds a value of a type that Brine does not use');
   }

@@ -20,6 +20,21 @@ export function tagged<
   return z.pipe(z.transform(fieldsOf), z.discriminatedUnion('kind', variants));
 }
 
+/**
+ * For a struct that comes by the thousand, where the schema would cost more than the decoding. `read` takes the common
+ * forms, and leaves the rest, with every fault, to the schema.
+ */
+export function withShortcut<T>(schema: z.ZodMiniType<T>, read: (given: Dict) => T | undefined): z.ZodMiniType<T> {
+  return z.transform((input: unknown, { issues }) => {
+    const common = isDict(input) ? read(input) : undefined;
+    if (common !== undefined) return common;
+    const checked = schema.safeParse(input);
+    if (checked.success) return checked.data;
+    for (const { path, message } of checked.error.issues) issues.push({ code: 'custom', path, message, input });
+    return z.NEVER;
+  });
+}
+
 function fieldsOf(input: unknown): unknown {
   return isDict(input) ? Object.fromEntries(input) : input;
 }

@@ -58,7 +58,10 @@ export function tuple(items: Iterable<Value>): Tuple {
 /** A mapping from fields that the code itself names. A field that is undefined is left out. */
 export function dict(fields: Readonly<Record<string, Value | undefined>> = {}): Dict {
   const result: Dict = new Map();
-  for (const [key, value] of Object.entries(fields)) if (value !== undefined) result.set(key, value);
+  for (const key of Object.keys(fields)) {
+    const value = fields[key];
+    if (value !== undefined) result.set(key, value);
+  }
   return result;
 }
 
@@ -127,6 +130,6 @@ function copyInto(value: Value, copies: Map<Value, Value>): Value {
   }
   const mapping: Dict = new Map();
   copies.set(value, mapping);
-  for (const [key, item] of value) mapping.set(key, copyInto(item, copies));
+  value.forEach((item, key) => mapping.set(key, typeof item === 'object' ? copyInto(item, copies) : item));
   return mapping;
 }

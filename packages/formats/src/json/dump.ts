@@ -2,6 +2,9 @@ import { BrineError, compare, isBytes, isDict, isList, numericValue, repr, typeN
 import type { Dict, Value } from '@brine/core';
 import { LIMITS, TOO_DEEP } from '../limits';
 
+const MOST_KEYS_REMEMBERED = 256;
+const NEEDS_ESCAPE = /[^ !#-[\]-~]/;
+
 export interface JsonOptions {
   /** Spaces, or the text, for each level. Without it everything goes on one line. */
   readonly indent?: number | string | null | undefined;
@@ -18,33 +21,38 @@ export function dumpJson(value: Value, options: JsonOptions = {}): string {
   const step = typeof indent === 'number' ? ' '.repeat(Math.max(indent, 0)) : indent;
   const [comma, colon] = options.separators ?? [step === null ? ', ' : ',', ': '];
 
+  // Keys repeat, as in the results of a run.
+  const keyTexts = new Map<Value, string>();
+
+  function labelOf(key: Value): string {
+    let label = keyTexts.get(key);
+    if (label === undefined) {
+      label = keyText(key, ensureAscii) + colon;
+      if (keyTexts.size < MOST_KEYS_REMEMBERED) keyTexts.set(key, label);
+    }
+    return label;
+  }
+
   function write(item: Value, depth: number): string {
     if (!isList(item) && !isDict(item)) return scalarText(item, ensureAscii);
     if (depth >= LIMITS.depth) throw new BrineError(`cannot write JSON: ${TOO_DEEP}`);
-    if (isList(item))
-      return enclose(
-        '[',
-        item.map((child) => write(child, depth + 1)),
-        ']',
-        depth,
-      );
-    const members = entriesOf(item, sortKeys).map(
-      ([key, child]) => keyText(key, ensureAscii) + colon + write(child, depth + 1),
-    );
-    return enclose('{', members, '}', depth);
+    const parts: string[] = [];
+    if (isList(item)) item.forEach((child) => parts.push(write(child, depth + 1)));
+    else (sortKeys ? sorted(item) : item).forEach((child, key) => parts.push(labelOf(key) + write(child, depth + 1)));
+    return isList(item) ? `[${enclosed(parts, depth)}]` : `{${enclosed(parts, depth)}}`;
   }
 
-  function enclose(opener: string, parts: string[], closer: string, depth: number): string {
-    if (step === null || parts.length === 0) return opener + parts.join(comma) + closer;
+  function enclosed(parts: string[], depth: number): string {
+    if (step === null || parts.length === 0) return parts.join(comma);
     const margin = `\n${step.repeat(depth)}`;
-    return opener + margin + step + parts.join(comma + margin + step) + margin + closer;
+    return margin + step + parts.join(comma + margin + step) + margin;
   }
 
   return write(value, 0);
 }
 
-function entriesOf(mapping: Dict, sortKeys: boolean): [Value, Value][] {
-  return sortKeys ? [...mapping].sort(([left], [right]) => compare(left, right)) : [...mapping];
+function sorted(mapping: Dict): Dict {
+  return new Map([...mapping].sort(([left], [right]) => compare(left, right)));
 }
 
 function keyText(key: Value, ensureAscii: boolean): string {
@@ -62,6 +70,7 @@ function scalarText(value: Value, ensureAscii: boolean): string {
 }
 
 function quote(text: string, ensureAscii: boolean): string {
+  if (!NEEDS_ESCAPE.test(text)) return `"${text}"`;
   const quoted = JSON.stringify(text);
   if (!ensureAscii) return quoted;
   return quoted.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);

@@ -24,13 +24,13 @@ export function bindArguments<P extends Parameters>(
 /** `bindArguments` for a signature that is used often: copying its defaults is many times cheaper than listing them. */
 export function binderFor<P extends Parameters>(signature: Signature<P>): Binder<Arguments<P>>;
 export function binderFor(signature: Signature): Binder<Record<string, unknown>> {
-  const parameters = Object.entries(signature.parameters);
-  const defaults = Object.fromEntries(parameters.map(([name, { fallback }]) => [name, fallback?.()]));
+  const parameters = Object.entries(signature.parameters).map(([name, parameter]) => ({ name, parameter }));
+  const defaults = Object.fromEntries(parameters.map(({ name, parameter }) => [name, parameter.fallback?.()]));
   return (args, kwargs) => {
     const others = otherArguments(signature, kwargs);
     const bound = { ...defaults };
     let position = 0;
-    for (const [name, parameter] of parameters) {
+    for (const { name, parameter } of parameters) {
       let value: Value | undefined;
       if (parameter.gathers === 'named') {
         value = new Map(others);
@@ -71,14 +71,14 @@ export function describeUnknownArgument({ name, parameters }: Signature, argumen
 
 function otherArguments({ name, parameters, refuses }: Signature, kwargs: ReadonlyMap<Value, Value>): Dict {
   const others: Dict = new Map();
-  for (const [key, value] of kwargs) {
+  kwargs.forEach((value, key) => {
     if (typeof key === 'string' && refuses?.includes(key)) {
       // None asks for nothing, and formulas pass it for whatever pillar leaves unset.
       if (value !== null) throw new BrineError(`${name} does not support Salt's argument '${key}'`);
     } else if (typeof key !== 'string' || !Object.hasOwn(parameters, key) || parameters[key]?.gathers) {
       others.set(key, value);
     }
-  }
+  });
   return others;
 }
 

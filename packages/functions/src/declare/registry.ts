@@ -21,8 +21,10 @@ export class Registry<Entry extends { readonly name: string; readonly aliases?: 
   readonly #entries = new Map<string, Entry>();
 
   constructor(entries: Iterable<Entry>) {
-    for (const entry of entries)
-      for (const name of [entry.name, ...(entry.aliases ?? [])]) this.#entries.set(name, entry);
+    for (const entry of entries) {
+      this.#entries.set(entry.name, entry);
+      entry.aliases?.forEach((alias) => this.#entries.set(alias, entry));
+    }
   }
 
   /** A registry that has `entries` over these. */

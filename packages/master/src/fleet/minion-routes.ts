@@ -1,4 +1,4 @@
-import { BrineError, dict, type Dict, type Logger } from '@brine/core';
+import { BrineError, dict, encodedOnce, type Dict, type Logger } from '@brine/core';
 import { answer, fromMinion, hear, routes, type Routes } from '@brine/transport';
 import type { EventBus } from '../events';
 import type { JobBoard } from '../jobs/job-board';
@@ -56,14 +56,14 @@ export function minionRoutes(services: MinionServices): Routes<Session> {
     answer(fromMinion.register, ({ calls, user }, session) =>
       jobs.register(session, jobSecrets.ofRegistered(calls, session), user),
     ),
-    hear(fromMinion.progress, (progress, { id }) => jobs.takeProgress(id, progress)),
+    hear(fromMinion.progress, (progress, { id }, bytes) => jobs.takeProgress(id, progress, bytes)),
     hear(fromMinion.reveal, ({ jid, result }, { id }) => jobs.takeRevealed(id, jid, result)),
     ...selfStartedRoutes(jobs, jobSecrets),
     ...eventRoutes(events),
     answer(fromMinion.readMine, (query, session) => services.mine.read(session, query)),
     answer(fromMinion.editMine, (edit, session) => services.mine.edit(session, edit)),
     answer(fromMinion.end, async ({ jid, ending }, { id }) => {
-      await jobs.takeEnding(id, jid, ending);
+      await jobs.takeEnding(id, jid, { ...ending, result: ending.result && encodedOnce(ending.result) });
       return null;
     }),
   );

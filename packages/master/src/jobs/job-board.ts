@@ -173,8 +173,12 @@ export class JobBoard {
     if (part.job.waitsUntil !== undefined) await this.offerWaiting(session.id);
   }
 
-  takeProgress(minion: string, { jid, total, results }: BodyOf<typeof fromMinion.progress>): void {
-    this.#running.of(minion).get(jid)?.addResults(results, total, this.#running.roomFor(minion));
+  takeProgress(
+    minion: string,
+    progress: BodyOf<typeof fromMinion.progress>,
+    bytes: Uint8Array = encode(progress),
+  ): void {
+    this.#running.of(minion).get(progress.jid)?.addResults(progress, bytes, this.#running.roomFor(minion));
   }
 
   takeRevealed(minion: string, jid: string, result: FunctionReturn): void {

@@ -1,13 +1,10 @@
-import { decodeAs, encode, partialReturn, stateResultSchema, str } from '@brine/core';
-import type { Ending, FunctionReturn, StateResult } from '@brine/core';
+import { decodeAs, partialReturn, str } from '@brine/core';
+import type { Ending, FunctionReturn } from '@brine/core';
 import type { Job } from '@brine/store';
-import { objectionToSending, type Channel, type Progress } from '@brine/transport';
-import * as z from 'zod/mini';
+import { fromMinion, objectionToSending, type BodyOf, type Channel, type Progress } from '@brine/transport';
 import { waitPatiently } from './patience';
 
 const LONGEST_STATE_NAME = 200;
-
-const resultsSchema = z.array(stateResultSchema);
 
 /** Whoever waits for a job. */
 export interface JobWatcher {
@@ -59,7 +56,7 @@ export class RunningPart {
 
   /** The states that the minion has reported so far, unless together they are more than the operator could be sent. */
   partialResult(): FunctionReturn | undefined {
-    const result = partialReturn(this.#batches.flatMap((batch) => decodeAs(resultsSchema, batch)));
+    const result = partialReturn(this.#batches.flatMap((batch) => decodeAs(fromMinion.progress.body, batch).results));
     return result && objectionToSending(result) === undefined ? result : undefined;
   }
 
@@ -68,8 +65,8 @@ export class RunningPart {
     this.#endWait = undefined;
   }
 
-  addResults(results: StateResult[], total: number, room: number): void {
-    const batch = encode(results);
+  /** `batch` is the same message as it came. */
+  addResults({ results, total }: BodyOf<typeof fromMinion.progress>, batch: Uint8Array, room: number): void {
     if (results.length > 0 && batch.length <= room) {
       // The batch is a slice, which would keep a whole buffer alive.
       this.#batches.push(new Uint8Array(batch));

@@ -1,4 +1,4 @@
-import { describeError, type Logger } from '@brine/core';
+import { describeError, type Ending, type Logger } from '@brine/core';
 import { ConnectionLostError, fromMinion, type Channel } from '@brine/transport';
 import type { Journal } from './journal';
 
@@ -18,9 +18,10 @@ export class Courier {
     for (const jid of this.#journal.jids) await this.deliver(jid, channel);
   }
 
-  async deliver(jid: string, channel: Channel | undefined): Promise<void> {
-    if (!channel?.isOpen || this.#underWay.has(jid)) return;
-    const ending = this.#journal.endingOf(jid);
+  /** `atHand` is the ending that the journal holds, which then need not be decoded. */
+  async deliver(jid: string, channel: Channel | undefined, atHand?: Ending): Promise<void> {
+    if (!channel?.isOpen || this.#underWay.has(jid) || !this.#journal.holds(jid)) return;
+    const ending = atHand ?? this.#journal.endingOf(jid);
     if (!ending) return;
     this.#underWay.add(jid);
     try {

@@ -5,7 +5,7 @@ import { compileTarget } from '@brine/target';
 import { ConnectionLostError, fromMinion, type Channel, type JobOffer, type MasterLink } from '@brine/transport';
 import type { Minion } from '../minion';
 import type { Performer } from '../performer';
-import { areSendable, sendable } from '../sendable';
+import { sendable, sendableResults } from '../sendable';
 import type { Courier } from './courier';
 import type { Journal } from './journal';
 import type { OwnJobs, OwnOrder } from './own-jobs';
@@ -105,7 +105,7 @@ export class JobTaker {
     minion.log.info(`the job ${jid} has ended: ${ending.outcome}`);
     // The next job may be targeted by a grain that this one set.
     if (link.channel) await noticeNewGrains();
-    await courier.deliver(jid, link.channel);
+    await courier.deliver(jid, link.channel, ending);
     return ending;
   }
 
@@ -147,9 +147,10 @@ export class JobTaker {
     const { minion, journal, link } = this.#parts;
     const { signal } = this.#interruption;
     minion.log.info(`running the job ${jid}: ${calls.map(({ fun }) => fun).join(', ')}`);
-    const onResults = (results: StateResult[], total: number): void => {
+    const onResults = (batch: StateResult[], total: number): void => {
       this.#progressCount++;
-      if (!journal.hasTaken(jid) || !areSendable(results)) return;
+      const results = journal.hasTaken(jid) && sendableResults(batch);
+      if (!results) return;
       journal.addStates(jid, results);
       if (link.channel?.isCongested === false) link.channel.notify(fromMinion.progress, { jid, total, results });
     };

@@ -71,6 +71,10 @@ export class Journal {
     return this.#held.size;
   }
 
+  holds(jid: string): boolean {
+    return this.#held.has(jid);
+  }
+
   hasTaken(jid: string): boolean {
     return this.#held.has(jid) || this.#confirmed.has(jid);
   }

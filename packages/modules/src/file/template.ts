@@ -1,4 +1,4 @@
-import { deepCopy, dict, merged, str, type Dict, type Kwargs } from '@brine/core';
+import { deepCopy, dict, merged, str, type Dict, type Kwargs, type Value } from '@brine/core';
 import { mapping, optional, otherNamed, type Arguments, type HostContext, type PlanContext } from '@brine/functions';
 import { readSourceText, type Source } from './source';
 
@@ -11,8 +11,11 @@ export const otherVariables = otherNamed('More variables for a source that is a 
 
 /** A template's own variables. They are copies, since a template may change them in place. */
 export function templateVariables({ defaults, context }: Arguments<typeof templateParameters>, own?: Dict): Kwargs {
-  const variables = [...(own ?? []), ...merged(defaults ?? dict(), context ?? dict())];
-  return new Map(variables.map(([name, value]) => [str(name), value]));
+  const variables = new Map<string, Value>();
+  const add = (value: Value, name: Value) => variables.set(str(name), value);
+  own?.forEach(add);
+  merged(defaults ?? dict(), context ?? dict()).forEach(add);
+  return variables;
 }
 
 export async function renderSource(

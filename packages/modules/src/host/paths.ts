@@ -5,6 +5,8 @@ import { BrineError, errorCode } from '@brine/core';
 import { Accounts } from './accounts';
 
 const MOST_LINKS = 40;
+/** Absolute, with no empty step, `.` or `..`. */
+const PLAIN_PATH = /^(\/\.?[^/.\0][^/\0]*)+$/;
 
 /** What is at `path` itself, or undefined when nothing is. */
 export function entryAt(path: PathLike): Stats | undefined {
@@ -46,6 +48,7 @@ export async function expandHome(path: string): Promise<string> {
 
 /** The path that a state's argument names, in the one spelling by which plans know it. */
 export async function absolutePath(written: string): Promise<string> {
+  if (PLAIN_PATH.test(written)) return written;
   const path = await expandHome(written);
   if (!isAbsolute(path)) throw new BrineError(`'${written}' is not an absolute path`);
   if (path.includes('\0')) throw new BrineError('a path cannot hold a NUL character');

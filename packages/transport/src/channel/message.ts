@@ -48,15 +48,16 @@ export function answer<Body, Reply, Session>(
   return hear(message, handler);
 }
 
+/** `bytes` is the body as it came, for a handler that would otherwise encode it again. */
 export function hear<Body, Session>(
   message: Notice<Body>,
-  handler: (body: Body, session: Session) => unknown,
+  handler: (body: Body, session: Session, bytes: Uint8Array) => unknown,
 ): Route<Session> {
   return {
     message,
     open(bytes) {
       const body = decodeAs(message.body, bytes);
-      return (session) => handler(body, session);
+      return (session) => handler(body, session, bytes);
     },
   };
 }
