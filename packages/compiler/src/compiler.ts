@@ -1,7 +1,6 @@
 import type { TreeSettings } from '@brine/config';
 import { BrineError, decodeAs, deepCopy, describeError, isList, PILLAR_ERRORS_KEY, str } from '@brine/core';
 import type { CompileRequest, Dict, FunctionCaller, Logger, PillarRequest, Value } from '@brine/core';
-import type { MinionFacts } from '@brine/core';
 import { pureFunctions, Registry } from '@brine/functions';
 import { Renderer, type RenderedData, type RenderOptions, type TemplateSource } from '@brine/render';
 import { CatalogCache } from './cache/catalog-cache';
@@ -73,7 +72,8 @@ export class Compiler {
         new PillarCompile({
           toolkit: { ...this.#toolkit, secrets },
           settings: pillarSettings(this.#settings, facts.opts, request),
-          stateRoots: this.#stateRoots,
+          stateRoots: this.#rootsFor(facts),
+          trees: facts.trees,
           pillarRoots: this.#pillarRoots,
           facts: guard.facts,
           guard,
@@ -146,19 +146,23 @@ export class Compiler {
 
   /** Renders one file of the operator's that belongs to no tree, such as a reaction. */
   async renderOwn(
-    facts: MinionFacts,
+    facts: CompileFacts,
     source: TemplateSource,
     options: RenderOptions,
     host: PillarHost,
   ): Promise<RenderedData> {
     const secrets = this.#secretsFor(facts, [...(options.variables?.values() ?? [])]);
     const { templates } = openScope({ ...this.#toolkit, secrets }, this.#settings, {
-      ...{ id: () => facts.id, grains: deepCopy(facts.grains), pillar: new Map(), files: this.#stateRoots, host },
+      ...{ id: () => facts.id, grains: deepCopy(facts.grains), pillar: new Map(), files: this.#rootsFor(facts), host },
       opts: optsWithin(this.#settings, facts.opts, { id: facts.id }),
     });
     const rendered = await templates.renderData(source, options);
     if (secrets.found.length > 0) throw new BrineError(`${source.path} cannot hold secrets; keep them in pillar`);
     return rendered;
+  }
+
+  #rootsFor({ trees }: CompileFacts): FileRoots {
+    return trees?.states ?? this.#stateRoots;
   }
 
   #jobFor(
@@ -182,7 +186,7 @@ export class Compiler {
     const functions = guard.host(secrets.notingAnswers(host.functions, { tells: true }));
     return {
       toolkit: { ...this.#toolkit, secrets, log: secrets.hidden.guard(log ?? this.#toolkit.log) },
-      roots: this.#stateRoots,
+      roots: this.#rootsFor(facts),
       cache: prevRet ? this.#delayedCache : this.#cache,
       shelf: prevRet ? undefined : this.#shelf,
       mustRender: log?.isLevelEnabled('debug') ?? false,

@@ -18,3 +18,10 @@ export { GrainWanted, withSlowGrains } from './grain-guard';
 export { markedSecrets } from './secrets/marked';
 export { NaclBoxes } from './secrets/nacl';
 export { Shelf } from './cache/shelf';
+export type { Trees } from './roots/trees';
+export { checkoutRevisions } from './git/checkouts';
+export type { FetchOutcome, GitRemotes } from './git/remotes';
+export type { GitTrees } from './git/trees';
+
+/** Only a site that has git remotes loads the code for them. */
+export const loadGit = () => import('./git');

@@ -3,6 +3,8 @@ import { join, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { dict, LOG_LEVELS, type Dict, type LogLevel } from '@brine/core';
 import { configuredSchedule, judgedLater, scheduleAsMapping, type WrittenEntry } from './automation';
+import { withoutCredentials } from './git/address';
+import { readGitSettings, type GitSettings } from './git/settings';
 import { flag, optionalText, port, text } from './kinds';
 import { logLevelNamed, SALT_LOG_LEVELS } from './log-levels';
 import { outputShape } from './output-settings';
@@ -52,6 +54,8 @@ export type DaemonSettings = Omit<CheckedSettings, 'schedule'> & {
   /** The config folder, absolute. */
   readonly config_dir: string;
   readonly log_level_logfile: LogLevel;
+  /** Absent unless a tree or pillar comes from git. */
+  readonly git?: GitSettings | undefined;
 };
 
 /** The shared settings that depend on others. */
@@ -61,6 +65,7 @@ export function derivedSettings(checked: CheckedSettings, config: WrittenConfig)
   return {
     config_dir: dir,
     schedule: configuredSchedule(config),
+    git: readGitSettings(config.values),
     saltenv: checked.saltenv ?? checked.environment,
     root_dir: resolve(root),
     pki_dir: underRoot(root, checked.pki_dir),
@@ -78,6 +83,7 @@ export function daemonOpts({ role, values }: WrittenConfig, settings: DaemonSett
     ...dict({ test: false, log_level: 'warning', hash_type: 'sha256' }),
     ...dict({ __role: role, __cli: `salt-${role}` }),
     ...values,
+    ...withoutCredentials(values),
     ...dict({ config_dir, root_dir, pki_dir, cachedir, sock_dir, pidfile, log_file, failhard, publish_port }),
     ...dict({ conf_file: join(config_dir, role), renderer: settings.renderer, user: settings.user ?? currentUser() }),
     ...dict({ saltenv: settings.saltenv, pillarenv: settings.pillarenv }),

@@ -14,7 +14,7 @@ test('sources keep their order, and an unknown name is a script', () => {
 });
 
 test.each([
-  ['[git: [main]]', "no external pillar 'git'"],
+  ['[svn: [trunk]]', "no external pillar 'svn'"],
   ['[../own: 1]', "no external pillar '../own'"],
   ['[cmd_yaml: ]', 'cmd_yaml: expected a command'],
   ['[file_tree: {root_dir: /x, renderer_blacklist: []}]', 'no option renderer_blacklist'],

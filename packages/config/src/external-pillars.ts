@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 
 /** Salt's own sources that Brine lacks. Any name that is neither here nor built in is a file in `_pillar/`. */
 const LACKING = `azureblob cmd_yamlex cobbler confidant consul csv digicert django_orm ec2_pillar etcd extra_minion_data_in_pillar
-  foreman git hg hiera http_json http_yaml libvirt makostack mongo mysql netbox neutron nodegroups pepa
+  foreman hg hiera http_json http_yaml libvirt makostack mongo mysql netbox neutron nodegroups pepa
   pillar_ldap postgres puppet reclass redis rethinkdb s3 saltclass sqlcipher sqlite3 stack svn varstack vault venafi
   virtkey vmware`;
 
@@ -23,6 +23,8 @@ export type FileTreeOptions = z.output<typeof fileTreeOptions>;
 export type ExternalPillar =
   | { readonly kind: 'command'; readonly name: 'cmd_yaml' | 'cmd_json'; readonly command: string }
   | { readonly kind: 'file_tree'; readonly name: 'file_tree'; readonly options: FileTreeOptions }
+  /** Its remotes are read with the other git settings. */
+  | { readonly kind: 'git'; readonly name: 'git' }
   | { readonly kind: 'cipher'; readonly name: 'gpg' | 'nacl' }
   | { readonly kind: 'script'; readonly name: string; readonly options: Value };
 
@@ -36,9 +38,10 @@ function readSource(name: string, options: Value): ExternalPillar | string {
     const read = fileTreeOptions.safeParse(isDict(options) ? Object.fromEntries(options) : {});
     return read.success ? { kind: 'file_tree', name, options: read.data } : describeIssues(name, read.error.issues);
   }
+  if (name === 'git') return { kind: 'git', name };
   if (name === 'gpg' || name === 'nacl') return { kind: 'cipher', name };
   if (/^[\w-]+$/.test(name) && !LACKING.split(/\s+/).includes(name)) return { kind: 'script', name, options };
-  return `Brine has no external pillar '${name}'; it has cmd_yaml, cmd_json, file_tree, gpg, nacl and JavaScript files in _pillar/`;
+  return `Brine has no external pillar '${name}'; it has cmd_yaml, cmd_json, file_tree, git, gpg, nacl and JavaScript files in _pillar/`;
 }
 
 function describeIssues(name: string, issues: readonly z.core.$ZodIssue[]): string {

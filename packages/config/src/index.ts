@@ -15,3 +15,6 @@ export { DEFAULT_CONFIG_DIR } from './places';
 export { treeSettingsFrom } from './tree-settings-from';
 export type { NaclConfig } from './secret-settings';
 export { masterAsMinion, masterId } from './master-as-minion';
+export type { GitRepository } from './git/repository';
+export { readGitSettings } from './git/settings';
+export type { GitfsRemote, GitSettings, PillarRemote, Placement, RefType } from './git/settings';

@@ -221,13 +221,13 @@ describe('the report', () => {
   test('names every fatal setting at once, where it is in force', () => {
     const { report } = loadMasterConfig(
       write({
-        master: 'open_mode: True\nfileserver_backend: [roots, gitfs]\npeer: {a: [b]}\next_pillar: [{vault: {}}]',
+        master: 'open_mode: True\nfileserver_backend: [roots, s3fs]\npeer: {a: [b]}\next_pillar: [{vault: {}}]',
         'master.d/acl.conf': '\npublisher_acl: {fred: [.*]}\npeer: {}',
       }),
     );
     expect(namesOf(report.fatal)).toEqual([
-      "master:1: 'open_mode'",
       "master:2: 'fileserver_backend'",
+      "master:1: 'open_mode'",
       "master:4: 'ext_pillar'",
       "master.d/acl.conf:2: 'publisher_acl'",
     ]);

@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import { dict, str, type Dict } from '@brine/core';
 import { checkSettings } from './check-settings';
 import type { LoadedConfig } from './daemon-settings';
+import { readGitSettings } from './git/settings';
 import { minionShape, type MinionSettings } from './minion';
 
 /** The id under which an orchestration compiles and reports. The default is Salt's. */
@@ -20,6 +21,7 @@ export function masterAsMinion(masterOpts: Dict): LoadedConfig<MinionSettings> {
     ...{ id, uncachedId: undefined, config_dir: dir, master: checked.master.host },
     hasMaster: false,
     schedule: [],
+    git: readGitSettings(opts),
     grains: checked.grains ?? dict(),
     log_level_logfile: checked.log_level,
   };

@@ -1,5 +1,7 @@
 import { didYouMean, isGlob, isList, isTruthy, matchesGlob, str, type Dict, type Value } from '@brine/core';
 import type { Role } from './places';
+import { gitSettingNames } from './git/names';
+import { reviewGitSettings } from './git/review';
 import { IDLE_VALUES, SETTING_GROUPS, type SettingGroup } from './table';
 import { treeSettingsShape } from './tree-settings';
 import { located, placeOfSetting, type WrittenConfig } from './written-config';
@@ -19,8 +21,9 @@ const INCLUDE_SETTINGS = ['include', 'default_include'];
 
 /** Names every setting in the files that Brine will not act on as Salt would. */
 export function reviewSettings(config: WrittenConfig, honoured: readonly string[]): ConfigReport {
-  const report: ConfigReport = { warnings: [...config.warnings], fatal: [] };
-  const known = [...honoured, ...INCLUDE_SETTINGS];
+  const ofGit = reviewGitSettings(config);
+  const report: ConfigReport = { warnings: [...config.warnings, ...ofGit.warnings], fatal: ofGit.fatal };
+  const known = [...honoured, ...INCLUDE_SETTINGS, ...gitSettingNames()];
   for (const key of new Set(config.files.flatMap((file) => [...file.values.keys()]))) {
     const name = str(key);
     const finding = known.includes(name) ? judgeHonoured(name, config.values) : judgeOther(name, config, known);

@@ -11,7 +11,6 @@ export interface SettingGroup {
 
 /** A setting asks for nothing when it is empty or false. These have another idle value, which is Salt's default. */
 export const IDLE_VALUES: Readonly<Partial<Record<string, string>>> = {
-  fileserver_backend: 'roots',
   master_type: 'str',
   syndic_master: 'masterofmasters',
   master_job_cache: 'local_cache',
@@ -58,8 +57,8 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
   },
   {
     verdict: 'fatal',
-    reason: 'changes what the file roots hold, and Brine serves only the folders of file_roots',
-    both: 'fileserver_backend gitfs_remotes hgfs_remotes svnfs_remotes s3.buckets',
+    reason: 'changes what the file roots hold, and Brine serves only folders and git',
+    both: 'hgfs_remotes svnfs_remotes s3.buckets',
   },
   {
     verdict: 'fatal',

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { catalogSchema } from './catalog-schema';
 import { COMPILE_GOALS, type CompileRequest, type CompileResult, type PillarRequest } from './compile';
 import { draftSchema, transformFolderSchema } from './draft';
+import { jidSchema } from './job';
 import { dictSchema, struct, tagged, valueSchema } from './values/schemas';
 
 const pillarFields = {
@@ -11,6 +12,8 @@ const pillarFields = {
 };
 
 export const pillarRequestSchema: z.ZodMiniType<PillarRequest> = struct(pillarFields);
+
+export const jobPillarRequestSchema = struct({ ...pillarFields, jid: z.optional(jidSchema) });
 
 export const compileRequestSchema: z.ZodMiniType<CompileRequest> = struct({
   ...pillarFields,

@@ -7,7 +7,12 @@ export { killWhenOrphaned } from './orphans';
 export { catalogSchema, stateResultSchema } from './catalog-schema';
 export { PILLAR_ERRORS_KEY } from './compile';
 export type { CompileGoal, CompileRequest, CompileResult, PillarRequest, StateSource } from './compile';
-export { compileRequestSchema, compileResultSchema, pillarRequestSchema } from './compile-schema';
+export {
+  compileRequestSchema,
+  compileResultSchema,
+  jobPillarRequestSchema,
+  pillarRequestSchema,
+} from './compile-schema';
 export { BrineError, describeError, describePlace, errorCode, excerpt, type Place } from './errors';
 export { parseSaltUrl, type FileEntry, type FileListing, type FileSource, type LocalFileSource } from './files';
 export type { FileNeed } from './files';
@@ -15,6 +20,7 @@ export { hashLargeFile, piecesOf, readChunk } from './large-files';
 export { LOG_LEVELS, silentLogger, type Logger, type LogLevel } from './logging';
 export { maskPasswords } from './passwords';
 export { compileGlob, isGlob, matchesGlob } from './patterns/glob';
+export { matchesGlobOrRegex } from './patterns/glob-or-regex';
 export { escapeRegex, Pattern, type PatternMatch, type PatternOptions } from './patterns/pattern';
 export { PatternError } from './patterns/scanner';
 export { didYouMean, nearest } from './suggest';

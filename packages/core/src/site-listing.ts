@@ -19,6 +19,8 @@ export const siteListingSchema = struct({
   /** Changes with any of the files. A site without any has none. */
   digest: siteDigestSchema,
   environments: z.array(environmentSchema),
+  /** Set by a master that holds each job to its git commits, and so wants to be told which job asks. */
+  pinsJobs: z.optional(z.boolean()),
 });
 
 /** The files of a site's own modules, in each environment that has some. */

@@ -1,4 +1,3 @@
-import { stateFileRoots } from '@brine/compiler';
 import type { LoadedConfig, MasterSettings } from '@brine/config';
 import { str, type Awaitable, type Logger } from '@brine/core';
 import { SqliteStore } from '@brine/store';
@@ -18,6 +17,7 @@ import { Mine } from './mine/mine';
 import { operatorRoutes } from './operator-routes';
 import { Orchestrations } from './orchestration/orchestrations';
 import { RENDER_LIMITS, RenderPool } from './render/pool';
+import { Sources } from './sources/sources';
 
 export interface MasterSetup {
   readonly config: LoadedConfig<MasterSettings>;
@@ -59,9 +59,13 @@ async function openParts(
   const store = own(new SqliteStore(settings.cachedir));
   const events = new EventBus();
   const roster = await Roster.load(store, storageKey(keys, 'pillar'), log);
-  const files = new FileServer(stateFileRoots(settings));
-  const siteDigest = async () => (await files.site()).digest;
-  const jobs = new JobBoard({ store, roster, events, siteDigest, sealingKey: storageKey(keys, 'offers'), log });
+  const gitParts = { settings, store, roster, events, jobs: () => jobs, log };
+  const git = settings.git && own(await (await import('./sources/master-git')).openGit(settings.git, gitParts));
+  const sources = new Sources(settings, git);
+  const files = new FileServer(sources);
+  const siteDigest = async (snapshot?: string) => (await files.site(snapshot)).digest;
+  const sealingKey = storageKey(keys, 'offers');
+  const jobs: JobBoard = new JobBoard({ store, roster, events, siteDigest, sources, sealingKey, log });
   await jobs.resume();
   const jobSecrets = new JobSecrets(roster, settings.secret_pillar);
 
@@ -72,12 +76,13 @@ async function openParts(
     settings,
     mine,
     launcher: () => launcher,
+    sources,
     roster,
     renderers,
     store,
     sealingKey: storageKey(keys, 'renders'),
   });
-  const acceptedRoutes = minionRoutes({ roster, mine, jobs, jobSecrets, compiles, files, events, log });
+  const acceptedRoutes = minionRoutes({ roster, mine, jobs, jobSecrets, compiles, files, sources, events, log });
   const admission = new Admission({
     desk: new KeyDesk(store),
     roster,
@@ -98,6 +103,7 @@ async function openParts(
     admission,
     events,
     files,
+    sources,
     renderers,
     log,
   });
@@ -106,6 +112,7 @@ async function openParts(
 
   const { interface: host, allowed_addresses: allowed } = settings;
   own(await serveMasterKey({ host, port: settings.publish_port }, keys.publicKey, allowed));
+  await git?.start();
   own(
     await MinionListener.open({
       address: { host, port: settings.ret_port },

@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Shelf } from '@brine/compiler';
+import type { GitSettings } from '@brine/config';
 import { BRINE_VERSION, nextJid, type Call, type Dict } from '@brine/core';
 import type { Job } from './context';
 import { Minion, type MinionSetup } from './minion';
 import { Performer, type Performance } from './performer';
-import { LocalUpstream } from './upstream/local';
+import { LocalUpstream, type LocalGit } from './upstream/local';
 
 /** One `salt-call`. */
 export interface CallerJob {
@@ -49,10 +50,23 @@ async function masterlessMinion(setup: MinionSetup, signal: AbortSignal): Promis
   const { settings } = setup.config;
   // An orchestration's compile hears from the master, so none is kept.
   const shelf = setup.onMaster ? undefined : new Shelf(path.join(settings.cachedir, 'brine', 'catalogs'), buildStamp());
-  const minion = new Minion(setup, new LocalUpstream(settings, setup.log, shelf, setup.onMaster));
+  const git = settings.git && (await gitFor(settings.git, setup, signal));
+  const minion = new Minion(setup, new LocalUpstream(settings, setup.log, shelf, setup.onMaster, git));
   await minion.readGrains();
   await minion.adoptSiteGrains(await minion.upstream.site(signal), signal);
   return minion;
+}
+
+async function gitFor(
+  git: GitSettings,
+  { config, onMaster, log }: MinionSetup,
+  signal: AbortSignal,
+): Promise<LocalGit> {
+  const { masterSnapshot, ownRemotes } = await import('./upstream/local-git');
+  if (onMaster) return masterSnapshot(git, config.settings, onMaster.snapshot);
+  const remotes = await ownRemotes(git, config.settings, log);
+  await remotes.fetch(signal);
+  return remotes;
 }
 
 /** The version alone would not tell two builds from git apart. */

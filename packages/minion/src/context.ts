@@ -49,7 +49,7 @@ export function contextForJob(minion: Minion, toolbox: Toolbox, job: Job): Minio
     ...{ id, grains: minion.grainsForJob(), pillar: deepCopy(minion.pillar), opts: deepCopy(opts) },
     ...{ minion, toolbox, job, signal: job.signal, log: minion.log },
     saltenv: minion.settings.saltenv ?? 'base',
-    files: minion.upstream.files(job.signal),
+    files: minion.upstream.files(job.signal, job.jid),
     cacheDir: minion.settings.cachedir,
     origin: 'operator',
     sendEvent: sendEvent && ((event) => sendEvent({ ...event, jid: job.jid }, job.signal)),

@@ -31,6 +31,11 @@ export class Performer {
 
   /** Never rejects. A job that was stopped has that outcome, and the result that its function gave all the same. */
   perform(calls: readonly Call[], job: Job): Promise<Performance> {
+    const { during } = this.#minion.upstream;
+    return during ? during(job.jid, () => this.#track(calls, job)) : this.#track(calls, job);
+  }
+
+  #track(calls: readonly Call[], job: Job): Promise<Performance> {
     const { secrets } = this.#minion.upstream;
     const outlet = new JobOutlet(secrets, job);
     return this.#toolbox.runningJobs.track(job.jid, new Redactor(secrets).calls(calls), job.signal, async (signal) => {
@@ -46,7 +51,7 @@ export class Performer {
     let retcode = 0;
     for (const call of calls) {
       const real = await returnOf(async () => {
-        const toolbox = await this.#toolboxFor(call, job.signal);
+        const toolbox = await this.#toolboxFor(call, job);
         job.signal.throwIfAborted();
         return toolbox.functions.get(call.fun).invoke(call, contextForJob(this.#minion, toolbox, job));
       });
@@ -59,8 +64,8 @@ export class Performer {
   }
 
   /** Brings in any edit to the site's own grains, modules and states. */
-  async #toolboxFor({ kwargs }: Call, signal: AbortSignal): Promise<Toolbox> {
-    const site = await this.#minion.upstream.site(signal);
+  async #toolboxFor({ kwargs }: Call, { jid, signal }: Job): Promise<Toolbox> {
+    const site = await this.#minion.upstream.site(signal, jid);
     if (await this.#minion.adoptSiteGrains(site, signal)) await this.#minion.announce(signal);
     return this.#toolboxes.for(site, text.read(kwargs.get('saltenv') ?? null));
   }

@@ -12,6 +12,8 @@ const requestSchema = struct({
   notes: z.optional(dictSchema),
   ownJid: z.optional(z.string()),
   waitsUntil: z.optional(z.number()),
+  snapshot: z.optional(z.string()),
+  revisions: z.optional(dictSchema),
 });
 
 /** What a job asked for, as one blob: a database's text columns cannot hold all that users type. */

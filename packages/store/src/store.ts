@@ -31,6 +31,10 @@ export interface Job {
   readonly origin: (typeof JOB_ORIGINS)[number];
   /** Set by `--when-online`: until when, in milliseconds since 1970, the job waits for minions that are away. */
   readonly waitsUntil?: number | undefined;
+  /** Names the commits of the git remotes that it reads, from start to end. */
+  readonly snapshot?: string | undefined;
+  /** For a state job: the commit of each ref, by the remote's address or the checkout's folder. */
+  readonly revisions?: Dict | undefined;
 }
 
 /** What a job that waits will be offered as. It stands for each part that is not connected. */
@@ -118,6 +122,8 @@ export interface Store {
   /** Those of every part of a job, sorted by minion. */
   outcomes(jid: string): Promise<Map<string, JobOutcome | undefined>>;
   openParts(minion?: string): Promise<OpenPart[]>;
+  /** Those with an open part, or one that an offer still stands for. */
+  unfinishedJobs(now: number): Promise<Job[]>;
   /** Ends an open part, or with no ending marks it as running again. False if the job has no such open part. */
   updatePart(jid: string, part: Part): Promise<boolean>;
   /** Opens parts that a batch has not started, or with an ending ends them. Says how many there were. */

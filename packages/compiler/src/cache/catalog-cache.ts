@@ -52,12 +52,17 @@ export class CatalogCache {
     return end;
   }
 
-  async find(request: string, subject: Subject, isCurrent = (_: Product) => true): Promise<Product | undefined> {
+  async find(
+    request: string,
+    subject: Subject,
+    isCurrent = (_: Product) => true,
+    files = this.files,
+  ): Promise<Product | undefined> {
     const fits = fitting(subject);
     const fitsMine = fittingMine(subject);
     for (const entry of [...this.#entries].filter((each) => each.request === request && fits(each.evidence))) {
       if (entry.evidence.mine.size > 0 && !(await fitsMine(entry.evidence))) continue;
-      if (isCurrent(entry.product) && (await this.#areFilesUnchanged(entry.evidence))) {
+      if (isCurrent(entry.product) && (await this.#areFilesUnchanged(entry.evidence, files))) {
         if (this.#entries.delete(entry)) this.#entries.add(entry);
         entry.wasReused = true;
         return entry.product;
@@ -97,10 +102,10 @@ export class CatalogCache {
     if (this.#entries.delete(entry)) this.#bytes -= entry.bytes;
   }
 
-  async #areFilesUnchanged({ files }: Evidence): Promise<boolean> {
+  async #areFilesUnchanged({ files }: Evidence, source: FileSource): Promise<boolean> {
     try {
       for (const { question, answer } of files.values()) {
-        if ((await askFiles(this.files, question)) !== answer) return false;
+        if ((await askFiles(source, question)) !== answer) return false;
       }
       return true;
     } catch {

@@ -5,6 +5,7 @@ import type { Logger } from '@brine/core';
 import type { PureContext } from '@brine/functions';
 import type { GrainGuard } from '../grain-guard';
 import type { FileRoots } from '../roots/file-roots';
+import type { Trees } from '../roots/trees';
 import { openScope, type Toolkit } from '../scope';
 import { HeldLog } from '../secrets/held-log';
 import { markedSecrets } from '../secrets/marked';
@@ -26,6 +27,7 @@ export interface PillarJob {
   readonly settings: TreeSettings;
   readonly stateRoots: FileRoots;
   readonly pillarRoots: FileRoots;
+  readonly trees: Trees | undefined;
   readonly facts: MinionFacts;
   readonly guard: GrainGuard;
   /** Undefined on a minion that compiles for itself. */
@@ -83,10 +85,9 @@ export class PillarCompile {
   }
 
   /** `visible` is what the files' templates see as pillar. They do not see each other's data. */
-  async #fromFiles(visible: Dict): Promise<Dict> {
-    const { settings, pillarRoots } = this.#job;
-    const context = this.#scope(visible);
-    const tree = new SlsTree(pillarRoots, pillarRoots, context.templates);
+  async #fromFiles(visible: Dict, roots = this.#job.pillarRoots, settings = this.#job.settings): Promise<Dict> {
+    const context = this.#scope(visible, roots);
+    const tree = new SlsTree(roots, roots, context.templates);
     const pillar: Dict = new Map();
     try {
       for (const assignment of await assignPillar(tree, context, settings)) {
@@ -113,7 +114,8 @@ export class PillarCompile {
   }
 
   #ask(source: ExternalPillar, pillar: Dict): Promise<Value> {
-    const { facts, settings, stateRoots, toolkit } = this.#job;
+    const { facts, settings, stateRoots, trees, toolkit } = this.#job;
+    if (source.kind === 'git') return this.#fromGit(source);
     if (source.kind === 'cipher') {
       // It decrypts in place, and leaves nothing to merge.
       return toolkit.secrets.decrypt(source.name, { value: pillar, placeOf: () => undefined }).then(() => null);
@@ -121,11 +123,28 @@ export class PillarCompile {
     if (source.kind === 'command') return commandPillar(source.name, source.command, facts.id);
     const context = this.#scope(deepCopy(pillar));
     if (source.kind === 'file_tree') return fileTreePillar(source.options, context, settings, toolkit.secrets);
-    return scriptPillar(source.name, stateRoots, { context, pillar, options: source.options });
+    return scriptPillar(source.name, stateRoots, {
+      context,
+      pillar,
+      options: source.options,
+      cacheDir: trees?.cacheDir,
+    });
   }
 
-  #scope(pillar: Dict): PureContext {
-    const { settings, facts, guard, stateRoots, pillarRoots, host, log } = this.#job;
+  /** Each repository has a top file of its own, in which only its own environment counts. */
+  async #fromGit(source: ExternalPillar): Promise<Dict> {
+    const { settings, trees } = this.#job;
+    if (!trees) throw new BrineError('its remotes are not fetched here');
+    const position = settings.ext_pillar.filter(({ kind }) => kind === 'git').indexOf(source);
+    const pillar: Dict = new Map();
+    for (const { saltenv, roots } of trees.pillars(position, settings)) {
+      mergePillar(pillar, await this.#fromFiles(new Map(), roots, { ...settings, pillarenv: saltenv }), settings);
+    }
+    return pillar;
+  }
+
+  #scope(pillar: Dict, imports = this.#job.pillarRoots): PureContext {
+    const { settings, facts, guard, stateRoots, host, log } = this.#job;
     const toolkit = {
       ...this.#job.toolkit,
       log: this.#guarded(log && !this.#isWithheld ? log : this.#job.toolkit.log),
@@ -136,7 +155,7 @@ export class PillarCompile {
       mine: guard.facts.mine,
       id: () => facts.id,
       files: stateRoots,
-      imports: pillarRoots,
+      imports,
       host,
     });
   }

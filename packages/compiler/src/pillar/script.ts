@@ -3,6 +3,7 @@ import {
   describeError,
   fromPlain,
   loadSiteScript,
+  placeSiteFolder,
   siteCallOf,
   toPlain,
   type Dict,
@@ -18,13 +19,17 @@ export interface ScriptInput {
   readonly pillar: Dict;
   /** What follows the script's name in `ext_pillar`. */
   readonly options: Value;
+  /** Set where the roots may hold files from git. */
+  readonly cacheDir?: string | undefined;
 }
 
 /** What the default export of `_pillar/NAME.mjs` or `.js`, in the base file roots, gives for a minion. */
 export async function scriptPillar(name: string, roots: FileRoots, input: ScriptInput): Promise<Value> {
   const { path, fullPath, hash } = await findScript(name, roots);
+  const { cacheDir } = input;
   try {
-    return fromPlain(await withinTimeLimit(runScript(fullPath, hash, input)));
+    const file = cacheDir === undefined || fullPath.endsWith(path) ? fullPath : await copyOf(path, roots, cacheDir);
+    return fromPlain(await withinTimeLimit(runScript(file, hash, input)));
   } catch (error) {
     throw new BrineError(`${path}: ${describeError(error)}`, { cause: error });
   }
@@ -38,6 +43,16 @@ async function findScript(name: string, roots: FileRoots) {
   }
   const python = roots.localPath('base', `_pillar/${name}.py`) && `; Brine cannot run _pillar/${name}.py`;
   throw new BrineError(`the base file roots have no _pillar/${name}.mjs or _pillar/${name}.js${python ?? ''}`);
+}
+
+/** A file from git has no name on the disk, nor neighbours to import. */
+async function copyOf(script: string, roots: FileRoots, cacheDir: string): Promise<string> {
+  const files = [];
+  for (const path of ['_pillar/', '_utils/'].flatMap((folder) => roots.list('base', folder).files)) {
+    const entry = await roots.find('base', path);
+    if (entry) files.push({ path, ...entry });
+  }
+  return `${await placeSiteFolder({ saltenv: 'base', files }, roots, cacheDir)}/${script}`;
 }
 
 async function runScript(fullPath: string, hash: string, { context, pillar, options }: ScriptInput): Promise<unknown> {

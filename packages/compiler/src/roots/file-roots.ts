@@ -1,13 +1,14 @@
-import { lstatSync, readFileSync, realpathSync, type BigIntStats } from 'node:fs';
+import { lstatSync, readFileSync, realpathSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { normalize } from 'node:path';
 import type { TreeSettings } from '@brine/config';
-import { BrineError, compareText, compileGlob, Pattern } from '@brine/core';
+import { andThen, BrineError, compareText, compileGlob, Pattern } from '@brine/core';
 import type { Awaitable, FileEntry, FileListing, LocalFileSource } from '@brine/core';
 import { ifPresent, SMALL_FILE_BYTES, statOf, whenPresent } from './disk';
 import { FileHashes } from './hashes';
+import type { Located, MountedFiles, Mounts } from './mounts';
 import { ANY_ENVIRONMENT, foldersOf, type Roots } from './root-folders';
-import { walk } from './walk';
+import { walk, type WalkedPath } from './walk';
 
 const LARGEST_READ_MB = 256;
 
@@ -19,12 +20,13 @@ export interface FileRootsOptions {
   /** Each is tried on a path within its root, and on the whole path. */
   readonly ignoreGlobs?: readonly string[];
   readonly ignoreRegexes?: readonly string[];
+  /** What git serves beside the folders. As in Salt, the options above do not apply to it. */
+  readonly mounts?: Mounts | undefined;
+  readonly hashes?: FileHashes;
 }
 
-interface Located {
-  readonly fullPath: string;
-  readonly stats: BigIntStats;
-}
+/** A folder, or files from git. */
+type Layer = string | MountedFiles;
 
 /** The folders behind `salt://` or pillar. It looks at the disk each time, and no path leads out of its roots. */
 export class FileRoots implements LocalFileSource {
@@ -32,11 +34,14 @@ export class FileRoots implements LocalFileSource {
   readonly #followsLinks: boolean;
   readonly #ignoresLinks: boolean;
   readonly #ignoreTests: readonly ((path: string) => boolean)[];
-  readonly #hashes = new FileHashes();
+  readonly #options: FileRootsOptions;
+  readonly #hashes: FileHashes;
 
   constructor(roots: Roots, options: FileRootsOptions = {}) {
     const { followSymlinks = true, ignoreSymlinks = false, ignoreGlobs = [], ignoreRegexes = [] } = options;
     this.#roots = roots;
+    this.#options = options;
+    this.#hashes = options.hashes ?? new FileHashes();
     this.#followsLinks = followSymlinks;
     this.#ignoresLinks = ignoreSymlinks;
     const patterns = ignoreRegexes.map((source) => new Pattern(source));
@@ -46,13 +51,20 @@ export class FileRoots implements LocalFileSource {
     ];
   }
 
-  /** The environments that the settings name. With `__env__` there are others too. */
+  only({ folders, mounts }: { folders: boolean; mounts: boolean }): FileRoots {
+    const options = this.#options;
+    return new FileRoots(folders ? this.#roots : new Map(), mounts ? options : { ...options, mounts: undefined });
+  }
+
+  /** The environments that the settings or git name. With `__env__` there are others too. */
   environments(): string[] {
-    return [...this.#roots.keys()].filter((name) => name !== ANY_ENVIRONMENT);
+    const named = [...this.#roots.keys()].filter((name) => name !== ANY_ENVIRONMENT);
+    const { mounts } = this.#options;
+    return mounts ? [...new Set([...named, ...mounts.environments])] : named;
   }
 
   hasEnvironment(saltenv: string): boolean {
-    return this.folders(saltenv) !== undefined;
+    return this.folders(saltenv) !== undefined || this.#layers(saltenv).length > 0;
   }
 
   folders(saltenv: string): string[] | undefined {
@@ -63,14 +75,10 @@ export class FileRoots implements LocalFileSource {
   list(saltenv: string, under = ''): FileListing {
     const listed = { file: new Set<string>(), directory: new Set<string>() };
     const symlinks = new Map<string, string>();
-    for (const root of this.folders(saltenv) ?? []) {
-      for (const { path, kind, link } of walk(root, { entersLinks: this.#followsLinks, under })) {
-        if (this.#isIgnored(root, path) || (link !== undefined && this.#ignoresLinks)) continue;
-        const leadsOut = link !== undefined && leadsOutside(root, path);
-        // A link that is followed out of the root means nothing on another host, so it passes for what it leads to.
-        const isShownAsLink = link !== undefined && !(leadsOut && this.#followsLinks);
-        if (isShownAsLink && !symlinks.has(path) && !listed.file.has(path)) symlinks.set(path, link);
-        if (kind !== 'other' && (this.#followsLinks || !leadsOut)) listed[kind].add(path);
+    for (const layer of this.#layers(saltenv)) {
+      for (const { path, kind, link } of typeof layer === 'string' ? this.#walk(layer, under) : layer.walk(under)) {
+        if (link !== undefined && !symlinks.has(path) && !listed.file.has(path)) symlinks.set(path, link);
+        if (kind !== 'other') listed[kind].add(path);
       }
     }
     return {
@@ -82,7 +90,10 @@ export class FileRoots implements LocalFileSource {
 
   find(saltenv: string, path: string): Awaitable<FileEntry | undefined> {
     const file = this.#locate(saltenv, path);
-    return file && this.#hashes.entryOf(file.fullPath, file.stats);
+    if (!file) return undefined;
+    const { fullPath, stats, mode } = file;
+    const entry = this.#hashes.entryOf(fullPath, stats);
+    return mode === undefined ? entry : andThen(entry, (found) => found && { ...found, mode });
   }
 
   read(saltenv: string, path: string): Awaitable<Uint8Array | undefined> {
@@ -98,18 +109,41 @@ export class FileRoots implements LocalFileSource {
     return this.#locate(saltenv, path)?.fullPath;
   }
 
+  #layers(saltenv: string): readonly Layer[] {
+    const folders = this.folders(saltenv) ?? [];
+    const { mounts } = this.#options;
+    if (!mounts) return folders;
+    return mounts.comeFirst ? [...mounts.of(saltenv), ...folders] : [...folders, ...mounts.of(saltenv)];
+  }
+
+  #walk(root: string, under: string): WalkedPath[] {
+    const served = walk(root, { entersLinks: this.#followsLinks, under }).filter(
+      ({ path, link }) => !this.#isIgnored(root, path) && !(link !== undefined && this.#ignoresLinks),
+    );
+    return served.map((found) => {
+      if (found.link === undefined || !leadsOutside(root, found.path)) return found;
+      // A link that is followed out of the root means nothing on another host, so it passes for what it leads to.
+      return this.#followsLinks ? { ...found, link: undefined } : { ...found, kind: 'other' };
+    });
+  }
+
   #locate(saltenv: string, requested: string): Located | undefined {
     // `..` is settled in the text, before the disk sees it, so it cannot step out of where a link leads.
     const path = normalize(requested);
     if (/^\/|^\.\.(\/|$)|\0/.test(path)) return undefined;
-    for (const root of this.folders(saltenv) ?? []) {
-      const fullPath = `${root}/${path}`;
-      const stats = this.#isIgnored(root, path) ? undefined : statOf(fullPath);
-      if (!stats?.isFile()) continue;
-      if (this.#ignoresLinks && ifPresent(fullPath, () => lstatSync(fullPath).isSymbolicLink())) continue;
-      if (this.#followsLinks || !leadsOutside(root, path)) return { fullPath, stats };
+    for (const layer of this.#layers(saltenv)) {
+      const file = typeof layer === 'string' ? this.#locateIn(layer, path) : layer.locate(path);
+      if (file) return file;
     }
     return undefined;
+  }
+
+  #locateIn(root: string, path: string): Located | undefined {
+    const fullPath = `${root}/${path}`;
+    const stats = this.#isIgnored(root, path) ? undefined : statOf(fullPath);
+    if (!stats?.isFile()) return undefined;
+    if (this.#ignoresLinks && ifPresent(fullPath, () => lstatSync(fullPath).isSymbolicLink())) return undefined;
+    return this.#followsLinks || !leadsOutside(root, path) ? { fullPath, stats } : undefined;
   }
 
   #isIgnored(root: string, path: string): boolean {
@@ -117,8 +151,9 @@ export class FileRoots implements LocalFileSource {
   }
 }
 
-export function stateFileRoots(settings: TreeSettings): FileRoots {
+export function stateFileRoots(settings: TreeSettings, git?: Pick<FileRootsOptions, 'mounts' | 'hashes'>): FileRoots {
   return new FileRoots(settings.file_roots, {
+    ...git,
     followSymlinks: settings.fileserver_followsymlinks,
     ignoreSymlinks: settings.fileserver_ignoresymlinks,
     ignoreGlobs: settings.file_ignore_glob,

@@ -2,7 +2,7 @@ import { readdirSync, readlinkSync } from 'node:fs';
 import { BrineError } from '@brine/core';
 import { ifPresent, statOf } from './disk';
 
-const MOST_PATHS = 500_000;
+export const MOST_PATHS = 500_000;
 
 export interface WalkedPath {
   /** Relative to the root. */

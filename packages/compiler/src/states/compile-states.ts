@@ -79,6 +79,7 @@ async function foundOrMade(job: StateJob, key: string, make: (inputs: Inputs) =>
       key,
       subject,
       ({ kind, reach }) => (kind === 'draft') === isTransformed(reach, roots),
+      roots,
     );
     if (cached) {
       toolkit.log.debug(`Nothing that an earlier compile read differs for ${subject.id}, so its result is reused`);
@@ -143,10 +144,10 @@ export function treeOf({ toolkit, settings, roots }: StateJob, inputs: Inputs): 
 }
 
 /** All that steers a compile without being asked for. */
-function cacheKey({ request, settings }: StateJob, work: Value): string {
+function cacheKey({ request, settings, roots }: StateJob, work: Value): string {
   const { goal, onlyId = null, exclude = null } = request;
   const { saltenv, state_auto_order } = settings;
-  const steering = [saltenv, state_auto_order, renderOpts(settings)];
+  const steering = [saltenv, state_auto_order, renderOpts(settings), roots.environments()];
   return fingerprint([work, goal, onlyId, exclude, ...steering]);
 }
 

@@ -9,6 +9,7 @@ import type { Mine } from '../mine/mine';
 import type { RenderPool } from '../render/pool';
 import { storedLedger } from '../render/stored-ledger';
 import { compileTask, delayedTask, pillarTask, type RenderTask } from '../render/tasks';
+import type { Sources } from '../sources/sources';
 import type { Roster } from './roster';
 import type { Session } from './session';
 import { askingRunners, readingMine } from './template-calls';
@@ -19,6 +20,7 @@ export interface CompileParts {
   readonly renderers: RenderPool;
   readonly store: Store;
   readonly mine: Mine;
+  readonly sources: Sources;
   /** It starts after the compiles, which it needs. */
   readonly launcher: () => Launcher;
   /** For the records of delayed renders, which hold pillar. */
@@ -29,15 +31,16 @@ export interface CompileParts {
 export class Compiles {
   constructor(private readonly parts: CompileParts) {}
 
-  async pillar(session: Session, request: PillarRequest): Promise<Dict> {
-    const { settings, roster } = this.parts;
+  async pillar(session: Session, request: PillarRequest, snapshot = this.parts.sources.newest): Promise<Dict> {
+    const { roster } = this.parts;
     const { id, facts, role, channel } = session;
+    const isOwn = this.#isOwnPillar(session, request, snapshot);
     // A pillar that runs away is a pillar with a fault: its minion still joins, and answers all but state runs.
-    const pillar = await this.#renderPillar(session, request).catch((error: unknown) =>
+    const pillar = await this.#renderPillar(session, request, snapshot).catch((error: unknown) =>
       dict({ [PILLAR_ERRORS_KEY]: [describeError(error)] }),
     );
     const isCurrent = channel.isOpen && facts === session.facts;
-    if (!isCurrent || !isOwnPillar(request, facts.opts, settings)) return pillar;
+    if (!isCurrent || !isOwn) return pillar;
 
     // Jobs go to the daemon, so while there is one, targets are matched on what it has announced.
     const daemon = role === 'caller' ? roster.daemonOf(id) : undefined;
@@ -47,16 +50,17 @@ export class Compiles {
   }
 
   async states(session: Session, { jid, ticket, ...order }: BodyOf<typeof fromMinion.compile>) {
-    const { settings, roster, renderers } = this.parts;
+    const { sources, roster, renderers } = this.parts;
     const { id, facts, channel } = session;
-    const pillar = await this.pillar(session, order.request);
+    const snapshot = await sources.snapshotFor(session, jid);
+    const pillar = await this.pillar(session, order.request, snapshot);
     const task = compileTask(
-      { ...order, facts, pillar, secrets: roster.secretsOf(id) },
+      { ...order, facts, pillar, snapshot, secrets: roster.secretsOf(id) },
       hostOf(session, ticket, pillar),
     );
     const { log, ...compiled } = await renderers.run(this.#servingMinion(session, task, order.request), channel);
     const answer = await openScopeIn(this.#ledger(session, jid), compiled);
-    return { ...answer, log, pillar: isOwnPillar(order.request, facts.opts, settings) ? pillar : undefined };
+    return { ...answer, log, pillar: this.#isOwnPillar(session, order.request, snapshot) ? pillar : undefined };
   }
 
   async delayed(session: Session, { jid, ticket, request, ...rest }: BodyOf<typeof fromMinion.compileDelayed>) {
@@ -65,7 +69,8 @@ export class Compiles {
     let log: LogLine[] = [];
     const answer = await answerCallback(this.#ledger(session, jid), request, async (order) => {
       const subject = { facts: { ...facts, grains: request.grains }, secrets: this.parts.roster.secretsOf(session.id) };
-      const task = delayedTask({ ...rest, ...subject, order }, hostOf(session, ticket));
+      const snapshot = await this.parts.sources.snapshotFor(session, jid);
+      const task = delayedTask({ ...rest, ...subject, order, snapshot }, hostOf(session, ticket));
       const compiled = await this.parts.renderers.run(this.#servingMinion(session, task), channel);
       // A repeat is answered from the store, and tells of no secret.
       await session.secretsHeard;
@@ -77,10 +82,16 @@ export class Compiles {
     return { ...answer, log };
   }
 
-  async #renderPillar(session: Session, request: PillarRequest): Promise<Dict> {
+  /** The pillar of a job that began before the last fetch is for that job alone. */
+  #isOwnPillar({ facts }: Session, request: PillarRequest, snapshot: string | undefined): boolean {
+    const { settings, sources } = this.parts;
+    return snapshot === sources.newest && isOwnPillar(request, facts.opts, settings);
+  }
+
+  async #renderPillar(session: Session, request: PillarRequest, snapshot: string | undefined): Promise<Dict> {
     const { renderers, launcher } = this.parts;
     const ofRunners = new Set<string>();
-    const compile = pillarTask(session.facts, { ...request, pillarOverride: undefined });
+    const compile = pillarTask(session.facts, { ...request, pillarOverride: undefined }, snapshot);
     const asking = askingRunners(compile, launcher(), (secrets) => secrets.forEach((secret) => ofRunners.add(secret)));
     const task = this.#servingMinion(session, asking);
     const pillar = await renderers.run(task, session.channel);

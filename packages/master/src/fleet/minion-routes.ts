@@ -5,6 +5,7 @@ import type { JobBoard } from '../jobs/job-board';
 import type { JobSecrets } from '../jobs/job-secrets';
 import type { Mine } from '../mine/mine';
 import { selfStartedRoutes } from '../jobs/self-started';
+import type { Sources } from '../sources/sources';
 import type { Compiles } from './compiles';
 import type { FileServer } from './file-server';
 import { eventRoutes, fireStart } from './minion-events';
@@ -17,6 +18,7 @@ export interface MinionServices {
   readonly jobSecrets: JobSecrets;
   readonly compiles: Compiles;
   readonly files: FileServer;
+  readonly sources: Sources;
   readonly events: EventBus;
   readonly mine: Mine;
   readonly log: Logger;
@@ -24,16 +26,20 @@ export interface MinionServices {
 
 /** All that an accepted minion may ask. Each handler takes the minion from the session, never from the message. */
 export function minionRoutes(services: MinionServices): Routes<Session> {
-  const { jobs, jobSecrets, compiles, files, events } = services;
+  const { jobs, jobSecrets, compiles, files, sources, events } = services;
   const { commons } = services.roster;
+  const reading = <T>(session: Session, jid: string | null | undefined, read: (snapshot?: string) => Promise<T>) =>
+    session.allowance.reading(session.channel, async () => read(await sources.snapshotFor(session, jid)));
   return routes<Session>(
     answer(fromMinion.announce, ({ grains, opts }, session) => {
       session.learn({ grains: commons.mapping(grains), opts: commons.mapping(opts) });
       return refreshPillar(services, session);
     }),
     answer(fromMinion.report, ({ jids }, session) => join(services, session, jids)),
-    answer(fromMinion.pillar, (request, session) =>
-      session.allowance.rendering(() => compiles.pillar(session, request)),
+    answer(fromMinion.pillar, ({ jid, ...request }, session) =>
+      session.allowance.rendering(async () =>
+        compiles.pillar(session, request, await sources.snapshotFor(session, jid)),
+      ),
     ),
     answer(fromMinion.compile, (body, session) => {
       body.functions = commons.text(body.functions);
@@ -42,14 +48,16 @@ export function minionRoutes(services: MinionServices): Routes<Session> {
     answer(fromMinion.compileDelayed, (body, session) =>
       session.allowance.rendering(() => compiles.delayed(session, body)),
     ),
-    answer(fromMinion.environments, () => files.environments()),
-    answer(fromMinion.manifest, async ({ saltenv, knownDigest }, { allowance, channel }) => {
-      const survey = await allowance.reading(channel, () => files.survey(saltenv));
+    answer(fromMinion.environments, async (jid, session) =>
+      files.environments(await sources.snapshotFor(session, jid)),
+    ),
+    answer(fromMinion.manifest, async ({ saltenv, knownDigest, jid }, session) => {
+      const survey = await reading(session, jid, (snapshot) => files.survey(saltenv, snapshot));
       return survey.digest === knownDigest ? { digest: knownDigest } : survey;
     }),
-    answer(fromMinion.site, (_, { allowance, channel }) => allowance.reading(channel, () => files.site())),
-    answer(fromMinion.fileChunk, ({ saltenv, path, offset }, { allowance, channel }) =>
-      allowance.reading(channel, () => files.chunk(saltenv, path, offset)),
+    answer(fromMinion.site, (jid, session) => reading(session, jid, (snapshot) => files.site(snapshot))),
+    answer(fromMinion.fileChunk, ({ saltenv, path, offset, jid }, session) =>
+      reading(session, jid, (snapshot) => files.chunk(saltenv, path, offset, snapshot)),
     ),
     answer(fromMinion.take, ({ jid, pid }, session) => jobs.grant(session, jid, pid)),
     hear(fromMinion.decline, (refusal, session) => jobs.takeRefusal(session, refusal)),

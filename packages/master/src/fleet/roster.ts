@@ -78,6 +78,10 @@ export class Roster {
     return daemon?.channel.isOpen ? daemon : undefined;
   }
 
+  daemons(): Session[] {
+    return [...this.#members.keys()].flatMap((id) => this.daemonOf(id) ?? []);
+  }
+
   attach(daemon: Session): void {
     const member = this.#members.get(daemon.id);
     if (member) member.daemon = daemon;

@@ -2,8 +2,8 @@ import { SharedLooks } from './shared-looks';
 
 test('a crowd shares one look, and never one that began before it asked', async () => {
   const looked = [];
-  const looks = new SharedLooks(async (subject) => looked.push(subject));
-  const crowd = (subject) => Array.from({ length: 1000 }, () => looks.ask(subject));
+  const looks = new SharedLooks();
+  const crowd = (subject) => Array.from({ length: 1000 }, () => looks.ask(subject, async () => looked.push(subject)));
   const early = crowd('base');
   await Promise.resolve();
   expect(looked).toEqual(['base']);
@@ -15,9 +15,10 @@ test('a crowd shares one look, and never one that began before it asked', async 
 });
 
 test('a look that fails does not stop the next', async () => {
-  const looks = new SharedLooks((subject) =>
-    subject === 'bad' ? Promise.reject(new Error('no')) : Promise.resolve(1),
-  );
-  const outcomes = await Promise.allSettled([looks.ask('bad'), looks.ask('good')]);
+  const looks = new SharedLooks();
+  const outcomes = await Promise.allSettled([
+    looks.ask('bad', () => Promise.reject(new Error('no'))),
+    looks.ask('good', () => Promise.resolve(1)),
+  ]);
   expect(outcomes.map(({ status }) => status)).toEqual(['rejected', 'fulfilled']);
 });

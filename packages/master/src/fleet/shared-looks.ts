@@ -13,16 +13,15 @@ export class SharedLooks<Seen> {
   readonly #planned = new Map<string, Promise<Seen>>();
   #rested: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly look: (subject: string) => Promise<Seen>) {}
-
-  ask(subject = ''): Promise<Seen> {
+  /** Those who name one subject must bring looks that are alike. */
+  ask(subject: string, look: () => Promise<Seen>): Promise<Seen> {
     const planned = this.#planned.get(subject);
     if (planned) return planned;
     let start = 0;
     const seen = this.#rested.then(() => {
       this.#planned.delete(subject);
       start = performance.now();
-      return this.look(subject);
+      return look();
     });
     this.#planned.set(subject, seen);
     this.#rested = Promise.allSettled([seen]).then(() => {

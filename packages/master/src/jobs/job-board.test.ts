@@ -21,6 +21,7 @@ beforeEach(() => {
     roster,
     events: new EventBus(),
     siteDigest() {},
+    sources: { stamp: () => ({}) },
     sealingKey: new Uint8Array(32),
     log: silentLogger,
   });

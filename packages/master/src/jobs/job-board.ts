@@ -8,6 +8,7 @@ import { Rollouts } from '../batch/rollouts';
 import type { EventBus } from '../events';
 import type { Roster } from '../fleet/roster';
 import type { Session } from '../fleet/session';
+import type { Sources } from '../sources/sources';
 import { Endings } from './endings';
 import { fireJobStart } from './job-events';
 import { RunningPart, type JobWatcher } from './running-part';
@@ -25,7 +26,8 @@ export interface BoardParts {
   readonly roster: Pick<Roster, 'daemonOf'>;
   readonly events: EventBus;
   /** Goes with each offer, and tells the minion whether the site's own modules have changed. */
-  readonly siteDigest: () => Promise<string | undefined>;
+  readonly siteDigest: (snapshot: string | undefined) => Promise<string | undefined>;
+  readonly sources: Pick<Sources, 'stamp'>;
   /** For the offers of jobs that wait. */
   readonly sealingKey: Uint8Array;
   readonly log: Logger;
@@ -84,6 +86,10 @@ export class JobBoard {
     return this.#running.all();
   }
 
+  runningOn(minion: string): ReadonlyMap<string, RunningPart> {
+    return this.#running.of(minion);
+  }
+
   /** Resolves once the job is stored and offered. The watcher then hears one ending for each minion. */
   async dispatch({
     target,
@@ -96,8 +102,9 @@ export class JobBoard {
     ...request
   }: Dispatch): Promise<void> {
     const { store, roster, events } = this.#parts;
-    const siteDigest = await this.#parts.siteDigest();
-    const job: Job = { ...request.job, jid: this.#newJid(), origin: 'master' };
+    const stamp = this.#parts.sources.stamp(request.job);
+    const siteDigest = await this.#parts.siteDigest(stamp.snapshot);
+    const job: Job = { ...request.job, ...stamp, jid: this.#newJid(), origin: 'master' };
     const offer = { jid: job.jid, target, calls: [...(request.calls ?? job.calls)], siteDigest };
     const absent = missedEnding(job, 'the job was not sent');
     const recipients = minions.map((minion) => ({ minion, daemon: roster.daemonOf(minion) }));
@@ -129,7 +136,8 @@ export class JobBoard {
     if (this.#running.of(id).size >= MAX_RUNNING_A_MINION || heldBytes > this.#running.roomFor(id)) {
       throw new BrineError('this minion already runs as many jobs as the master will hold for it');
     }
-    const job: Job = { jid: this.#newJid(), calls, target: id, targetType: 'glob', user, origin: 'caller', ...more };
+    const request = { calls, target: id, targetType: 'glob', user, ...this.#parts.sources.stamp({ calls }) };
+    const job: Job = { ...request, jid: this.#newJid(), origin: 'caller', ...more };
     // Counted before it is stored, or many that arrive together would all find room.
     const part = Object.assign(this.#trackUnwatched(job, id), { heldBytes });
     await this.#parts.store.addJob(job, [{ minion: id, ending: undefined }]).catch((error: unknown) => {
@@ -147,8 +155,18 @@ export class JobBoard {
   }
 
   /** Stores a job that the master is about to run itself. */
-  async registerOwn(request: Pick<Job, 'calls' | 'user' | 'startedBy' | 'parentJid' | 'notes'>): Promise<Job> {
-    const job: Job = { ...request, jid: this.#newJid(), target: THE_MASTER, targetType: 'list', origin: 'runner' };
+  async registerOwn(
+    request: Pick<Job, 'calls' | 'user' | 'startedBy' | 'parentJid' | 'notes' | 'snapshot'>,
+  ): Promise<Job> {
+    const stamp = this.#parts.sources.stamp(request);
+    const job: Job = {
+      ...request,
+      ...stamp,
+      jid: this.#newJid(),
+      target: THE_MASTER,
+      targetType: 'list',
+      origin: 'runner',
+    };
     await this.#parts.store.addJob(job, [{ minion: THE_MASTER, ending: undefined }]).catch(refuseJob);
     return job;
   }

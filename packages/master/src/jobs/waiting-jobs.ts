@@ -31,11 +31,11 @@ export class WaitingJobs {
 
   /** Offers the oldest job that waits for a connected minion, unless it runs such a job, so they keep their order. */
   async offerNext(minion: string): Promise<void> {
-    const { roster, log } = this.parts;
+    const { store, roster, log } = this.parts;
     try {
       const offer = roster.daemonOf(minion) && (await this.#oldestFor(minion));
       if (!offer) return;
-      const siteDigest = await this.parts.siteDigest();
+      const siteDigest = await this.parts.siteDigest((await store.job(offer.jid))?.snapshot);
       const isBusy = [...this.running.of(minion).values()].some(({ job }) => job.waitsUntil !== undefined);
       if (!isBusy) roster.daemonOf(minion)?.channel.notify(fromMaster.job, { ...offer, siteDigest });
     } catch (error) {

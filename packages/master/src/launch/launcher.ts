@@ -74,7 +74,15 @@ export class Launcher {
     if (audience.minions.length === 0) throw new BrineError(`no minion matches the target ${text.expression}`);
     const waitsUntil = whenOnlineSeconds === undefined ? undefined : Math.round(Date.now() + whenOnlineSeconds * 1000);
     const { told, ...recorded } = jobSecrets.ofPublished(calls, text.expression, audience.minions, order.secrets);
-    const job = { ...recorded, user, startedBy, parentJid, targetType: text.type, waitsUntil };
+    const job = {
+      ...recorded,
+      user,
+      startedBy,
+      parentJid,
+      snapshot: order.snapshot,
+      targetType: text.type,
+      waitsUntil,
+    };
     await jobs.dispatch({
       ...audience,
       job,

@@ -41,14 +41,14 @@ export class MasterJobs {
 
     const calls = this.parts.jobSecrets.ofOwn([{ ...call, fun: `${kind}.${call.fun}` }], extras.secrets);
     const job = await this.parts.jobs.registerOwn({ calls, ...initiator });
-    const { jid } = job;
+    const { jid, snapshot } = job;
     extras.started?.(jid);
     this.parts.events.fire(`${TAG_PREFIXES[kind]}/${jid}/new`, () => describe(job), job.parentJid);
     let ending: Ending = { outcome: 'returned' };
     // A caller that hides secrets itself gets the real values. The store and the listeners never do.
     const secrets = new Secrets(extras.secrets);
     const takeSecrets = extras.takeSecrets && ((more: string[]) => secrets.add(more));
-    const result = await invoke({ jid, gather: merged, takeSecrets, cutShort: (how) => (ending = how) });
+    const result = await invoke({ jid, snapshot, gather: merged, takeSecrets, cutShort: (how) => (ending = how) });
     extras.takeSecrets?.(secrets.list());
     const value = new Redactor(secrets).value(result.value);
     await this.#keep(jid, { ...ending, result: { ...result, value } });

@@ -11,6 +11,8 @@ const secrets = z.array(z.string());
 const assignmentSchema = struct({
   jid: jidSchema,
   masterOpts: dictSchema,
+  /** The git commits that it reads. */
+  snapshot: z.optional(z.string()),
   /** The variables that its templates and commands see, in place of the master's. */
   environment: z.optional(z.map(z.string(), z.string())),
   /** A call of one of the minion's `state.*` functions. */

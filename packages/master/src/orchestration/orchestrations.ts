@@ -41,6 +41,7 @@ export class Orchestrations {
       jid,
       call,
       masterOpts: this.masterOpts,
+      snapshot: context.snapshot,
       environment: context.environment,
       secrets: context.secrets ?? [],
     };

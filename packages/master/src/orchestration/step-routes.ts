@@ -3,6 +3,7 @@ import { compileGlob, isDict, isList, Secrets, str, unlessAborted, type Dict } f
 import { answer, type Channel, type Route } from '@brine/transport';
 import { stamped } from '../fleet/minion-events';
 import type { Initiator, RunnerContext } from '../runners/context';
+import { FETCHING_RUNNERS } from '../runners/git';
 import { fromOrchestrator, toOrchestrator, type Assignment, type EventWait, type StepJob } from './messages';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -11,10 +12,10 @@ const LONGEST_LABEL = 200;
 type Context = RunnerContext & { readonly signal: AbortSignal };
 
 /** What an orchestration's steps may ask of the master. Once `signal` is aborted, none of it starts anything. */
-export function stepRoutes({ jid, masterOpts }: Assignment, child: Channel, context: Context): Route<null>[] {
-  const { launcher, signal, environment, monitor, nesting = 0 } = context;
+export function stepRoutes({ jid, masterOpts, snapshot }: Assignment, child: Channel, context: Context): Route<null>[] {
+  const { launcher, sources, signal, environment, monitor, nesting = 0 } = context;
   const id = masterId(masterOpts);
-  const initiator = { user: context.initiator.user, startedBy: `the orchestration ${jid}`, parentJid: jid };
+  let initiator = { user: context.initiator.user, startedBy: `the orchestration ${jid}`, parentJid: jid, snapshot };
   return [
     answer(fromOrchestrator.match, (target) => [...launcher.audienceOf(target).minions]),
     answer(fromOrchestrator.job, ({ ticket, job, secrets }) =>
@@ -26,6 +27,10 @@ export function stepRoutes({ jid, masterOpts }: Assignment, child: Channel, cont
       const takeSecrets = (more: string[]): void => given.add(more);
       const extras = { signal, environment, monitor, secrets, takeSecrets, nesting: nesting + 1 };
       const { jid, ...result } = await launcher[kind](call, initiator, extras);
+      if (FETCHING_RUNNERS.includes(call.fun)) {
+        initiator = { ...initiator, snapshot: sources.newest };
+        sources.git?.pins.hold(initiator.snapshot, signal);
+      }
       return { jid, result, secrets: given.list() };
     }),
     answer(fromOrchestrator.readMine, (query) => context.mine.readPublic(query)),

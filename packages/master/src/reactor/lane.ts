@@ -19,12 +19,13 @@ type RenderEvents = (events: readonly QueuedEvent[], onHostCall: () => void) => 
 
 export function renderingOf(
   files: string,
-  { renderers, launcher }: MasterParts,
+  { renderers, launcher, sources }: MasterParts,
   client: { isOpen: boolean },
 ): RenderEvents {
   return (queued, onHostCall) => {
     const events = queued.map(({ tag, data }) => ({ tag, data }));
-    return renderers.run(askingRunners(reactionTask({ files, events }, onHostCall), launcher), client);
+    const task = reactionTask({ files, events, snapshot: sources.newest }, onHostCall);
+    return renderers.run(askingRunners(task, launcher), client);
   };
 }
 

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { Compiler, PillarHost } from '@brine/compiler';
+import type { Compiler, PillarHost, Trees } from '@brine/compiler';
 import { findFiles, masterId } from '@brine/config';
 import { BrineError, deepCopy, describeError, isDict, isList, parseSaltUrl } from '@brine/core';
 import type { Dict, FileSource, MinionFacts, Value } from '@brine/core';
@@ -24,12 +24,16 @@ export class ReactionRenderer {
     private readonly masterOpts: Dict,
   ) {}
 
-  async render({ files, events }: { files: string; events: Event[] }, host: PillarHost): Promise<Reactions[]> {
-    const sources = await sourcesOf(files, this.roots);
+  async render(
+    { files, events }: { files: string; events: Event[] },
+    host: PillarHost,
+    trees?: Trees,
+  ): Promise<Reactions[]> {
+    const sources = await sourcesOf(files, trees?.states ?? this.roots);
     const answers: Reactions[] = [];
     for (const event of events) {
       const all: Reactions[] = [];
-      for (const source of sources) all.push(await this.#renderFile(source, event, host).catch(failed));
+      for (const source of sources) all.push(await this.#renderFile(source, event, host, trees).catch(failed));
       answers.push({
         reactions: all.flatMap(({ reactions }) => reactions),
         faults: all.flatMap(({ faults }) => faults),
@@ -38,8 +42,8 @@ export class ReactionRenderer {
     return answers;
   }
 
-  async #renderFile(source: TemplateSource, { tag, data }: Event, host: PillarHost): Promise<Reactions> {
-    const facts = await (this.#facts ??= factsOfMaster(this.masterOpts));
+  async #renderFile(source: TemplateSource, { tag, data }: Event, host: PillarHost, trees?: Trees): Promise<Reactions> {
+    const facts = { ...(await (this.#facts ??= factsOfMaster(this.masterOpts))), trees };
     const variables = new Map<string, Value>().set('tag', tag).set('data', deepCopy(data));
     const foreign = textsIn([tag, data]);
     const onText = (text: string): void => refuseSmuggledLines(source, text, foreign);

@@ -13,7 +13,10 @@ const attempt = z.int();
 const facts = struct({ id: z.string(), grains: dictSchema, opts: dictSchema });
 const secrets = z.array(z.string());
 
-const ofCompile = { attempt, facts, functions: z.string(), wantsLog: z.boolean(), secrets };
+/** The git commits to read, where git is in use. */
+const snapshot = z.optional(z.string());
+
+const ofCompile = { attempt, snapshot, facts, functions: z.string(), wantsLog: z.boolean(), secrets };
 
 export const scopeSchema = struct({ targets: z.array(z.nullable(z.string())), record: bytesSchema });
 
@@ -30,7 +33,11 @@ const orderSchema = struct({
 
 export const toRenderer = {
   configure: notice('configure', struct({ opts: dictSchema, isDebugging: z.boolean() }), LARGE),
-  pillar: request('pillar', [struct({ attempt, facts, request: pillarRequestSchema }), LARGE], [dictSchema, LARGE]),
+  pillar: request(
+    'pillar',
+    [struct({ attempt, snapshot, facts, request: pillarRequestSchema }), LARGE],
+    [dictSchema, LARGE],
+  ),
   compile: request(
     'compile',
     [struct({ ...ofCompile, request: compileRequestSchema, pillar: dictSchema }), LARGE],
@@ -39,10 +46,17 @@ export const toRenderer = {
   delayed: request('delayed', [struct({ ...ofCompile, order: orderSchema }), LARGE], [compiledSchema, LARGE]),
   reactions: request(
     'reactions',
-    [struct({ attempt, files: z.string(), events: z.array(struct({ tag: z.string(), data: dictSchema })) }), LARGE],
+    [
+      struct({ attempt, snapshot, files: z.string(), events: z.array(struct({ tag: z.string(), data: dictSchema })) }),
+      LARGE,
+    ],
     [z.array(reactionsSchema), LARGE],
   ),
-  listTransforms: request('list-transforms', [struct({ attempt, saltenv: z.string() })], [valueSchema, LARGE]),
+  listTransforms: request(
+    'list-transforms',
+    [struct({ attempt, snapshot, saltenv: z.string() })],
+    [valueSchema, LARGE],
+  ),
   /** Has a pillar template's host call made. It goes by way of the master, which remembers the answer. */
   makeCall: request('make-call', [struct({ attempt, call: callSchema }), LARGE], [valueSchema, LARGE]),
   probe: request('probe', [z.null()], [z.null()]),

@@ -1,8 +1,8 @@
 import type { Duplex } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Compiler, stateFileRoots, type CompileFacts, type Compiled, type CompileHost } from '@brine/compiler';
-import type { PillarHost } from '@brine/compiler';
-import { treeSettingsFrom } from '@brine/config';
+import { loadGit, type FileRoots, type GitTrees, type PillarHost, type Trees } from '@brine/compiler';
+import { readGitSettings, treeSettingsFrom } from '@brine/config';
 import { BrineError, dict, encode, silentLogger, str, wildcardOf } from '@brine/core';
 import type { Dict, FunctionCaller, Logger, LogLine, Value } from '@brine/core';
 import { dictSchema, SLOW_GRAINS, type GrainLookUp, type MinionFacts } from '@brine/core';
@@ -40,11 +40,18 @@ const workingRoutes = routes<RenderService>(
   answer(toRenderer.probe, () => null),
 );
 
+interface Task {
+  readonly attempt: number;
+  readonly snapshot?: string | undefined;
+}
+
 class RenderService {
   readonly #channel: Channel;
   readonly #stream: Duplex;
   readonly #compiler: Compiler;
-  readonly #masterHost: Pick<HostContext, 'files' | 'cacheDir' | 'signal' | 'origin'>;
+  readonly #masterHost: Pick<HostContext, 'cacheDir' | 'signal' | 'origin'>;
+  readonly #folders: FileRoots;
+  readonly #git: Promise<GitTrees> | undefined;
   readonly #blame = new Blame((suspect) => this.#channel.notify(fromRenderer.working, suspect));
   readonly #transforms: RenderTransforms;
   readonly #reactions: ReactionRenderer;
@@ -60,39 +67,46 @@ class RenderService {
     const keyFolders = { config_dir: folder('config_dir'), pki_dir: folder('pki_dir') };
     this.#compiler = new Compiler({ settings: { ...settings, ...keyFolders }, masterOpts, log });
     const [roots, cacheDir] = [stateFileRoots(settings), folder('cachedir')];
-    this.#masterHost = { files: roots, cacheDir, signal: new AbortController().signal, origin: 'template' };
+    const git = readGitSettings(masterOpts);
+    this.#folders = roots;
+    this.#git = git && loadGit().then(({ GitTrees }) => new GitTrees(git, settings, cacheDir));
+    this.#masterHost = { cacheDir, signal: new AbortController().signal, origin: 'template' };
     this.#reactions = new ReactionRenderer(this.#compiler, roots, masterOpts);
     this.#transforms = new RenderTransforms({
-      roots,
       cacheDir,
       timeoutSeconds: settings.transform_timeout,
       blame: this.#blame,
     });
   }
 
-  pillar({ attempt, facts, request }: BodyOf<typeof toRenderer.pillar>): Promise<Dict> {
-    return this.#withOwnHost(attempt, (host) =>
-      this.#compiler.compilePillar(this.#asking(attempt, facts), request, host),
+  pillar({ facts, request, ...task }: BodyOf<typeof toRenderer.pillar>): Promise<Dict> {
+    return this.#withOwnHost(task, (host, trees) =>
+      this.#compiler.compilePillar({ ...this.#asking(task.attempt, facts), trees }, request, host),
     );
   }
 
-  reactions({ attempt, ...order }: BodyOf<typeof toRenderer.reactions>): Promise<Reactions[]> {
-    return this.#withOwnHost(attempt, (host) => this.#reactions.render(order, host));
+  reactions(order: BodyOf<typeof toRenderer.reactions>): Promise<Reactions[]> {
+    return this.#withOwnHost(order, (host, trees) => this.#reactions.render(order, host, trees));
   }
 
   compile({ facts: known, request, pillar, ...common }: BodyOf<typeof toRenderer.compile>): Promise<EncodedCompile> {
     const facts = this.#asking(common.attempt, known, common.secrets);
-    return this.#compileWith(common, (host, log) => this.#compiler.compile(facts, request, pillar, host, log));
+    return this.#compileWith(common, (host, log, trees) =>
+      this.#compiler.compile({ ...facts, trees }, request, pillar, host, log),
+    );
   }
 
   delayed({ facts: known, order, ...common }: BodyOf<typeof toRenderer.delayed>): Promise<EncodedCompile> {
     const facts = this.#asking(common.attempt, known, common.secrets);
-    return this.#compileWith(common, (host, log) => this.#compiler.compileDelayed(facts, order, host, log));
+    return this.#compileWith(common, (host, log, trees) =>
+      this.#compiler.compileDelayed({ ...facts, trees }, order, host, log),
+    );
   }
 
-  async listTransforms({ attempt, saltenv }: BodyOf<typeof toRenderer.listTransforms>): Promise<Value> {
+  async listTransforms({ attempt, snapshot, saltenv }: BodyOf<typeof toRenderer.listTransforms>): Promise<Value> {
+    const trees = (await this.#git)?.at(snapshot);
     await this.#takeTurn(attempt);
-    return this.#transforms.list(attempt, saltenv);
+    return this.#transforms.list(attempt, saltenv, trees?.states ?? this.#folders);
   }
 
   async makeCall({ attempt, call }: BodyOf<typeof toRenderer.makeCall>): Promise<Value> {
@@ -103,23 +117,30 @@ class RenderService {
   }
 
   /** For the operator's own templates, whose host calls run on the master. */
-  async #withOwnHost<T>(attempt: number, render: (host: PillarHost) => Promise<T>): Promise<T> {
+  async #withOwnHost<T>(
+    { attempt, snapshot }: Task,
+    render: (host: PillarHost, trees?: Trees) => Promise<T>,
+  ): Promise<T> {
+    const trees = (await this.#git)?.at(snapshot);
+    const own = { ...this.#masterHost, files: trees?.states ?? this.#folders };
     await this.#takeTurn(attempt);
     try {
       return await render((context) => {
-        const host = callerOf(this.#hostFunctions, () => ({ ...context, ...this.#masterHost }));
+        const host = callerOf(this.#hostFunctions, () => ({ ...context, ...own }));
         this.#ownHosts.set(attempt, host);
         return this.#hostVia(attempt, new Set([...host.names(), RUNNER_CALL]));
-      });
+      }, trees);
     } finally {
       this.#ownHosts.delete(attempt);
     }
   }
 
   async #compileWith(
-    { attempt, functions, wantsLog }: { attempt: number; functions: string; wantsLog: boolean },
-    compile: (host: CompileHost, log: Logger | undefined) => Promise<Compiled>,
+    { attempt, snapshot, functions, wantsLog }: Task & { functions: string; wantsLog: boolean },
+    compile: (host: CompileHost, log: Logger | undefined, trees?: Trees) => Promise<Compiled>,
   ): Promise<EncodedCompile> {
+    const trees = (await this.#git)?.at(snapshot);
+    const transforms = this.#transforms.runnerFor(attempt, trees?.states ?? this.#folders);
     await this.#takeTurn(attempt);
     const log: LogLine[] = [];
     let room = MOST_LOG_FOR_A_MINION;
@@ -127,8 +148,9 @@ class RenderService {
       if ((room -= line.message.length) >= 0) log.push(line);
     };
     const { scope, ...result } = await compile(
-      { functions: this.#hostVia(attempt, this.#namesIn(functions)), transforms: this.#transforms.runnerFor(attempt) },
+      { functions: this.#hostVia(attempt, this.#namesIn(functions)), transforms },
       wantsLog ? loggerTo(keep, true) : undefined,
+      trees,
     );
     return { result: encode(result), scope: scope && { ...scope, targets: [...scope.targets] }, log };
   }

@@ -16,12 +16,12 @@ export interface RenderTask<Result> {
   onSecrets?(secrets: string[]): void;
 }
 
-export function pillarTask(facts: MinionFacts, request: PillarRequest): RenderTask<Dict> {
+export function pillarTask(facts: MinionFacts, request: PillarRequest, snapshot: string | undefined): RenderTask<Dict> {
   return {
     kind: 'pillar',
     minion: facts.id,
     callsMaster: true,
-    send: (renderer, attempt) => renderer.request(toRenderer.pillar, { attempt, facts, request }),
+    send: (renderer, attempt) => renderer.request(toRenderer.pillar, { attempt, snapshot, facts, request }),
     makeHostCall: callOnMaster,
   };
 }
@@ -76,12 +76,12 @@ export function delayedTask(
   };
 }
 
-export function transformListTask(saltenv: string): RenderTask<Value> {
+export function transformListTask(saltenv: string, snapshot: string | undefined): RenderTask<Value> {
   return {
     kind: 'transforms',
     minion: '',
     callsMaster: false,
-    send: (renderer, attempt) => renderer.request(toRenderer.listTransforms, { attempt, saltenv }),
+    send: (renderer, attempt) => renderer.request(toRenderer.listTransforms, { attempt, snapshot, saltenv }),
     makeHostCall: ({ fun }) => Promise.reject(new BrineError(`there is no minion to answer ${fun}`)),
   };
 }

@@ -4,7 +4,6 @@ import { BrineError, didYouMean, repr, type Value } from '@brine/core';
 import type { Blame } from './blame';
 
 export interface TransformParts {
-  readonly roots: FileRoots;
   readonly cacheDir: string;
   readonly timeoutSeconds: number;
   readonly blame: Blame;
@@ -14,16 +13,16 @@ export interface TransformParts {
 export class RenderTransforms {
   constructor(private readonly parts: TransformParts) {}
 
-  runnerFor(attempt: number): TransformRunner {
-    const { roots, cacheDir } = this.parts;
+  runnerFor(attempt: number, roots: FileRoots): TransformRunner {
+    const { cacheDir } = this.parts;
     return async ({ folders, ...order }, functions) => {
       const transforms = await placeTransforms(folders, roots, cacheDir);
       return runStage({ ...order, transforms }, functions, this.#hostFor(attempt));
     };
   }
 
-  async list(attempt: number, saltenv: string): Promise<Value> {
-    const { roots, cacheDir } = this.parts;
+  async list(attempt: number, saltenv: string, roots: FileRoots): Promise<Value> {
+    const { cacheDir } = this.parts;
     if (!roots.hasEnvironment(saltenv)) {
       throw new BrineError(`there is no environment ${repr(saltenv)}${didYouMean(saltenv, roots.environments())}`);
     }

@@ -13,6 +13,7 @@ import type { Launcher } from '../launch/launcher';
 import type { Mine } from '../mine/mine';
 import type { Orchestrations } from '../orchestration/orchestrations';
 import type { RenderPool } from '../render/pool';
+import type { Sources } from '../sources/sources';
 
 export interface MasterParts {
   readonly settings: MasterSettings;
@@ -24,6 +25,7 @@ export interface MasterParts {
   readonly admission: Admission;
   readonly events: EventBus;
   readonly files: FileServer;
+  readonly sources: Sources;
   readonly mine: Mine;
   readonly renderers: RenderPool;
   readonly orchestrations: Orchestrations;
@@ -31,7 +33,7 @@ export interface MasterParts {
 }
 
 /** Who asks for a job, and through what. */
-export type Initiator = Pick<Job, 'user' | 'startedBy' | 'parentJid' | 'notes'>;
+export type Initiator = Pick<Job, 'user' | 'startedBy' | 'parentJid' | 'notes' | 'snapshot'>;
 
 /** What the caller of a runner may add. */
 export interface RunnerExtras {
@@ -57,6 +59,8 @@ export interface RunnerContext extends MasterParts, RunnerExtras {
   readonly initiator: Initiator;
   /** The runner's own job, which a query may lack. */
   readonly jid?: string;
+  /** The git commits that its job is held to. */
+  readonly snapshot?: string | undefined;
   /** Gives the job an outcome other than `returned`. */
   readonly cutShort?: (ending: Omit<Ending, 'result'>) => void;
   readonly gather: NonNullable<RunnerExtras['gather']>;

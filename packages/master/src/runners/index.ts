@@ -1,5 +1,6 @@
 import { eventRunners } from './event';
 import { fileserverRunners } from './fileserver';
+import { gitRunners } from './git';
 import { jobVerdictRunners } from './job-verdicts';
 import { jobRunners } from './jobs';
 import { manageRunners } from './manage';
@@ -12,6 +13,7 @@ import { transformRunners } from './transforms';
 export const runnerFunctions = [
   ...eventRunners,
   ...fileserverRunners,
+  ...gitRunners,
   ...jobRunners,
   ...jobVerdictRunners,
   ...manageRunners,

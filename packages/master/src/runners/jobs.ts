@@ -121,14 +121,19 @@ export const jobRunners = [
   }),
   defineQueryRunner({
     name: 'jobs.list_job',
-    summary: 'A job, with the outcome and the return of each minion.',
+    summary: 'A job, with the git revisions that it read, and the outcome and the return of each minion.',
     parameters: { jid },
     refuses: ['ext_source'],
     async run({ jid }, { store, gather }) {
       const job = await store.job(jid);
       if (!job) return dict({ jid, Error: 'There is no such job; it may have been pruned.', Result: dict() });
       const ofMinions = dict({ Minions: [...(await store.outcomes(jid)).keys()], Outcomes: dict(), Result: dict() });
-      const heading = new Map([...dict({ jid }), ...describeJob(job), ...ofMinions]);
+      const heading = new Map([
+        ...dict({ jid }),
+        ...describeJob(job),
+        ...dict({ Revisions: job.revisions }),
+        ...ofMinions,
+      ]);
       async function* pieces(): AsyncGenerator<Dict> {
         yield heading;
         for await (const { minion, ending } of partsOf(store, jid)) {

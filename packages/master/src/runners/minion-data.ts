@@ -78,12 +78,13 @@ export const minionDataRunners = [
       grains: otherNamed('Grains to lay over those that the master knows.'),
     },
     async run({ minion: id, saltenv, pillarenv, grains: given }, context) {
-      const { roster, renderers, launcher, mine } = context;
+      const { roster, renderers, launcher, mine, sources } = context;
       const grains = new Map([...(roster.targeted(id)?.grains ?? dict({ fqdn: id })), ...given]).set('id', id);
       const opts = roster.daemonOf(id)?.facts.opts ?? dict({ id });
       const secrets = roster.secretsOf(id);
       const onSecrets = (found: string[]): void => void secrets.push(...found);
-      const compile = pillarTask({ id, grains, opts: new Map(opts).set(SLOW_GRAINS, []) }, { saltenv, pillarenv });
+      const facts = { id, grains, opts: new Map(opts).set(SLOW_GRAINS, []) };
+      const compile = pillarTask(facts, { saltenv, pillarenv }, sources.newest);
       const task = readingMine(askingRunners(compile, launcher, onSecrets), async (query) => {
         const answer = await mine.readAs({ id, grains, pillar: roster.targeted(id)?.pillar }, query);
         onSecrets(answer.secrets);

@@ -9,6 +9,7 @@ export const transformRunners = [
     parameters: {
       saltenv: optional(text, 'The environment whose transforms are listed beside those of base.', 'base'),
     },
-    run: ({ saltenv }, { renderers }) => renderers.run(transformListTask(saltenv), { isOpen: true }),
+    run: ({ saltenv }, { renderers, sources }) =>
+      renderers.run(transformListTask(saltenv, sources.newest), { isOpen: true }),
   }),
 ];

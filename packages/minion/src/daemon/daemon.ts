@@ -5,6 +5,7 @@ import { MineUpkeep } from '../mine/upkeep';
 import { Minion, type MinionSetup } from '../minion';
 import { Outtray } from '../outtray';
 import { linkToMaster } from '../upstream/link';
+import type { OwnRemotes } from '../upstream/local-git';
 import { RemoteUpstream } from '../upstream/remote';
 import { withLocalTree, type Upstream } from '../upstream/upstream';
 import { Courier } from './courier';
@@ -16,6 +17,12 @@ import { SelfStarter } from './self-starter';
 const UPKEEP_MS = 10_000;
 /** What the lock says of a daemon that is on its way out. Its successor waits for it. */
 const STOPPING = 'stopping';
+
+/** What a minion with `file_client: local` compiles from. */
+interface OwnTree {
+  readonly local?: Upstream;
+  readonly git?: OwnRemotes | undefined;
+}
 
 /** `salt-minion`: takes jobs from the master, runs each once, and holds its ending until the master has stored it. */
 export class MinionDaemon {
@@ -31,11 +38,13 @@ export class MinionDaemon {
   readonly #mine: MineUpkeep;
   readonly #selfStarter: SelfStarter;
   readonly #closing = new AbortController();
+  readonly #git: OwnRemotes | undefined;
   #upkeep: NodeJS.Timeout | undefined;
 
-  private constructor(setup: MinionSetup, lock: HeldLock, local: Upstream | undefined) {
+  private constructor(setup: MinionSetup, lock: HeldLock, { local, git }: OwnTree) {
     const { settings } = setup.config;
     this.#lock = lock;
+    this.#git = git;
     this.#journal = new Journal(settings.cachedir, setup.log);
     this.#link = linkToMaster(settings, 'daemon', setup.log, (channel) => this.#join(channel));
     this.#remote = new RemoteUpstream(this.#link, settings.cachedir, setup.log, local?.secrets);
@@ -91,6 +100,7 @@ export class MinionDaemon {
     this.#selfStarter.stop();
     await this.#jobs.stop();
     this.#closing.abort(new BrineError('the minion is stopping'));
+    await this.#git?.close();
     this.#link.close();
     this.#journal.close();
     this.#lock.release();
@@ -107,6 +117,7 @@ export class MinionDaemon {
   async #startAlone(): Promise<void> {
     const { upstream } = this.#minion;
     const { signal } = this.#closing;
+    await this.#git?.keepUpdated();
     await this.#minion.adoptSiteGrains(await upstream.site(signal), signal);
     this.#minion.pillar = await upstream.pillar(this.#minion.facts, {}, signal);
     this.#selfStarter.start();
@@ -115,7 +126,7 @@ export class MinionDaemon {
   async #join(channel: Channel): Promise<void> {
     const served = routes<unknown>(
       hear(fromMaster.job, (offer) => {
-        this.#remote.siteFeed.expect(offer.siteDigest);
+        this.#remote.siteFeed.expect(offer.siteDigest, offer.jid);
         return this.#jobs.consider(offer, channel);
       }),
       answer(fromMaster.probe, () => null),
@@ -161,8 +172,9 @@ export class MinionDaemon {
   }
 }
 
-async function ownTreeOf({ config: { settings }, log }: MinionSetup): Promise<Upstream | undefined> {
-  if (settings.file_client !== 'local') return undefined;
+async function ownTreeOf({ config: { settings }, log }: MinionSetup): Promise<OwnTree> {
+  if (settings.file_client !== 'local') return {};
   const { LocalUpstream } = await import('../upstream/local');
-  return new LocalUpstream(settings, log);
+  const git = settings.git && (await (await import('../upstream/local-git')).ownRemotes(settings.git, settings, log));
+  return { local: new LocalUpstream(settings, log, undefined, undefined, git), git };
 }

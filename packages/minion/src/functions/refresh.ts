@@ -5,9 +5,9 @@ import { defineMinionFunction, defineMinionQuery, type MinionContext } from '../
 const alwaysDone = (what: string) => optional(anything, `Accepted for Salt's sake: ${what}.`);
 
 /** A pillar compiled now, with the request's override merged over it. */
-export async function freshPillar(request: PillarRequest, { minion, signal }: MinionContext): Promise<Dict> {
+export async function freshPillar(request: PillarRequest, { minion, job, signal }: MinionContext): Promise<Dict> {
   const { pillarOverride, saltenv, pillarenv } = request;
-  const pillar = await minion.upstream.pillar(minion.facts, { saltenv, pillarenv }, signal);
+  const pillar = await minion.upstream.pillar(minion.facts, { saltenv, pillarenv }, signal, job.jid);
   return pillarOverride ? merged(pillar, pillarOverride) : pillar;
 }
 

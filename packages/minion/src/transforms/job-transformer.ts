@@ -7,14 +7,14 @@ import { TransformProcess } from './transform-process';
 export class JobTransformer {
   #process: TransformProcess | undefined;
 
-  constructor(private readonly context: Pick<MinionContext, 'minion' | 'signal' | 'grains' | 'opts'>) {}
+  constructor(private readonly context: Pick<MinionContext, 'minion' | 'job' | 'signal' | 'grains' | 'opts'>) {}
 
   readonly run: TransformRunner = async ({ folders, ...order }, functions) => {
-    const { minion, signal } = this.context;
+    const { minion, job, signal } = this.context;
     const { cachedir, transform_timeout: timeoutSeconds } = minion.settings;
     const process = this.start();
     // The job's own view of the files may be older than this compile.
-    const transforms = await placeTransforms(folders, minion.upstream.files(signal), cachedir);
+    const transforms = await placeTransforms(folders, minion.upstream.files(signal, job.jid), cachedir);
     return process.apply({ ...order, transforms, timeoutSeconds }, functions, signal);
   };
 

@@ -6,6 +6,7 @@ import {
   type FileRoots,
   type RenderLedger,
   type Shelf,
+  type Trees,
 } from '@brine/compiler';
 import type { MinionSettings } from '@brine/config';
 import { dict, Secrets, unlessAborted, type CompileResult, type DelayedRequest } from '@brine/core';
@@ -17,18 +18,27 @@ import { LocalMine } from '../mine/local-mine';
 import type { OnMaster } from './on-master';
 import type { Compilation, Compiled, MineKeeper, SiteSource, Upstream } from './upstream';
 
+/** The trees of a masterless minion that has git remotes. */
+export interface LocalGit {
+  /** Outside a job, they are the newest. */
+  treesOf(jid: string | undefined): Trees;
+  readonly during: NonNullable<Upstream['during']>;
+}
+
 /** A masterless minion's upstream: the master's compiler, joined by a function call in place of the network. */
 export class LocalUpstream implements Upstream {
   readonly secrets: Secrets;
   readonly mine: Pick<MineKeeper, 'edit'> & { read(query: MineQuery, asker: TargetedMinion): Awaitable<Dict> };
   readonly sendEvent: ((event: SentEvent) => Promise<void>) | undefined;
+  readonly during: Upstream['during'];
   readonly #settings: MinionSettings;
   readonly #compiler: Compiler;
-  readonly #files: FileRoots;
+  readonly #folders: FileRoots;
+  readonly #git: LocalGit | undefined;
   readonly #hostFunctions: Registry<HostFunction>;
   readonly #ledgers = new WeakMap<Compilation['job'], RenderLedger<CompileResult>>();
 
-  constructor(settings: MinionSettings, log: Logger, shelf?: Shelf, onMaster?: OnMaster) {
+  constructor(settings: MinionSettings, log: Logger, shelf?: Shelf, onMaster?: OnMaster, git?: LocalGit) {
     const master = onMaster?.master;
     this.secrets = master?.secrets ?? new Secrets();
     this.sendEvent = master && ((event) => master.sendEvent(event));
@@ -38,27 +48,29 @@ export class LocalUpstream implements Upstream {
       ? { read: (query) => master.readMine(query), edit: () => ['an orchestration has no entries in the mine'] }
       : new LocalMine(settings.cachedir, settings.nodegroups);
     this.#compiler = new Compiler({ settings, log: this.secrets.guard(log), shelf });
-    this.#files = stateFileRoots(settings);
+    this.#folders = stateFileRoots(settings);
+    this.#git = git;
+    this.during = git?.during;
   }
 
   announce(facts: MinionFacts, signal: AbortSignal): Promise<Dict> {
     return this.pillar(facts, {}, signal);
   }
 
-  pillar(facts: MinionFacts, request: PillarRequest, signal: AbortSignal): Promise<Dict> {
-    const host = { files: this.#files, cacheDir: this.#settings.cachedir, signal, origin: 'template' } as const;
-    return this.#compiler.compilePillar(this.#factsForCompile(facts), request, (context: PureContext) =>
+  pillar(facts: MinionFacts, request: PillarRequest, signal: AbortSignal, jid?: string): Promise<Dict> {
+    const host = { files: this.#roots(jid), cacheDir: this.#settings.cachedir, signal, origin: 'template' } as const;
+    return this.#compiler.compilePillar(this.#factsForCompile(facts, jid), request, (context: PureContext) =>
       callerOf<HostContext>(this.#hostFunctions, () => ({ ...context, ...host })),
     );
   }
 
   async compile({ job, facts, request, hostFor, transforms, prepareTransforms }: Compilation): Promise<Compiled> {
     const { saltenv, pillarenv } = request;
-    if (request.goal === 'catalog' && hasTransforms(this.#files, 'base')) await prepareTransforms?.();
-    const pillar = await this.pillar(facts, { saltenv, pillarenv }, job.signal);
+    if (request.goal === 'catalog' && hasTransforms(this.#roots(job.jid), 'base')) await prepareTransforms?.();
+    const pillar = await this.pillar(facts, { saltenv, pillarenv }, job.signal, job.jid);
     const compiled = await unlessAborted(
       job.signal,
-      this.#compiler.compile(this.#factsForCompile(facts, pillar), request, pillar, {
+      this.#compiler.compile(this.#factsForCompile(facts, job.jid, pillar), request, pillar, {
         functions: hostFor(pillar),
         transforms,
       }),
@@ -72,7 +84,7 @@ export class LocalUpstream implements Upstream {
       const compiled = await unlessAborted(
         job.signal,
         this.#compiler.compileDelayed(
-          this.#factsForCompile({ ...facts, grains: request.grains }, order.pillar),
+          this.#factsForCompile({ ...facts, grains: request.grains }, job.jid, order.pillar),
           order,
           {
             functions: hostFor(order.pillar),
@@ -92,18 +104,29 @@ export class LocalUpstream implements Upstream {
     });
   }
 
-  files(): LocalFileSource {
-    return this.#files;
+  files(_signal?: AbortSignal, jid?: string): LocalFileSource {
+    return this.#roots(jid);
   }
 
-  async site(): Promise<SiteSource> {
-    const { environments } = await surveySite(this.#files);
-    return { environments, read: (saltenv, path) => this.#files.read(saltenv, path) };
+  async site(_signal?: AbortSignal, jid?: string): Promise<SiteSource> {
+    const roots = this.#roots(jid);
+    const { environments } = await surveySite(roots);
+    return { environments, read: (saltenv, path) => roots.read(saltenv, path) };
   }
 
-  #factsForCompile(facts: MinionFacts, pillar?: Dict): CompileFacts {
+  #roots(jid: string | undefined): FileRoots {
+    return this.#git?.treesOf(jid).states ?? this.#folders;
+  }
+
+  #factsForCompile(facts: MinionFacts, jid: string | undefined, pillar?: Dict): CompileFacts {
     const mine: CompileFacts['mine'] = (query) => this.mine.read(query, { ...facts, pillar });
-    return { ...facts, mine, secrets: { known: this.secrets.list(), tell: (secrets) => this.secrets.add(secrets) } };
+    const trees = this.#git?.treesOf(jid);
+    return {
+      ...facts,
+      mine,
+      trees,
+      secrets: { known: this.secrets.list(), tell: (secrets) => this.secrets.add(secrets) },
+    };
   }
 
   #ledgerOf(job: Compilation['job']): RenderLedger<CompileResult> {

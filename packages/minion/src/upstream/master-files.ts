@@ -27,18 +27,20 @@ export class MasterFiles implements LocalFileSource {
   readonly #ask: Ask;
   readonly #known: KnownManifests;
   readonly #cache: FileCache;
+  readonly #jid: string | undefined;
   readonly #inUse = new Map<string, Awaitable<Manifest>>();
   readonly #expected = new ExpectedFiles();
   readonly #fetching = new Map<string, Promise<string>>();
 
-  constructor(ask: Ask, known: KnownManifests, cache: FileCache) {
+  constructor(ask: Ask, known: KnownManifests, cache: FileCache, jid?: string) {
+    this.#jid = jid;
     this.#ask = ask;
     this.#known = known;
     this.#cache = cache;
   }
 
   environments(): Promise<readonly string[]> {
-    return this.#ask(fromMinion.environments, null);
+    return this.#ask(fromMinion.environments, this.#jid ?? null);
   }
 
   list(saltenv: string): Awaitable<FileListing> {
@@ -87,7 +89,7 @@ export class MasterFiles implements LocalFileSource {
   }
 
   #fetch(file: FileAddress, entry: FileEntry): Promise<string> {
-    const chunkAt = (offset: number) => this.#ask(fromMinion.fileChunk, { ...file, offset });
+    const chunkAt = (offset: number) => this.#ask(fromMinion.fileChunk, { ...file, offset, jid: this.#jid });
     const key = entry.hash + file.path;
     const fetching = this.#cache.fetch(entry, `salt://${file.path}`, chunkAt).finally(() => this.#fetching.delete(key));
     this.#fetching.set(key, fetching);
@@ -108,7 +110,8 @@ export class MasterFiles implements LocalFileSource {
 
   async #askForManifest(saltenv: string): Promise<Manifest> {
     const known = this.#known.get(saltenv);
-    const { digest, manifest } = await this.#ask(fromMinion.manifest, { saltenv, knownDigest: known?.digest });
+    const question = { saltenv, knownDigest: known?.digest, jid: this.#jid };
+    const { digest, manifest } = await this.#ask(fromMinion.manifest, question);
     if (manifest) {
       if (this.#known.size >= MAX_KNOWN_MANIFESTS) this.#known.clear();
       this.#known.set(saltenv, { digest, manifest });

@@ -6,6 +6,8 @@ import type { MineQuery } from '@brine/target';
 export interface OnMaster {
   readonly states: readonly DeclaredStateFunction[];
   readonly functions: readonly HostFunction[];
+  /** The git commits that its job is held to. */
+  readonly snapshot?: string | undefined;
   readonly master: {
     readonly secrets: Secrets;
     readMine(query: MineQuery): Promise<Dict>;

@@ -5,7 +5,7 @@ import { answer, ConnectionLostError, fromMaster, fromMinion } from '@brine/tran
 import type { BodyOf, Channel, MasterLink, Route } from '@brine/transport';
 import { sendEvent, sendStateEvent } from './events';
 import { FileCache } from './file-cache';
-import { MasterFiles, type KnownManifests } from './master-files';
+import { MasterFiles, type Ask, type KnownManifests } from './master-files';
 import { SiteFeed } from './site-feed';
 import type { Compilation, Compiled, SiteSource, Upstream } from './upstream';
 
@@ -56,8 +56,8 @@ export class RemoteUpstream implements Upstream {
     return this.#link.ask(fromMinion.announce, { grains, opts }, signal);
   }
 
-  pillar(_facts: MinionFacts, request: PillarRequest, signal: AbortSignal): Promise<Dict> {
-    return this.#link.ask(fromMinion.pillar, request, signal);
+  pillar(_facts: MinionFacts, request: PillarRequest, signal: AbortSignal, jid?: string): Promise<Dict> {
+    return this.#link.ask(fromMinion.pillar, { ...request, jid: this.siteFeed.nameFor(jid) }, signal);
   }
 
   compile(compilation: Compilation): Promise<Compiled> {
@@ -88,12 +88,13 @@ export class RemoteUpstream implements Upstream {
     edit: (edit, signal) => this.#link.ask(fromMinion.editMine, edit, signal),
   };
 
-  files(signal: AbortSignal): LocalFileSource {
-    return new MasterFiles((message, body) => this.#link.ask(message, body, signal), this.#manifests, this.#cache);
+  files(signal: AbortSignal, jid?: string): LocalFileSource {
+    const ask: Ask = (message, body) => this.#link.ask(message, body, signal);
+    return new MasterFiles(ask, this.#manifests, this.#cache, this.siteFeed.nameFor(jid));
   }
 
-  site(signal: AbortSignal): Promise<SiteSource> {
-    return this.siteFeed.current((message, body) => this.#link.ask(message, body, signal));
+  site(signal: AbortSignal, jid?: string): Promise<SiteSource> {
+    return this.siteFeed.current((message, body) => this.#link.ask(message, body, signal), jid);
   }
 
   /** Asks again if the master is lost. The new attempt gets the answers that the old one got, so no call is made twice. */

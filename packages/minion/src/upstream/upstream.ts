@@ -42,7 +42,7 @@ export interface Upstream {
   readonly secrets: Secrets;
   /** Makes new grains and settings known, and gives the pillar that follows from them. */
   announce(facts: MinionFacts, signal: AbortSignal): Promise<Dict>;
-  pillar(facts: MinionFacts, request: PillarRequest, signal: AbortSignal): Promise<Dict>;
+  pillar(facts: MinionFacts, request: PillarRequest, signal: AbortSignal, jid?: string): Promise<Dict>;
   compile(compilation: Compilation): Promise<Compiled>;
   compileDelayed(compilation: Compilation<DelayedRequest>): Promise<Compiled>;
   /** Does nothing where there is no master to hear it. */
@@ -51,8 +51,10 @@ export interface Upstream {
   readonly sendEvent?: ((event: SentEvent, signal: AbortSignal) => Promise<void>) | undefined;
   readonly mine: MineKeeper;
   /** The file roots as one job sees them. */
-  files(signal: AbortSignal): LocalFileSource;
-  site(signal: AbortSignal): Promise<SiteSource>;
+  files(signal: AbortSignal, jid?: string): LocalFileSource;
+  site(signal: AbortSignal, jid?: string): Promise<SiteSource>;
+  /** Is told of each job, where it is this process that holds a job to its git commits. */
+  readonly during?: (<T>(jid: string, work: () => Promise<T>) => Promise<T>) | undefined;
 }
 
 /** For a daemon with `file_client: local`, which takes jobs from a master and compiles its own tree. Both share their secrets. */
@@ -60,13 +62,14 @@ export function withLocalTree(master: Upstream, local: Upstream): Upstream {
   return {
     secrets: local.secrets,
     announce: (facts, signal) => master.announce(facts, signal).then(() => local.announce(facts, signal)),
-    pillar: (facts, request, signal) => local.pillar(facts, request, signal),
+    pillar: (facts, request, signal, jid) => local.pillar(facts, request, signal, jid),
     compile: (compilation) => local.compile(compilation),
     compileDelayed: (compilation) => local.compileDelayed(compilation),
     fireStateEvent: (jid, name, data) => master.fireStateEvent(jid, name, data),
     sendEvent: master.sendEvent,
     mine: local.mine,
-    files: (signal) => local.files(signal),
-    site: (signal) => local.site(signal),
+    files: (signal, jid) => local.files(signal, jid),
+    site: (signal, jid) => local.site(signal, jid),
+    during: local.during,
   };
 }

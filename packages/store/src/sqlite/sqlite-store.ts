@@ -139,6 +139,13 @@ export class SqliteStore implements Store {
     return rows.map(({ outcome, ...part }) => ({ ...part, isLost: outcome === 'lost' }));
   }
 
+  async unfinishedJobs(now: number): Promise<Job[]> {
+    const open = `SELECT jid FROM parts INDEXED BY open_parts WHERE ${IS_OPEN}`;
+    const waiting = "SELECT jid FROM offers CROSS JOIN parts USING (jid) WHERE until > ? AND outcome = 'not connected'";
+    const sql = `SELECT * FROM jobs WHERE jid IN (${open} UNION ${waiting})`;
+    return (await this.#read(jobRow, sql, now)).map(decodeJob);
+  }
+
   updatePart(jid: string, part: Part): Promise<boolean> {
     const database = this.#database;
     const { minion, ending } = part;

@@ -3,7 +3,7 @@ import { bytesSchema, callSchema, compileRequestSchema, dictSchema, endingSchema
 import {
   KEY_STATES,
   functionReturnSchema,
-  pillarRequestSchema,
+  jobPillarRequestSchema,
   stateResultSchema,
   struct,
   valueSchema,
@@ -48,6 +48,10 @@ export const fromStranger = {
 /** All that a minion may send while its key is pending. It is answered when the operator decides. */
 export const awaitDecision = request('await-decision', [nothing], [z.enum(['accepted', 'rejected', 'deleted'])]);
 
+/** The job that asks. It is named only to a master that has said `pinsJobs`, since an older one refuses it. */
+const askingJob = z.nullable(jidSchema);
+const jid = z.optional(jidSchema);
+
 const ofCompile = {
   jid: jidSchema,
   /** Names the compile in its host calls. */
@@ -76,7 +80,7 @@ export const fromMinion = {
   ),
   /** A daemon asks for jobs, and lists those that it still runs or holds the return of. */
   report: request('report', [struct({ jids: z.array(jidSchema) }), 4 * MIB], [nothing]),
-  pillar: request('pillar', [pillarRequestSchema, 16 * MIB], [dictSchema, MAX_MESSAGE_BYTES]),
+  pillar: request('pillar', [jobPillarRequestSchema, 16 * MIB], [dictSchema, MAX_MESSAGE_BYTES]),
   compile: request(
     'compile',
     [struct({ ...ofCompile, request: compileRequestSchema }), 16 * MIB],
@@ -87,18 +91,18 @@ export const fromMinion = {
     [struct({ ...ofCompile, request: delayedRequestSchema }), MAX_MESSAGE_BYTES],
     [struct(ofCompiled), MAX_MESSAGE_BYTES],
   ),
-  environments: request('environments', [nothing], [z.array(z.string()), MIB]),
+  environments: request('environments', [askingJob], [z.array(z.string()), MIB]),
   /** The manifest is left out when its digest is the one that the minion knows. */
   manifest: request(
     'manifest',
-    [struct({ saltenv: z.string(), knownDigest: z.optional(sha256) })],
+    [struct({ saltenv: z.string(), knownDigest: z.optional(sha256), jid })],
     [struct({ digest: sha256, manifest: z.optional(manifestSchema) }), MAX_MESSAGE_BYTES],
   ),
   /** The files of the site's own modules: asked for on connecting, and when a job names another digest. */
-  site: request('site', [nothing], [siteListingSchema, 16 * MIB]),
+  site: request('site', [askingJob], [siteListingSchema, 16 * MIB]),
   fileChunk: request(
     'file-chunk',
-    [struct({ saltenv: z.string(), path: z.string(), offset: count }), 8 * KIB],
+    [struct({ saltenv: z.string(), path: z.string(), offset: count, jid }), 8 * KIB],
     [bytesSchema, FILE_CHUNK_BYTES + KIB],
   ),
   /** Asks to begin an offered job. The answer is false once the operator has been told that it will not run. */

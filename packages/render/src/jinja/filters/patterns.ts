@@ -1,4 +1,4 @@
-import { escapeRegex, isTruthy, matchesGlob, Pattern, PatternError, tuple } from '@brine/core';
+import { escapeRegex, isTruthy, matchesGlobOrRegex, Pattern, tuple } from '@brine/core';
 import type { PatternMatch, Value } from '@brine/core';
 import { asString, checkTextLength, iterate } from '@brine/jinja';
 import type { Filters } from './arguments';
@@ -45,14 +45,4 @@ function isListed(value: Value, listed: Value): boolean {
   if (!isTruthy(listed) || typeof value !== 'string') return false;
   const expressions = typeof listed === 'string' ? [listed] : iterate(listed);
   return expressions.some((expression) => typeof expression === 'string' && matchesGlobOrRegex(expression, value));
-}
-
-function matchesGlobOrRegex(expression: string, text: string): boolean {
-  try {
-    return matchesGlob(expression, text) || new Pattern(`\\A${expression}\\Z`).match(text) !== undefined;
-  } catch (error) {
-    // Many a glob is no regex at all.
-    if (error instanceof PatternError) return false;
-    throw error;
-  }
 }

@@ -1,0 +1,3 @@
+export { GitRemotes } from './remotes';
+export { Snapshots } from './snapshots';
+export { GitTrees } from './trees';
