@@ -20,6 +20,7 @@ const rows = [
   ['modules'],
   ['output'],
   ['minion', 'master'],
+  ['review'],
   ['cli'],
 ];
 

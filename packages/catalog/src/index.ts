@@ -8,4 +8,5 @@ export { Breakdown, lineOf } from './transforms/failure';
 export { catalogOf } from './transforms/finish';
 export type { TransformContext } from './transforms/interface';
 export { orderTransforms } from './transforms/order';
-export { declarationShape, faultOf, STAGES, type Stage, type Step } from './transforms/step';
+export { covers, declarationShape, faultOf, STAGES, type Stage, type Step } from './transforms/step';
+export { isRequisiteForm } from './written';

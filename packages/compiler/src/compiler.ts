@@ -1,7 +1,7 @@
 import type { TreeSettings } from '@brine/config';
 import { BrineError, decodeAs, deepCopy, describeError, isList, PILLAR_ERRORS_KEY, str } from '@brine/core';
 import type { CompileRequest, Dict, FunctionCaller, Logger, PillarRequest, Value } from '@brine/core';
-import { pureFunctions, Registry } from '@brine/functions';
+import { pureFunctions, Registry, type PureContext } from '@brine/functions';
 import { Renderer, type RenderedData, type RenderOptions, type TemplateSource } from '@brine/render';
 import { CatalogCache } from './cache/catalog-cache';
 import { askingOnce } from './cache/questions';
@@ -70,7 +70,7 @@ export class Compiler {
     try {
       return await withSlowGrains(secrets.notingLookUps(facts), (guard) =>
         new PillarCompile({
-          toolkit: { ...this.#toolkit, secrets },
+          toolkit: { ...this.#toolkit, secrets, draw: facts.rehearsal?.draw },
           settings: pillarSettings(this.#settings, facts.opts, request),
           stateRoots: this.#rootsFor(facts),
           trees: facts.trees,
@@ -85,6 +85,7 @@ export class Compiler {
       );
     } catch (error) {
       if (!(error instanceof BrineError)) throw error;
+      facts.rehearsal?.onFault(error);
       return new Map([[PILLAR_ERRORS_KEY, [describeError(error)]]]);
     }
   }
@@ -133,12 +134,13 @@ export class Compiler {
   }
 
   /** `foreign` is what the compile is handed, beside the minion's facts, that is not from a file of its own reading. */
-  #secretsFor({ grains, opts, secrets: link }: CompileFacts, foreign: Value): CompileSecrets {
+  #secretsFor({ grains, opts, secrets: link, rehearsal }: CompileFacts, foreign: Value): CompileSecrets {
     const secrets = new CompileSecrets({
-      keyring: this.#keyring,
+      keyring: rehearsal?.keyring ?? this.#keyring,
       settings: this.#settings,
       log: this.#toolkit.log,
       link,
+      onFound: rehearsal?.onSecrets,
     });
     secrets.provenance.foreign.push(grains, opts, foreign);
     return secrets;
@@ -165,6 +167,23 @@ export class Compiler {
     return trees?.states ?? this.#stateRoots;
   }
 
+  /** What the file templates of a run would see, for rendering them where there is no minion. */
+  scopeOfRun(facts: CompileFacts, request: PillarRequest, pillar: Dict, host: FunctionCaller): PureContext {
+    const { id, grains, opts, rehearsal } = facts;
+    const settings = stateSettings(this.#settings, opts, request);
+    const toolkit = { ...this.#toolkit, secrets: this.#secretsFor(facts, pillar), draw: rehearsal?.draw };
+    return openScope(toolkit, settings, {
+      ...{
+        id: () => id,
+        grains: deepCopy(grains).set('id', id),
+        pillar,
+        files: this.#rootsFor(facts),
+        host: () => host,
+      },
+      opts: optsWithin(settings, opts, { id }),
+    });
+  }
+
   #jobFor(
     guard: GrainGuard,
     request: CompileRequest,
@@ -185,7 +204,12 @@ export class Compiler {
     const data = originalData();
     const functions = guard.host(secrets.notingAnswers(host.functions, { tells: true }));
     return {
-      toolkit: { ...this.#toolkit, secrets, log: secrets.hidden.guard(log ?? this.#toolkit.log) },
+      toolkit: {
+        ...this.#toolkit,
+        secrets,
+        log: secrets.hidden.guard(log ?? this.#toolkit.log),
+        draw: facts.rehearsal?.draw,
+      },
       roots: this.#rootsFor(facts),
       cache: prevRet ? this.#delayedCache : this.#cache,
       shelf: prevRet ? undefined : this.#shelf,
@@ -214,6 +238,7 @@ async function concluding(
 ): Promise<Compiled> {
   const compiled = await withSlowGrains(secrets.notingLookUps(facts), compile).catch((error: unknown): Compiled => {
     if (!(error instanceof BrineError)) throw error;
+    facts.rehearsal?.onFault(error);
     return { kind: 'failed', stage: 'states', errors: [describeError(error)] };
   });
   if (compiled.kind === 'failed')

@@ -1,5 +1,6 @@
 import { CallRecord, deepCopy, SLOW_GRAINS, slowGrainsOf, watchingSlow } from '@brine/core';
 import type { Dict, FunctionCaller, GrainLookUp, MinionFacts, Replay } from '@brine/core';
+import type { Rehearsal } from './rehearsal';
 import type { Trees } from './roots/trees';
 import type { SecretsLink } from './secrets/compile-secrets';
 import type { MineReader } from '@brine/target';
@@ -11,6 +12,7 @@ export interface CompileFacts extends MinionFacts {
   readonly secrets?: SecretsLink;
   /** Where git is in use, what the compile reads in place of the folders alone. */
   readonly trees?: Trees | undefined;
+  readonly rehearsal?: Rehearsal;
 }
 
 /** No `BrineError`, so that nothing takes it for a fault in the tree. */

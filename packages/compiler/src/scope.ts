@@ -21,6 +21,7 @@ export interface Toolkit {
   readonly pureFunctions: Registry<PureFunction>;
   readonly log: Logger;
   readonly secrets: CompileSecrets;
+  readonly draw?: Draw | undefined;
 }
 
 export interface HostData {
@@ -60,7 +61,7 @@ export function openScope(toolkit: Toolkit, settings: TreeSettings, inputs: Inpu
   const { mine } = inputs;
   const draw: Draw = (make) => {
     onVolatile?.();
-    return fate.draw(make);
+    return fate.draw(() => toolkit.draw?.(make) ?? make());
   };
   let made: FunctionCaller | undefined;
   let madeHost: FunctionCaller | undefined;

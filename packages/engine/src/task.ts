@@ -57,6 +57,15 @@ export function passOver(
     warnings.add(`${fun} has no argument ${repr(key)}, so ${fate}${didYouMean(name, knownArguments(declaration))}`);
 }
 
+/** All the arguments for which the state is refused, where running it would name only the first. */
+export function refusedArguments({ args }: Pick<CatalogState, 'args'>, declaration: DeclaredStateFunction): string[] {
+  return Array.from(args.keys(), str).filter((name) => {
+    const value = args.get(name) ?? null;
+    if (namesArgument(declaration, name)) return value !== null && declaration.refuses?.includes(name);
+    return UNSUPPORTED.has(name) && !declaration.openEnded && isTruthy(value);
+  });
+}
+
 function isForGuards({ args }: CatalogState, name: string): boolean {
   return GUARD_OPTIONS.includes(name) && (args.has('onlyif') || args.has('unless'));
 }

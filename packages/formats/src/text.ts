@@ -54,7 +54,7 @@ export function endOfMatch(pattern: RegExp, text: string, offset: number): numbe
   return pattern.test(text) ? pattern.lastIndex : offset;
 }
 
-export function checkLength(source: Source): void {
-  if (source.text.length <= LIMITS.length) return;
-  throw new TextError(`the text has ${source.text.length} characters, and the limit is ${LIMITS.length}`, source, 0);
+export function checkLength(source: Source, longest: number = LIMITS.length): void {
+  if (source.text.length <= longest) return;
+  throw new TextError(`the text has ${source.text.length} characters, and the limit is ${longest}`, source, 0);
 }

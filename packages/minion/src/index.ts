@@ -3,3 +3,4 @@ export { MinionDaemon } from './daemon/daemon';
 export type { MinionSetup } from './minion';
 export { callThroughMaster } from './remote-caller';
 export { serveTransforms } from './transforms/transformer';
+export { loadDeclarations, startTransformProcess, type Declarations, type TransformProcess } from './apart';

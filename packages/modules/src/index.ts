@@ -5,3 +5,6 @@ export { act, describeFailure } from './host/act';
 export { runProcess } from './host/process';
 export { query } from './host/query';
 export { loadScheduledJob } from './schedule/functions';
+export { diffBetween, dataOf, type Content } from './file/content';
+export { previewFiles, type FilePreview } from './file/preview';
+export { callsOfState } from './module';

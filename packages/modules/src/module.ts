@@ -10,7 +10,7 @@ import {
   type Value,
 } from '@brine/core';
 import { waiting, cannot, defineState, otherNamed, required, text, UnknownFunctionError } from '@brine/functions';
-import { gathersNamed, namesArgument } from '@brine/functions';
+import { bindArguments, gathersNamed, namesArgument } from '@brine/functions';
 import type { Arguments, DeclaredStateFunction, Outcome, Plan, PlanContext } from '@brine/functions';
 import { onchangesAdvice } from './plans';
 
@@ -94,6 +94,11 @@ async function makeCalls(calls: Map<string, Call>, functions: FunctionCaller): P
     }
   }
   return { result, comment: comments.join('\n'), changes };
+}
+
+/** The calls that `module.run` or `module.wait` would make, given its arguments as they are written. */
+export function callsOfState(args: Dict, context: PlanContext): Call[] {
+  return [...callsOf(bindArguments({ name: 'module.run', parameters }, [], args), context).values()];
 }
 
 function planCalls(args: Arguments<typeof parameters>, context: PlanContext): Plan {

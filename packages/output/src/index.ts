@@ -5,3 +5,4 @@ export { printable, printableLine } from './printable';
 export { FLEET_OUTCOMES, groupFleet, newsOf } from './fleet/groups';
 export type { FleetGroup, FleetOutcome, FleetState, MinionNews, StateVariant } from './fleet/groups';
 export { formatFleet } from './fleet/write';
+export { Page, type Color } from './page';

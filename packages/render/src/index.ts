@@ -12,4 +12,4 @@ export { SeededRandom } from './shared/seeded-random';
 export { sample } from './shared/sample';
 export type { Draw, TopLevel } from '@brine/jinja';
 export type { Decrypter } from './contract';
-export type { Cipher } from './pipeline';
+export { lackedRenderers, type Cipher } from './pipeline';

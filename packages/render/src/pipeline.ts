@@ -29,6 +29,15 @@ export function pipelineOf({ text, path }: TemplateSource, fallback: string): Pi
   }));
 }
 
+/** The stages of a pipeline, such as `mako|yamlex`, that Brine does not have. */
+export function lackedRenderers(written: string): string[] {
+  const known: readonly string[] = [...ENGINES, ...FORMATS, ...CIPHERS];
+  const names = withModernNames(written.trim())
+    .split('|')
+    .map((stage) => stage.trim().replace(/\s.*/, ''));
+  return names.filter((name) => !known.includes(name));
+}
+
 /** The engine that a file's `template` argument names. */
 export function engineNamed(name: string): Engine {
   const engine = ENGINES.find((known) => known === name);

@@ -115,6 +115,9 @@ export class PillarCompile {
 
   #ask(source: ExternalPillar, pillar: Dict): Promise<Value> {
     const { facts, settings, stateRoots, trees, toolkit } = this.#job;
+    const { rehearsal } = this.#job.guard.facts;
+    const isOutOfReach = source.kind === 'command' || source.kind === 'script' || (source.kind === 'git' && !trees);
+    if (rehearsal && isOutOfReach) return Promise.resolve(rehearsal.externalPillar(source.name));
     if (source.kind === 'git') return this.#fromGit(source);
     if (source.kind === 'cipher') {
       // It decrypts in place, and leaves nothing to merge.
@@ -183,7 +186,8 @@ export class PillarCompile {
     if (!(error instanceof BrineError)) throw error;
     const { toolkit, facts } = this.#job;
     // The marked values of a file that did not render are unknown, so none of its lines can be quoted.
-    const shown = this.#marksSecrets ? new BrineError(error.message, { place: error.place }) : error;
+    const shown = this.#marksSecrets ? new BrineError(error.message, { place: error.place, cause: error }) : error;
+    this.#job.guard.facts.rehearsal?.onFault(shown);
     const whole = `${heading}:\n${describeError(shown)}`;
     this.#guarded(toolkit.log).error(`Pillar of ${facts.id}: ${whole}`);
     const where = error.place ? ` (${describePlace(error.place)})` : '';

@@ -15,10 +15,12 @@ export interface SecretsLink {
 }
 
 export interface SecretParts {
-  readonly keyring: Keyring;
+  readonly keyring: Pick<Keyring, 'decrypt'>;
   readonly settings: TreeSettings;
   readonly log: Logger;
   readonly link: SecretsLink | undefined;
+  /** Hears of every secret, also of those that are for other minions. */
+  readonly onFound?: ((secrets: readonly string[]) => void) | undefined;
 }
 
 /** The secrets of one compile. It decrypts them, keeps them out of its messages, and tells the minion of its own. */
@@ -44,6 +46,7 @@ export class CompileSecrets implements Decrypter {
   add(secrets: readonly string[]): void {
     for (const secret of secrets) if (secret.trim() !== '') this.#found.add(secret.trim());
     this.hidden.add(secrets);
+    this.#parts.onFound?.(secrets);
   }
 
   /** A compile may decrypt values that are for other minions, so this one is told only of those that it is sent. */

@@ -5,6 +5,10 @@ const MOST_SHOWN = 50;
 /** Gathers the faults of one compile, so that the operator can mend them all at once. */
 export class Faults {
   readonly #messages = new Set<string>();
+  hasPassedAny = false;
+
+  /** With `passOn`, each fault goes there instead, and the compile carries on as if there were none. */
+  constructor(private readonly passOn?: (error: BrineError) => void) {}
 
   get isEmpty(): boolean {
     return this.#messages.size === 0;
@@ -18,7 +22,10 @@ export class Faults {
   /** Anything but a `BrineError` is a bug, and is thrown on. */
   add(error: unknown): void {
     if (!(error instanceof BrineError)) throw error;
-    this.#messages.add(describeError(error));
+    if (this.passOn) {
+      this.hasPassedAny = true;
+      this.passOn(error);
+    } else this.#messages.add(describeError(error));
   }
 
   /** What `step` gives, or undefined once its fault is noted. */

@@ -25,7 +25,7 @@ import type { Assignments } from '../top/top-file';
 import { isTransformed } from '../transforms/find';
 import { throughMasterStage } from '../transforms/master-stage';
 import type { TransformRunner } from '../transforms/runner';
-import { finish, type Product } from './finish';
+import { finish, stopsAtDraft, type Product } from './finish';
 import { HighDataReader } from './high-data';
 import { topView } from './views';
 
@@ -78,7 +78,7 @@ async function foundOrMade(job: StateJob, key: string, make: (inputs: Inputs) =>
     const cached = await cache.find(
       key,
       subject,
-      ({ kind, reach }) => (kind === 'draft') === isTransformed(reach, roots),
+      ({ kind, reach }) => (kind === 'draft') === stopsAtDraft(reach, job),
       roots,
     );
     if (cached) {
@@ -90,7 +90,7 @@ async function foundOrMade(job: StateJob, key: string, make: (inputs: Inputs) =>
     const product = await make(recording.inputs);
     const { found: secrets, hasLeftCiphertext } = toolkit.secrets;
     const evidence = hasLeftCiphertext ? undefined : recording.evidence();
-    if (evidence && !(product instanceof Faults)) {
+    if (evidence && !(product instanceof Faults) && !product.isPartial) {
       cache.add(key, evidence, { ...product, secrets });
       shelfOf(job)?.put(key, evidence, product);
     }
@@ -110,7 +110,8 @@ function shelfOf({ shelf, toolkit: { secrets } }: StateJob): Shelf | undefined {
 async function produce(job: StateJob, assignments: Assignments, inputs: Inputs): Promise<Product | Faults> {
   const { request, settings } = job;
   const { source, goal } = request;
-  const faults = new Faults();
+  const { rehearsal } = job.guard.facts;
+  const faults = new Faults(rehearsal?.onFault);
   const scope = new DelayedScope(job.toolkit, settings, job.roots, inputs);
   const reader = new HighDataReader(scope.tree, faults, {
     ordersAsWritten: settings.state_auto_order && source.kind !== 'data',
@@ -119,7 +120,7 @@ async function produce(job: StateJob, assignments: Assignments, inputs: Inputs):
   if (source.kind === 'data') await reader.addFile(scope.adopt(source.declarations, settings.saltenv ?? 'base'));
   else await reader.addAssigned(assignments);
   if (!faults.isEmpty) return faults;
-  if (source.kind === 'top' && goal === 'catalog' && reader.high.declarations.size === 0) {
+  if (source.kind === 'top' && goal === 'catalog' && reader.high.declarations.size === 0 && !rehearsal) {
     throw new BrineError(`No states found for this minion: ${describeEmptyTop(assignments, job)}`);
   }
   return finish(reader.high, job, scope, faults) ?? faults;
@@ -188,6 +189,9 @@ export async function compiledFrom(
 
 function transformed({ draft, reach }: Extract<Product, { kind: 'draft' }>, data: HostData, job: StateJob) {
   const { toolkit, settings, roots, request, transformRunner: runner } = job;
+  const keepsDraft = job.guard.facts.rehearsal !== undefined;
+  if (keepsDraft && !isTransformed(reach, roots))
+    return { kind: 'draft', draft, folders: [], pillar: data.pillar } as const;
   const { functions } = openScope(toolkit, settings, { ...inputsOf(job), grains: data.grains, pillar: data.pillar });
   return throughMasterStage(draft, reach?.environments ?? [], {
     roots,
@@ -196,5 +200,6 @@ function transformed({ draft, reach }: Extract<Product, { kind: 'draft' }>, data
     data,
     slowGrains: job.guard.slow,
     functions,
+    keepsDraft,
   });
 }

@@ -16,7 +16,12 @@ import { sortChunks, type OrderedChunk } from './order';
 import { highView, includersOf, lowView, slsNamesView } from './views';
 
 /** What a compile of states comes to. It does not depend on who asked, beyond the answers that the templates got. */
-export type Product = { readonly reach: Reach | undefined; readonly secrets?: readonly string[] } & (
+export type Product = {
+  readonly reach: Reach | undefined;
+  readonly secrets?: readonly string[];
+  /** Set when a rehearsal has left something out. */
+  readonly isPartial?: boolean;
+} & (
   | { readonly kind: 'catalog'; readonly catalog: Catalog; readonly delayed: DelayedWork | undefined }
   /** What stands for either of the others when there are transforms to apply. */
   | { readonly kind: 'draft'; readonly draft: Draft; readonly delayed: DelayedWork | undefined }
@@ -26,15 +31,16 @@ export type Product = { readonly reach: Reach | undefined; readonly secrets?: re
 /** Turns high data into what the request asks for, or gives undefined and says why in `faults`. */
 export function finish(
   high: HighData,
-  { request, roots, settings }: Pick<StateJob, 'request' | 'roots' | 'settings'>,
+  job: Pick<StateJob, 'request' | 'roots' | 'settings' | 'guard'>,
   scope: DelayedScope,
   faults: Faults,
 ): Product | undefined {
+  const { request, settings } = job;
   const { goal, source } = request;
   const calls = new CallTable(scope, high.extensions, faults);
   const environments = [settings.saltenv ?? 'base', ...scope.runs.map(({ saltenv }) => saltenv)];
   const reach = goal === 'catalog' || goal === 'lowstate' ? reachOf(high, environments) : undefined;
-  const isDraft = isTransformed(reach, roots);
+  const isDraft = stopsAtDraft(reach, job);
   const isLow = !isDraft && (goal === 'lowstate' || goal === 'written-lowstate');
   // Salt shows these as they are written, without the effect of `extend` and `exclude`.
   if (goal === 'highstate' || (isLow && source.kind === 'sls')) {
@@ -53,7 +59,8 @@ export function finish(
     const own = kept.map((chunk) => draftState(calls.numbered(declaredState(chunk)), chunk, goal === 'lowstate'));
     const states = [...high.inherited.map((state) => ({ ...state, order: 0 })), ...own];
     const delayed = goal === 'catalog' ? calls.workOf({ states }) : undefined;
-    return { kind: 'draft', reach, draft: { states, includes: high.includes, excluded, warnings }, delayed };
+    const draft = { states, includes: high.includes, excluded, warnings };
+    return { kind: 'draft', reach, draft, delayed, isPartial: faults.hasPassedAny };
   }
 
   const options = { onlyId: request.onlyId, includes: high.includes, excluded };
@@ -73,10 +80,16 @@ export function finish(
   }
 }
 
+export function stopsAtDraft(reach: Reach | undefined, { roots, guard }: Pick<StateJob, 'roots' | 'guard'>): boolean {
+  return guard.facts.rehearsal !== undefined || isTransformed(reach, roots);
+}
+
 /** The states after `extend`, `names` and `exclude`. */
 function chosenChunks(high: HighData, request: CompileRequest, faults: Faults) {
   const exclusions = new Exclusions(high.exclusions, request.exclude);
-  const extensions = high.extensions.filter(({ sls }) => !exclusions.coversFile(sls));
+  // What an extension names may be in a file that was left out.
+  const isAdrift = (id: string): boolean => faults.hasPassedAny && !high.declarations.has(id);
+  const extensions = high.extensions.filter(({ sls, id }) => !exclusions.coversFile(sls) && !isAdrift(id));
   applyExtensions(high.declarations, extensions, faults);
   const warnings: string[] = [];
   const chunks = chunksOf(high.declarations.values(), faults, warnings);

@@ -25,9 +25,9 @@ export function parseJson(text: string, file: string): Value {
 }
 
 /** JSON values one after another, which is how `salt --out=json` prints returns as they arrive. */
-export function parseJsonSequence(text: string, file: string): Value[] {
+export function parseJsonSequence(text: string, file: string, longest?: number): Value[] {
   const source = { text, file };
-  checkLength(source);
+  checkLength(source, longest);
   return new JsonReader(source).readSequence();
 }
 

@@ -27,7 +27,11 @@ interface Kind<Entry extends Named> {
 }
 
 /** The built-in toolbox with a site's own modules over it. A file that cannot be used fails only its own module. */
-export async function withSiteModules(builtIn: Toolbox, source: SiteSource, cacheDir: string): Promise<Toolbox> {
+export async function withSiteModules<Tools extends Pick<Toolbox, 'functions' | 'states'>>(
+  builtIn: Tools,
+  source: SiteSource,
+  cacheDir: string,
+): Promise<Tools & Pick<Toolbox, 'siteFaults'>> {
   const siteFaults: string[] = [];
   const load = async <Entry extends Named>(files: SiteFile[], kind: Kind<Entry>): Promise<Entry[]> => {
     const loading = files.map((file) =>

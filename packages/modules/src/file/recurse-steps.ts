@@ -53,7 +53,8 @@ export async function carryOut(step: Step, planned: Plan, functions: FunctionCal
 const isFolder = (path: string): boolean => targetAt(path)?.isDirectory() === true;
 const modeArgument = (mode: number | 'keep' | undefined) => (typeof mode === 'number' ? modeText(mode) : mode);
 
-function sharedArguments(args: RecurseArguments): Dict {
+/** What `file.managed` is given for every file. */
+export function sharedArguments(args: RecurseArguments): Dict {
   const { name, source, file_mode, dir_mode, others, ...rest } = args;
   const handedOn = Object.entries<Value | undefined>(rest).filter(([key]) => key in forEachFile);
   return new Map([

@@ -1,6 +1,6 @@
 import { BrineError, dict, equals, isDict, isList, merged, traverse, type Dict, type Value } from '@brine/core';
 import { decodeText } from '@brine/formats';
-import { anything, defineState, flag, oneOf, optional, text } from '@brine/functions';
+import { anything, bindArguments, defineState, flag, oneOf, optional, text } from '@brine/functions';
 import type { Arguments, PlanContext, ValueType } from '@brine/functions';
 import { fileAt } from '../host/paths';
 import { readBounded } from '../host/read';
@@ -55,6 +55,14 @@ export const serialize = defineState({
     return planWholeFile(target, encodeText(`${await serializer.dump(data)}\n`, args), args, context, { diff });
   },
 });
+
+/** What the state writes where there is no file to merge into. */
+export async function serializedAlone(written: Dict, context: PlanContext): Promise<Uint8Array> {
+  const args = bindArguments({ name: serialize.name, parameters }, [], written);
+  const serializer = await serializerOf(args, context);
+  const given = datasetOf(args, context);
+  return encodeText(`${await serializer.dump(serializer.normalize?.(given) ?? given)}\n`, args);
+}
 
 function serializerOf(args: Serialization, { functions }: PlanContext): Promise<Serializer> {
   const { serializer, formatter, serializer_opts = dict(), encoding } = args;

@@ -1,0 +1,4 @@
+import { brine } from '../brine/main';
+import { runCommand } from '../command';
+
+runCommand(brine);

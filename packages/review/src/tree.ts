@@ -1,0 +1,71 @@
+import { isAbsolute, relative } from 'node:path';
+import { Compiler, FileRoots, stateFileRoots, surveySite } from '@brine/compiler';
+import type { MasterSettings } from '@brine/config';
+import { silentLogger, type LocalFileSource, type Place } from '@brine/core';
+import { loadDeclarations, type Declarations } from '@brine/minion';
+import type { Finding } from './findings';
+import { rootsIn, type Site } from './inputs/site';
+import { snapshotOf } from './inspect/snapshot';
+import { Transforms } from './inspect/transforms';
+
+export type Realm = 'states' | 'pillar';
+
+/** One version of a site's states and pillar, ready to be compiled for any minion. */
+export class Tree {
+  readonly compiler: Compiler;
+  readonly transforms: Transforms;
+  readonly snapshot: LocalFileSource;
+  readonly #shown = new Map<string, string>();
+
+  private constructor(
+    readonly site: Site,
+    readonly top: string,
+    readonly settings: MasterSettings,
+    readonly roots: Readonly<Record<Realm, FileRoots>>,
+    readonly declarations: Declarations,
+  ) {
+    this.compiler = new Compiler({ settings, masterOpts: site.masterOpts, log: silentLogger });
+    this.snapshot = snapshotOf(roots.states);
+    this.transforms = new Transforms(roots.states, site.options, settings.transform_timeout);
+  }
+
+  /** `label` is how the operator named it. The caller closes it. */
+  static async open(site: Site, folder: string | undefined, label = folder ?? '.'): Promise<Tree> {
+    const { top, ...ownRoots } = rootsIn(folder, label, site);
+    const settings = { ...site.settings, ...ownRoots };
+    const [states, pillar] = [stateFileRoots(settings), new FileRoots(settings.pillar_roots)];
+    // A Python file would lend its name to functions that Brine cannot run, and is reported by itself.
+    const environments = (await surveySite(states)).environments.map((environment) => ({
+      ...environment,
+      files: environment.files.filter(({ path }) => !path.endsWith('.py')),
+    }));
+    const source = { environments, read: (saltenv: string, path: string) => states.read(saltenv, path) };
+    const { saltenv = settings.saltenv, scratch } = site.options;
+    return new Tree(site, top, settings, { states, pillar }, await loadDeclarations(source, saltenv, scratch));
+  }
+
+  /** What is wrong whichever minion asks. */
+  get findings(): Finding[] {
+    return this.declarations.siteFaults.map((message) => ({ level: 'fault', message }));
+  }
+
+  /** A place in the roots as the operator finds it: `web/init.sls` becomes `salt/web/init.sls`. */
+  locate(place: Place, realm: Realm, saltenv = this.site.options.saltenv ?? 'base'): Place {
+    const key = `${realm}\0${saltenv}\0${place.file}`;
+    const file = this.#shown.get(key) ?? this.#find(place.file, this.roots[realm], saltenv);
+    this.#shown.set(key, file);
+    return { ...place, file };
+  }
+
+  close(): void {
+    this.transforms.close();
+  }
+
+  #find(path: string, roots: FileRoots, saltenv: string): string {
+    const found = [saltenv, ...roots.environments()].flatMap((each) => roots.localPath(each, path) ?? []);
+    const whole = found[0] ?? path;
+    if (!isAbsolute(whole)) return whole;
+    const within = relative(this.top, whole);
+    return within.startsWith('../') ? whole : within;
+  }
+}
