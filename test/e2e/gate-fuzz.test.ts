@@ -47,6 +47,7 @@ const SOUND = {
   event: { tag: 'app/deployed', data: {}, preload: {} },
   'read-mine': { expression: 'G@os:Debian', type: 'compound', names: ['a'], excludesAsker: false },
   'edit-mine': { put: [{ name: 'a', value: 1, audience: { expression: '*', type: null } }], remove: ['b'] },
+  plan: jid,
   reveal: { jid, result: { value: true, retcode: 0 } },
   end: { jid, ending: { outcome: 'returned', result: { value: true, retcode: 0 } } },
 };

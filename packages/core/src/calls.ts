@@ -36,6 +36,8 @@ export interface FunctionReturn {
   readonly outputter?: string | undefined;
   /** Set when the function gave no value, and `value` is the message that says why. */
   readonly isError?: boolean | undefined;
+  /** What a dry run leaves for `plan=`, sealed by its minion. */
+  readonly plan?: Uint8Array | undefined;
 }
 
 /** A job's function and arguments in Salt's shapes, where a job of several functions has a list of each. */

@@ -13,10 +13,11 @@ export class Course {
   readonly mode: Mode;
   readonly pacer = new Pacer();
   readonly observations = new Observations();
-  readonly forecast = new Forecast();
+  readonly forecast: Forecast;
 
   constructor(catalog: Catalog, options: RunOptions) {
     this.journal = new Journal(options, catalog);
+    this.forecast = new Forecast(options.onAlteration);
     this.mode = options.dryRun
       ? dryRun(this.forecast)
       : realRun(() => this.journal.flush(), this.observations, options.context.signal);

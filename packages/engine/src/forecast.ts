@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import type { ChangePlan, NeedsPlan, Plan, Resource } from '@brine/functions';
+import type { Alteration, ChangePlan, NeedsPlan, Plan, Resource } from '@brine/functions';
 import { AlteredPaths } from './altered-paths';
 import { unchanged, withRemark, type Ending } from './ending';
 
@@ -11,6 +11,8 @@ export class Forecast {
   readonly paths = new AlteredPaths();
   readonly #created = new Set<string>();
   #hasUnknownEffects = false;
+
+  constructor(private readonly onAlteration?: (alteration: Alteration) => void) {}
 
   predict(plan: Unapplied): Ending {
     if (plan.kind === 'change') return plan.isUncounted ? unchanged(true, plan.comment) : this.#note(plan);
@@ -53,7 +55,10 @@ export class Forecast {
   #note(prediction: Prediction): Ending {
     if (prediction.hasUnknownEffects) this.#hasUnknownEffects = true;
     if (prediction.expected === false) return pending(prediction);
-    for (const alteration of prediction.alters ?? []) this.paths.alter(alteration);
+    for (const alteration of prediction.alters ?? []) {
+      this.paths.alter(alteration);
+      this.onAlteration?.(alteration);
+    }
     for (const resource of prediction.creates ?? []) {
       if (isPath(resource)) this.paths.create(resolve(resource.name));
       this.#create(resource);

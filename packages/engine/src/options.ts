@@ -1,5 +1,5 @@
 import type { Awaitable, Catalog, DelayedRequest, Dict, FinishedSls, StateResult, Value } from '@brine/core';
-import type { DeclaredStateFunction, DirectCaller, HostContext, Manner, Registry } from '@brine/functions';
+import type { Alteration, DeclaredStateFunction, DirectCaller, HostContext, Manner, Registry } from '@brine/functions';
 
 export type Reloadable = 'modules' | 'grains' | 'pillar';
 
@@ -34,6 +34,8 @@ export interface RunOptions extends RunScope {
   readonly failhard: boolean;
   /** Gets each result once, soon after its state ends. No state changes the host until all before it are taken. */
   readonly onResults: (batch: StateResult[]) => Awaitable<void>;
+  /** Hears what a dry run expects to become of each path. */
+  readonly onAlteration?: ((alteration: Alteration) => void) | undefined;
   /** `tag` is the text of `fire_event` or the state's name, which follows `salt/state_result/JID/MINION/`. */
   readonly fireEvent: (tag: string, data: Dict) => Awaitable<void>;
 }

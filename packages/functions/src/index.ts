@@ -3,7 +3,7 @@ export { binderFor, type Binder } from './declare/bind';
 export type { HostContext, Manner, PureContext } from './declare/context';
 export { defineHost, definePure, defineQuery, type HostFunction, type PureFunction } from './declare/define';
 export { functionsOf, Returned, valueOf, type DeclaredFunction } from './declare/function';
-export { optional, otherNamed, required, rest } from './declare/parameters';
+export { optional, otherNamed, planParameter, required, rest } from './declare/parameters';
 export { anything, either, flag, integer, listOf, mapping, number, oneOf, oneOrMore, text } from './declare/parameters';
 export type { Arguments, Parameter, Parameters, ValueType } from './declare/parameters';
 export { Observations } from './declare/observations';

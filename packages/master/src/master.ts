@@ -6,6 +6,7 @@ import { EventBus } from './events';
 import { Compiles } from './fleet/compiles';
 import { FileServer } from './fleet/file-server';
 import { minionRoutes } from './fleet/minion-routes';
+import { Plans } from './fleet/plans';
 import { Roster } from './fleet/roster';
 import { JobBoard } from './jobs/job-board';
 import { JobSecrets } from './jobs/job-secrets';
@@ -82,7 +83,8 @@ async function openParts(
     store,
     sealingKey: storageKey(keys, 'renders'),
   });
-  const acceptedRoutes = minionRoutes({ roster, mine, jobs, jobSecrets, compiles, files, sources, events, log });
+  const plans = new Plans(store, settings);
+  const acceptedRoutes = minionRoutes({ plans, roster, mine, jobs, jobSecrets, compiles, files, sources, events, log });
   const admission = new Admission({
     desk: new KeyDesk(store),
     roster,
@@ -100,6 +102,7 @@ async function openParts(
     roster,
     jobs,
     jobSecrets,
+    plans,
     admission,
     events,
     files,

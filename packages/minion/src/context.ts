@@ -14,6 +14,8 @@ export interface Toolbox {
   readonly runningJobs: RunningJobs;
   /** Why some of the site's own modules and states cannot be used. */
   readonly siteFaults: readonly string[];
+  /** The toolbox for a run that learns its environment only once it has begun. */
+  readonly inEnvironment: (saltenv: string | undefined, job: Job) => Promise<Toolbox>;
 }
 
 export interface Job {
@@ -34,6 +36,8 @@ export interface MinionContext extends RunContext {
   readonly job: Job;
   /** Whether the call comes from within a state run, which already holds the host's lock. */
   readonly isInStateRun: boolean;
+  /** Set until a plan is known to hold. Templates see a real run, but a run that one starts is dry. */
+  readonly isCheckingPlan?: true;
 }
 
 export const defineMinionFunction = functionsOf<MinionContext>();

@@ -25,6 +25,7 @@ export class Performer {
       renderer: new Renderer(),
       runningJobs: new RunningJobs(minion.settings.cachedir, minion.log),
       siteFaults: [],
+      inEnvironment: (saltenv, job) => this.#toolboxFor(saltenv, job),
     };
     this.#toolboxes = new Toolboxes(this.#toolbox, minion);
   }
@@ -51,7 +52,7 @@ export class Performer {
     let retcode = 0;
     for (const call of calls) {
       const real = await returnOf(async () => {
-        const toolbox = await this.#toolboxFor(call, job);
+        const toolbox = await this.#toolboxFor(text.read(call.kwargs.get('saltenv') ?? null), job);
         job.signal.throwIfAborted();
         return toolbox.functions.get(call.fun).invoke(call, contextForJob(this.#minion, toolbox, job));
       });
@@ -64,9 +65,9 @@ export class Performer {
   }
 
   /** Brings in any edit to the site's own grains, modules and states. */
-  async #toolboxFor({ kwargs }: Call, { jid, signal }: Job): Promise<Toolbox> {
+  async #toolboxFor(saltenv: string | undefined, { jid, signal }: Job): Promise<Toolbox> {
     const site = await this.#minion.upstream.site(signal, jid);
     if (await this.#minion.adoptSiteGrains(site, signal)) await this.#minion.announce(signal);
-    return this.#toolboxes.for(site, text.read(kwargs.get('saltenv') ?? null));
+    return this.#toolboxes.for(site, saltenv);
   }
 }

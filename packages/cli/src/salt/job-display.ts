@@ -9,6 +9,7 @@ import {
 } from '@brine/core';
 import { groupFleet, newsOf, type MinionNews } from '@brine/output';
 import { complain, EXIT } from '../command';
+import { describePlan } from '../plan-hint';
 import type { Printer } from '../printer';
 import type { SaltFlags } from './flags';
 
@@ -27,6 +28,7 @@ export class JobDisplay {
   readonly #news: MinionNews[] = [];
   #gatheredOutputter: string | undefined;
   #failures = 0;
+  #hasPlan = false;
 
   constructor(printer: Printer, flags: SaltFlags) {
     this.#printer = printer;
@@ -46,6 +48,7 @@ export class JobDisplay {
     this.#counts.set(outcome, (this.#counts.get(outcome) ?? 0) + 1);
     const hasReturned = outcome === 'returned' && result !== undefined;
     if (hasReturned && result.retcode !== 0) this.#failures++;
+    this.#hasPlan ||= result?.plan !== undefined;
     if (this.#printer.groupsMinions) {
       if (hasReturned || !this.#flags.hideTimeout) this.#news.push(newsOf(minion, ending));
     } else if (hasReturned) {
@@ -79,6 +82,7 @@ export class JobDisplay {
       return outcome === 'returned' || count === undefined ? [] : [`${count} ${outcome}`];
     });
     if (this.#flags.summary) this.#printer.say(this.#summary());
+    if (this.#hasPlan && this.#printer.isForPeople) complain(describePlan(this.jid));
     if (this.#failures > 0) complain('ERROR: Minions returned with non-zero exit code');
     if (absences.length > 0) complain(`ERROR: Not every minion returned: ${absences.join(', ')}`);
     return this.#failures > 0 || absences.length > 0 ? EXIT.failed : EXIT.ok;

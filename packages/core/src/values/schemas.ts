@@ -51,4 +51,5 @@ export const functionReturnSchema = struct({
   retcode: z.int(),
   outputter: z.optional(z.string()),
   isError: z.optional(z.boolean()),
+  plan: z.optional(bytesSchema),
 });

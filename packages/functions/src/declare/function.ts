@@ -2,12 +2,13 @@ import { BrineError, type Awaitable, type Call, type Kwargs, type Value } from '
 import { bindArguments, type Signature } from './bind';
 import { flag, type Arguments, type Parameters } from './parameters';
 
-/** A value with more to say: the exit status of a command, or the outputter that suits it. */
+/** A value with more to say: the exit status of a command, the outputter that suits it, or a dry run's plan. */
 export class Returned {
   constructor(
     readonly value: Value,
     readonly retcode: number,
     readonly outputter?: string,
+    readonly plan?: Uint8Array,
   ) {}
 }
 

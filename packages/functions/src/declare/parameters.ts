@@ -63,6 +63,12 @@ export const flag: ValueType<boolean> = {
   },
 };
 
+/** It reads any value, None too, since a `plan=` that a script left empty must be refused and not pass for absent. */
+export const planParameter = optional(
+  { label: "a job's id", read: str },
+  'The dry run to apply. Nothing is changed unless it still holds.',
+);
+
 export const number: ValueType<number> = {
   label: 'a number',
   read(value) {

@@ -9,7 +9,7 @@ export async function returnOf(invoke: () => Awaitable<Value | Returned>): Promi
   try {
     const result = await invoke();
     if (result instanceof Returned)
-      return { value: result.value, retcode: result.retcode, outputter: result.outputter };
+      return { value: result.value, retcode: result.retcode, outputter: result.outputter, plan: result.plan };
     const saysItFailed = isDict(result) && (result.get('result') === false || result.get('success') === false);
     return { value: result, retcode: saysItFailed ? 1 : 0 };
   } catch (error) {

@@ -9,6 +9,7 @@ import type { Sources } from '../sources/sources';
 import type { Compiles } from './compiles';
 import type { FileServer } from './file-server';
 import { eventRoutes, fireStart } from './minion-events';
+import type { Plans } from './plans';
 import type { Roster } from './roster';
 import type { Session } from './session';
 
@@ -21,6 +22,7 @@ export interface MinionServices {
   readonly sources: Sources;
   readonly events: EventBus;
   readonly mine: Mine;
+  readonly plans: Plans;
   readonly log: Logger;
 }
 
@@ -70,6 +72,9 @@ export function minionRoutes(services: MinionServices): Routes<Session> {
     ...eventRoutes(events),
     answer(fromMinion.readMine, (query, session) => services.mine.read(session, query)),
     answer(fromMinion.editMine, (edit, session) => services.mine.edit(session, edit)),
+    answer(fromMinion.plan, (jid, { id, allowance, channel }) =>
+      allowance.reading(channel, () => services.plans.sealedFor(id, jid)),
+    ),
     answer(fromMinion.end, async ({ jid, ending }, { id }) => {
       await jobs.takeEnding(id, jid, { ...ending, result: ending.result && encodedOnce(ending.result) });
       return null;

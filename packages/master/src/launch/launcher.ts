@@ -72,6 +72,7 @@ export class Launcher {
     } = order;
     if (batch && whenOnlineSeconds !== undefined) throw new BrineError('a batch cannot wait for minions that are away');
     if (audience.minions.length === 0) throw new BrineError(`no minion matches the target ${text.expression}`);
+    if (calls.some(({ kwargs }) => kwargs.has('plan'))) await this.parts.plans.assertUsable(calls, audience.minions);
     const waitsUntil = whenOnlineSeconds === undefined ? undefined : Math.round(Date.now() + whenOnlineSeconds * 1000);
     const { told, ...recorded } = jobSecrets.ofPublished(calls, text.expression, audience.minions, order.secrets);
     const job = {

@@ -5,6 +5,7 @@ import type { Job, Store } from '@brine/store';
 import type { Progress } from '@brine/transport';
 import type { EventBus } from '../events';
 import type { FileServer } from '../fleet/file-server';
+import type { Plans } from '../fleet/plans';
 import type { Roster } from '../fleet/roster';
 import type { JobBoard } from '../jobs/job-board';
 import type { JobSecrets } from '../jobs/job-secrets';
@@ -21,6 +22,7 @@ export interface MasterParts {
   readonly roster: Roster;
   readonly jobs: JobBoard;
   readonly jobSecrets: JobSecrets;
+  readonly plans: Plans;
   readonly launcher: Launcher;
   readonly admission: Admission;
   readonly events: EventBus;

@@ -7,7 +7,7 @@ import { sendEvent, sendStateEvent } from './events';
 import { FileCache } from './file-cache';
 import { MasterFiles, type Ask, type KnownManifests } from './master-files';
 import { SiteFeed } from './site-feed';
-import type { Compilation, Compiled, SiteSource, Upstream } from './upstream';
+import type { Compilation, Compiled, PlanKeeper, SiteSource, Upstream } from './upstream';
 
 type HostCall = (call: Call, pillar: Dict | undefined) => Promise<Value>;
 
@@ -87,6 +87,10 @@ export class RemoteUpstream implements Upstream {
     read: (query, _asker, signal) => this.#link.ask(fromMinion.readMine, query, signal),
     edit: (edit, signal) => this.#link.ask(fromMinion.editMine, edit, signal),
   };
+
+  get plans(): PlanKeeper {
+    return { keys: this.#link.keys, fetch: (jid, signal) => this.#link.ask(fromMinion.plan, jid, signal) };
+  }
 
   files(signal: AbortSignal, jid?: string): LocalFileSource {
     const ask: Ask = (message, body) => this.#link.ask(message, body, signal);

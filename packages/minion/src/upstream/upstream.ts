@@ -3,6 +3,7 @@ import type { CompileRequest, CompileResult, DelayedRequest, Dict, FunctionCalle
 import type { Awaitable, Secrets, SentEvent } from '@brine/core';
 import type { FileSource, LocalFileSource, MinionFacts, PillarRequest, SiteListing } from '@brine/core';
 import type { MineEdit, MineQuery, TargetedMinion } from '@brine/target';
+import type { KeyPair } from '@brine/transport';
 
 export interface Compilation<Request = CompileRequest> {
   /** The same object for every compile of one job. */
@@ -36,6 +37,13 @@ export interface MineKeeper {
   edit(edit: MineEdit, signal: AbortSignal): Awaitable<string[]>;
 }
 
+export interface PlanKeeper {
+  /** The minion's own, under which it seals its plans. */
+  readonly keys: KeyPair;
+  /** The plan that this minion's part in a dry run left. Rejects with the reason if there is none. */
+  fetch(jid: string, signal: AbortSignal): Promise<Uint8Array>;
+}
+
 /** Where a minion's pillar, catalogs and files come from: its master, or a compiler in this process. */
 export interface Upstream {
   /** It holds each secret before any pillar or catalog with that secret arrives. */
@@ -50,6 +58,8 @@ export interface Upstream {
   /** It is absent where there is no master. */
   readonly sendEvent?: ((event: SentEvent, signal: AbortSignal) => Promise<void>) | undefined;
   readonly mine: MineKeeper;
+  /** It is absent where there is no master. */
+  readonly plans?: PlanKeeper | undefined;
   /** The file roots as one job sees them. */
   files(signal: AbortSignal, jid?: string): LocalFileSource;
   site(signal: AbortSignal, jid?: string): Promise<SiteSource>;
@@ -68,6 +78,7 @@ export function withLocalTree(master: Upstream, local: Upstream): Upstream {
     fireStateEvent: (jid, name, data) => master.fireStateEvent(jid, name, data),
     sendEvent: master.sendEvent,
     mine: local.mine,
+    plans: master.plans,
     files: (signal, jid) => local.files(signal, jid),
     site: (signal, jid) => local.site(signal, jid),
     during: local.during,

@@ -23,17 +23,28 @@ export interface DialOptions {
   readonly signal: AbortSignal;
 }
 
+interface Connection {
+  readonly channel: Channel;
+  readonly keyState: KeyState;
+  /** Which of the later messages the master takes. */
+  readonly knows: readonly string[];
+}
+
 /** Makes one connection to the master and proves the minion's key on it. */
-export async function dialMaster(options: DialOptions): Promise<{ channel: Channel; keyState: KeyState }> {
+export async function dialMaster(options: DialOptions): Promise<Connection> {
   const routingId = randomBytes(16).toString('hex');
   const line = openLine(routingId, options);
   const { channel } = line;
   try {
     const hello = unlessAborted(options.signal, sayHello(channel, routingId, options));
-    const { keyState, pulseMs } = await within(HELLO_PATIENCE_MS, hello, () => new BrineError('it did not answer'));
+    const { keyState, pulseMs, knows } = await within(
+      HELLO_PATIENCE_MS,
+      hello,
+      () => new BrineError('it did not answer'),
+    );
     const pulses = setInterval(() => line.pulse(), pulseMs).unref();
     void channel.closed.then(() => clearInterval(pulses));
-    return { channel, keyState };
+    return { channel, keyState, knows };
   } catch (error) {
     channel.lose(describeError(error));
     throw error;
@@ -42,10 +53,10 @@ export async function dialMaster(options: DialOptions): Promise<{ channel: Chann
 
 async function sayHello(channel: Channel, routingId: string, options: DialOptions) {
   const { id, role, keys, masterKey } = options;
-  const { challenge, pulseMs } = await channel.request(fromStranger.greet, { protocol: PROTOCOL_VERSION });
+  const { challenge, pulseMs, knows = [] } = await channel.request(fromStranger.greet, { protocol: PROTOCOL_VERSION });
   const proof = prove({ challenge, routingId, id, role }, keys, masterKey);
   const keyState = await channel.request(fromStranger.hello, { id, role, publicKey: keys.publicKey, proof });
-  return { keyState, pulseMs };
+  return { keyState, pulseMs, knows };
 }
 
 /** A line under CURVE to the holder of `masterKey`, who does not yet know who is calling. */

@@ -7,7 +7,7 @@ import type { KeyPair } from '../keys/key-pair';
 import { curveText } from '../keys/z85';
 import { bindError, describeAddress, type Address } from './address';
 import { Line } from './line';
-import { fromStranger, type Role } from './messages';
+import { fromStranger, LATER_MESSAGES, type Role } from './messages';
 import { isProved } from './proof';
 import { ProtocolCheck } from './protocol-check';
 import { assertCapableZeromq, SOCKET_OPTIONS } from './zeromq';
@@ -67,7 +67,7 @@ export class MinionListener {
       this.#protocol.assertSpoken(protocol);
       peer.challenge = randomBytes(16).toString('hex');
       peer.line.channel.serve(this.#beforeHello, peer);
-      return { challenge: peer.challenge, pulseMs: this.#options.pulseMs };
+      return { challenge: peer.challenge, pulseMs: this.#options.pulseMs, knows: [...LATER_MESSAGES] };
     }),
   );
 

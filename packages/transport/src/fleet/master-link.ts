@@ -6,7 +6,7 @@ import type { Request } from '../channel/message';
 import { fingerprint, type KeyPair } from '../keys/key-pair';
 import { describeAddress } from './address';
 import type { MasterTrust } from './master-trust';
-import { awaitDecision, type Role } from './messages';
+import { awaitDecision, LATER_MESSAGES, type Role } from './messages';
 
 const FIRST_RETRY_MS = 100;
 
@@ -37,6 +37,7 @@ export class MasterLink {
   #outwaited = new WeakSet<AbortSignal>();
   #latest: Channel | undefined;
   #ready: Channel | undefined;
+  #masterKnows: readonly string[] = [];
 
   constructor(options: LinkOptions) {
     this.#options = options;
@@ -45,6 +46,10 @@ export class MasterLink {
   /** The connection, while there is one. */
   get channel(): Channel | undefined {
     return this.#ready?.isOpen ? this.#ready : undefined;
+  }
+
+  get keys(): KeyPair {
+    return this.#options.keys;
   }
 
   /** Tries once, and throws what went wrong. */
@@ -109,6 +114,8 @@ export class MasterLink {
   async ask<Body, Reply>(message: Request<Body, Reply>, body: NoInfer<Body>, signal: AbortSignal): Promise<Reply> {
     for (;;) {
       const channel = await this.connected(signal);
+      if (LATER_MESSAGES.includes(message.name) && !this.#masterKnows.includes(message.name))
+        throw new BrineError(`the master runs an older release of Brine, which cannot be asked for a ${message.name}`);
       try {
         return await unlessAborted(signal, channel.request(message, body));
       } catch (error) {
@@ -140,13 +147,14 @@ export class MasterLink {
     const address = { host, port: master.port };
     // A masterless run does not pay for loading ZeroMQ.
     const { dialMaster } = await import('./dial');
-    const { channel, keyState } = await dialMaster({ ...this.#options, address, masterKey, signal }).catch(
+    const { channel, keyState, knows } = await dialMaster({ ...this.#options, address, masterKey, signal }).catch(
       async (error: unknown) => {
         await trust.assertUnchanged(masterKey, keyPort, signal);
         throw unreachable(error);
       },
     );
     this.#latest = channel;
+    this.#masterKnows = knows;
 
     let verdict: Verdict = keyState;
     if (verdict === 'pending' && role === 'daemon') {

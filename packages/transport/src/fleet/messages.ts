@@ -19,6 +19,9 @@ import { count, FILE_CHUNK_BYTES, manifestSchema, sha256 } from './manifest';
 /** Raised whenever this table changes in a way that an older peer would refuse. */
 export const PROTOCOL_VERSION = 1;
 
+/** The messages of `fromMinion` that came after that version. A master that does not list one would hang up on it. */
+export const LATER_MESSAGES: readonly string[] = ['plan'];
+
 const nothing = z.null();
 const calls = z.array(callSchema).check(z.minLength(1));
 
@@ -36,7 +39,7 @@ export const fromStranger = {
   greet: request(
     'greet',
     [struct({ protocol: z.int() })],
-    [struct({ challenge: z.string(), pulseMs: z.int().check(z.gte(1)) })],
+    [struct({ challenge: z.string(), pulseMs: z.int().check(z.gte(1)), knows: z.optional(z.array(z.string())) })],
   ),
   hello: request(
     'hello',
@@ -133,6 +136,8 @@ export const fromMinion = {
   readMine: request('read-mine', [mineQuerySchema, MIB], [dictSchema, MAX_MESSAGE_BYTES]),
   /** Answered once it is stored, with the reason for each part that has no effect. */
   editMine: request('edit-mine', [mineEditSchema, 16 * MIB], [z.array(z.string()), 16 * MIB]),
+  /** What the minion's own part in that dry run left for `plan=`, as the minion sealed it. */
+  plan: request('plan', [jidSchema], [bytesSchema, MAX_MESSAGE_BYTES]),
   /** Answered once the ending is in the store. Its limit leaves room to pass it on to the operator. */
   end: request('end', [struct({ jid: jidSchema, ending: ownEnding }), MAX_MESSAGE_BYTES - 32 * KIB], [nothing]),
 };

@@ -8,6 +8,7 @@ import {
   mapping,
   oneOrMore,
   optional,
+  planParameter,
   required,
   text,
 } from '@brine/functions';
@@ -33,6 +34,7 @@ const parameters = {
   queue: optional(flag, "Wait for a minion's state run that is under way."),
   concurrent: optional(flag, 'Run beside any other state run.'),
   expect_minions: optional(flag, 'Whether a minion that is away counts as failed, and so does matching none.', true),
+  plan: planParameter,
 };
 
 type StateArguments = Arguments<typeof parameters>;
@@ -68,11 +70,13 @@ function callFor({
   exclude,
   queue,
   concurrent,
+  plan,
 }: StateArguments): Call {
-  const kwargs = dict({ test, pillar, saltenv, pillarenv, exclude: exclude ?? undefined, queue, concurrent });
+  const kwargs = dict({ test, pillar, saltenv, pillarenv, exclude: exclude ?? undefined, queue, concurrent, plan });
   if (highstate) return callOf('state.highstate', [], kwargs);
   if (top) return callOf('state.top', [top], kwargs);
   if (sls?.some(Boolean)) return callOf('state.sls', [sls.join(',')], kwargs);
+  if (plan !== undefined) return callOf('state.apply', [], kwargs);
   throw new BrineError("salt.state needs one of 'sls', 'highstate' and 'top'");
 }
 
@@ -136,7 +140,9 @@ function predictionOf(returns: StepReturns, args: StateArguments, unsettled: Set
 
   if (isDoomed && changing.size === 0) {
     const errors = [...values].flatMap(([minion, run]) =>
-      isList(run) ? run.map((error) => `${minion}: ${str(error)}`) : [],
+      isRun(run) || returns.endings.get(minion)?.outcome !== 'returned'
+        ? []
+        : (isList(run) ? run : [run]).map((error) => `${minion}: ${str(error)}`),
     );
     return cannot([comment, ...errors, ...describeStates(verdict, 'would fail', wouldFail)].join('\n'));
   }

@@ -1,5 +1,15 @@
 import type { CompileRequest } from '@brine/core';
-import { anything, flag, mapping, oneOrMore, optional, text, type Arguments, type ValueType } from '@brine/functions';
+import {
+  anything,
+  planParameter,
+  flag,
+  mapping,
+  oneOrMore,
+  optional,
+  text,
+  type Arguments,
+  type ValueType,
+} from '@brine/functions';
 
 const texts = oneOrMore(text);
 
@@ -23,11 +33,14 @@ export const compileParameters = {
   sync_mods: optional(anything, "Accepted for Salt's sake: there is never anything to sync."),
 };
 
-export const runParameters = {
+/** All but `plan`, which `state.single` leaves to its state. */
+export const unplannedParameters = {
   ...compileParameters,
   failhard: optional(flag, 'Stop at the first state that fails. The default is the setting of that name.'),
   concurrent: optional(flag, 'Run beside any other state run, without taking the lock.', false),
 };
+
+export const runParameters = { ...unplannedParameters, plan: planParameter };
 
 export const REFUSED = [
   'mock',

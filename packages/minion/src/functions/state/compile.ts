@@ -15,7 +15,7 @@ export function requestFor(
 ): CompileRequest {
   const { exclude, saltenv, pillarenv, pillar: pillarOverride } = args;
   // A run inside a dry run, started by a template or a guard, must not act either.
-  const isInDryRun = context.isInStateRun && context.opts.get('test') === true;
+  const isInDryRun = context.isInStateRun && (context.isCheckingPlan ?? context.opts.get('test') === true);
   const test = isInDryRun || (args.test ?? (!context.isInStateRun && context.minion.settings.test));
   return { ...subject, goal, exclude, saltenv, pillarenv, pillarOverride, test };
 }

@@ -1,7 +1,7 @@
-import { BrineError, dict, type Dict, type StateSource, type Value } from '@brine/core';
+import { BrineError, dict, jidSchema, type Dict, type StateSource, type Value } from '@brine/core';
 import { anything, mapping, optional, otherNamed, required, text } from '@brine/functions';
 import { defineMinionFunction } from '../../context';
-import { nameList, REFUSED, runParameters } from './arguments';
+import { nameList, REFUSED, runParameters, unplannedParameters, type Subject } from './arguments';
 import { runStates } from './run';
 
 const mods = required(nameList, 'The SLS files.');
@@ -15,8 +15,8 @@ function slsFiles(names: string[]): StateSource {
   return { kind: 'sls', names };
 }
 
-function slsFilesOrTop(names: string[] | undefined): StateSource {
-  return names ? slsFiles(names) : { kind: 'top' };
+function slsFilesIfAny(names: string[] | undefined): Subject | undefined {
+  return names && { source: slsFiles(names) };
 }
 
 function singleState(fun: string, name: Value, args: Dict): StateSource {
@@ -31,15 +31,14 @@ export const stateRunFunctions = [
     summary: 'Applies SLS files, or with none named, all that the top file assigns.',
     parameters: applyParameters,
     refuses: REFUSED,
-    run: (args, context) => runStates('state.apply', { source: slsFilesOrTop(args.mods) }, args, context),
+    run: (args, context) => runStates('state.apply', slsFilesIfAny(args.mods), args, context),
   }),
   defineMinionFunction({
     name: 'state.test',
     summary: 'The same as state.apply with test=True.',
     parameters: applyParameters,
     refuses: REFUSED,
-    run: (args, context) =>
-      runStates('state.test', { source: slsFilesOrTop(args.mods) }, { ...args, test: true }, context),
+    run: (args, context) => runStates('state.test', slsFilesIfAny(args.mods), { ...args, test: true }, context),
   }),
   defineMinionFunction({
     name: 'state.highstate',
@@ -83,14 +82,16 @@ export const stateRunFunctions = [
     parameters: {
       fun: required(text, 'The state function.'),
       name: required(anything, "The state's name."),
-      ...runParameters,
+      ...unplannedParameters,
       others: otherNamed("The state's arguments."),
     },
     refuses: ['mock', 'localconfig', 'pillar_enc'],
     run({ fun, name, others, exclude, ...args }, context) {
+      if (jidSchema.safeParse(others.get('plan')).success)
+        throw new BrineError('state.single cannot apply a plan, but state.apply can');
       // With one state there is nothing to leave out, so `exclude` can only be that state's own argument.
       const source = singleState(fun, name, new Map([...others, ...dict({ exclude })]));
-      return runStates('state.single', { source }, { ...args, exclude: undefined }, context);
+      return runStates('state.single', { source }, { ...args, exclude: undefined, plan: undefined }, context);
     },
   }),
 ];

@@ -1,10 +1,20 @@
 import { BrineError, decode, deepCopy, encode, FINISHED_SLS, str, unwatched } from '@brine/core';
-import type { CompileRequest, Dict, FunctionCaller } from '@brine/core';
+import type { Catalog, CompileRequest, DelayedRequest, Dict, FunctionCaller } from '@brine/core';
 import type { DelayedCallback, DelayedScope, RunScope } from '@brine/engine';
 import type { MinionContext } from '../../context';
 import { freshPillar } from '../refresh';
 import { contextForRun } from './compile';
 import type { RunTransforms } from './transforms';
+
+/** A compile's catalog, the pillar that its states see, and the name that its callbacks go by. */
+export interface Rendered {
+  readonly catalog: Catalog;
+  readonly pillar: Dict;
+  readonly scope: string | undefined;
+}
+
+/** Stands between a run and each of its delayed renders. */
+export type AroundRender = (callback: DelayedRequest, render: () => Promise<Rendered>) => Promise<Rendered>;
 
 /** One run's catalogs: the first, and those that its delayed renders bring. */
 export class Scopes {
@@ -15,6 +25,7 @@ export class Scopes {
     private readonly request: CompileRequest,
     private readonly outer: MinionContext,
     private readonly transforms: RunTransforms,
+    private readonly aroundRender: AroundRender = (_, render) => render(),
   ) {}
 
   /** `name` is what the scope's callbacks go by, and `enclosing` is the scope of the caller that brought it. */
@@ -47,23 +58,29 @@ export class Scopes {
     from: RunScope,
   ): Promise<DelayedScope> {
     if (name === undefined) throw new BrineError('the compile named no delayed render');
+    const request = { ...callback, scope: name, grains: unwatched(from.context.grains), pillar: from.context.pillar };
+    const { catalog, pillar, scope } = await this.aroundRender(request, () =>
+      this.#compile(request, { findFinished, onHost }),
+    );
+    this.delayedStates += catalog.states.filter(({ isInherited }) => !isInherited).length;
+    return { catalog, ...this.open(pillar, scope, from) };
+  }
+
+  async #compile(request: DelayedRequest, run: Pick<DelayedCallback, 'findFinished' | 'onHost'>): Promise<Rendered> {
     const { minion, toolbox, job } = this.outer;
-    const { grains, pillar } = from.context;
-    const hostFor = (seen: Dict) =>
-      withinRun(contextForRun(this.outer, this.request, seen, 'template').functions, { findFinished, onHost });
+    const hostFor = (seen: Dict) => withinRun(contextForRun(this.outer, this.request, seen, 'template').functions, run);
     const { result: compiled, scope } = await minion.upstream.compileDelayed({
       job,
       facts: minion.facts,
-      request: { ...callback, scope: name, grains: unwatched(grains), pillar },
+      request,
       hostFunctions: toolbox.functions.names(),
-      hostFor: () => hostFor(pillar),
+      hostFor: () => hostFor(request.pillar),
       transforms: this.transforms.runner,
     });
     const result = await this.transforms.finish(compiled, { goal: 'catalog' }, hostFor);
     if (result.kind !== 'catalog')
       throw new BrineError(result.kind === 'failed' ? result.errors.join('\n') : 'it gave no catalog');
-    this.delayedStates += result.catalog.states.filter(({ isInherited }) => !isInherited).length;
-    return { catalog: result.catalog, ...this.open(result.pillar, scope, from) };
+    return { catalog: result.catalog, pillar: result.pillar, scope };
   }
 }
 

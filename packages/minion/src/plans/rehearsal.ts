@@ -1,0 +1,121 @@
+import { statSync } from 'node:fs';
+import { andThen, deepCopy, hashLargeFile, isTruthy, slowGrainsOf, unwatched } from '@brine/core';
+import type { Catalog, Dict, LocalFileSource, StateResult, Value } from '@brine/core';
+import type { RunReport } from '@brine/engine';
+import type { Alteration } from '@brine/functions';
+import { completeContext, type MinionContext } from '../context';
+import { execute, type CompiledRun, type Conduct } from '../functions/state/execute';
+import { addressOf, catalogDigests, fileDigest, namedFiles } from './inputs';
+import type { Digests, Findings, PlanKeys, Prediction } from './record';
+
+/** A dry run that notes what it finds. One makes a plan, and another checks it. */
+export class Rehearsal {
+  readonly #context: MinionContext;
+  readonly #keys: PlanKeys;
+  readonly #renders = new Map<string, Catalog>();
+  readonly #read = new Map<string, { saltenv: string; path: string }>();
+  /** Where the master's files are on this host. Their hashes are known, so they are not hashed again. */
+  readonly #copies = new Set<string | undefined>();
+  readonly #written = new Map<string, Alteration['becomes']>();
+
+  constructor(context: MinionContext, keys: PlanKeys) {
+    this.#context = context;
+    this.#keys = keys;
+  }
+
+  /** It works on copies of grains and pillar, which templates may change, so the catalog can still be run as compiled. */
+  run(run: CompiledRun, conduct: Pick<Conduct, 'onResults' | 'aroundRender'> = {}): Promise<RunReport> {
+    const { files, jobVariables } = this.#context;
+    const own = {
+      files: this.#noting(files),
+      grains: copyOfGrains(this.#context),
+      jobVariables: new Map(jobVariables),
+    };
+    return execute({ ...run, pillar: deepCopy(run.pillar) }, completeContext({ ...this.#context, ...own }), {
+      ...conduct,
+      dryRun: true,
+      onAlteration: ({ path, becomes }) => this.#written.set(path, becomes),
+      aroundRender: async (callback, render) => {
+        const rendered = await (conduct.aroundRender?.(callback, render) ?? render());
+        this.#renders.set(renderName(callback), rendered.catalog);
+        return { ...rendered, pillar: deepCopy(rendered.pillar) };
+      },
+    });
+  }
+
+  /** `known` holds the files that need not be noted again. */
+  async findings(results: readonly StateResult[], known: Digests): Promise<Findings> {
+    const { secrets } = this.#context.minion.upstream;
+    return {
+      predictions: new Map(results.flatMap((result) => this.#predictionOf(result))),
+      renders: new Map(
+        Array.from(this.#renders, ([name, catalog]) => [name, catalogDigests(catalog, this.#keys, secrets)]),
+      ),
+      read: await this.#readFiles(known),
+      written: await this.#writtenFiles(),
+    };
+  }
+
+  #predictionOf({ key, fields }: StateResult): [string, Prediction][] {
+    const [result, expected, changes = null] = ['result', 'presult', 'pchanges'].map((name) => fields.get(name));
+    if (result === true) return [];
+    if (result === false) return [[key, ['fail', null]]];
+    const digest = isTruthy(changes) ? this.#keys.digest([fields.get('name'), changes]) : null;
+    return [[key, [expected === null ? 'uncertain' : expected ? 'change' : 'change and fail', digest]]];
+  }
+
+  async #readFiles(known: Digests): Promise<Digests> {
+    const { files } = this.#context;
+    const read: Digests = new Map();
+    for (const catalog of this.#renders.values()) {
+      for (const [address, digest] of await namedFiles(catalog, files, this.#keys)) read.set(address, digest);
+    }
+    for (const [address, { saltenv, path }] of this.#read) {
+      const entry = known.has(address) ? undefined : await files.find(saltenv, path);
+      if (entry) read.set(address, fileDigest(entry, this.#keys));
+    }
+    return read;
+  }
+
+  async #writtenFiles(): Promise<Digests> {
+    const written: Digests = new Map();
+    for (const [path, data] of this.#written) {
+      if (typeof data === 'string') continue;
+      if (!('copyOf' in data)) written.set(path, this.#keys.digest(data));
+      else if (!this.#copies.has(data.copyOf) && statSync(data.copyOf, { throwIfNoEntry: false })?.isFile())
+        written.set(path, this.#keys.digest(await hashLargeFile(data.copyOf, 'sha256')));
+    }
+    return written;
+  }
+
+  #noting(files: LocalFileSource): LocalFileSource {
+    const note = (saltenv: string, path: string): [string, string] => {
+      this.#read.set(addressOf(saltenv, path), { saltenv, path });
+      return [saltenv, path];
+    };
+    return {
+      environments: () => files.environments(),
+      list: (saltenv) => files.list(saltenv),
+      expect: (needs) => files.expect?.(needs),
+      find: (...file) => files.find(...note(...file)),
+      read: (...file) => files.read(...note(...file)),
+      localPath: (...file) =>
+        andThen(files.localPath(...note(...file)), (copy) => {
+          this.#copies.add(copy);
+          return copy;
+        }),
+    };
+  }
+}
+
+/** With what the compile's host calls have set, and without looking up a slow one. */
+function copyOfGrains({ minion, grains, opts }: MinionContext): Dict {
+  const [copy, slow] = [minion.grainsForJob(), new Set<Value>(slowGrainsOf({ opts }))];
+  for (const [name, value] of unwatched(grains)) if (!slow.has(name)) copy.set(name, deepCopy(value));
+  return copy;
+}
+
+/** The same in every run of one catalog. */
+export function renderName({ caller, entry }: { caller: string; entry: number }): string {
+  return `${caller} ${entry}`;
+}
