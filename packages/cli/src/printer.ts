@@ -81,6 +81,12 @@ export class Printer {
     this.#write(formatFleet(groups, this.#options));
   }
 
+  /** For data with a layout of its own, which an outputter that the operator has chosen outranks. */
+  printOwn(data: Value, format: (options: OutputOptions) => string): void {
+    if (this.#chosen === undefined) this.#write(format(this.#options));
+    else this.print(data);
+  }
+
   /** A sentence that Salt prints on standard output whatever the outputter, and that scripts read there. */
   say(sentence: string): void {
     this.progress?.clear();

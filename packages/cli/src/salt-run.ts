@@ -1,5 +1,5 @@
 import { loadClientConfig } from '@brine/config';
-import { BrineError, dict, isDict, mergeInto, str, type Call, type FunctionReturn } from '@brine/core';
+import { BrineError, str, type Call } from '@brine/core';
 import { dumpJson, parseArguments } from '@brine/formats';
 import { bindArguments, flag, integer, optional, text } from '@brine/functions';
 import { groupFleet, printableLine } from '@brine/output';
@@ -16,6 +16,7 @@ import { complain, EXIT, newCommand, operatorName, seconds, type CommonFlags } f
 import { logLevelOption } from './logging';
 import { isOrchestration, orchestrate } from './orchestrate';
 import { Printer, withOutputFlags, type OutputFlags } from './printer';
+import { askRunner } from './runner-call';
 
 interface RunFlags extends CommonFlags, OutputFlags {
   readonly timeout?: number;
@@ -39,7 +40,7 @@ export async function saltRun(): Promise<number> {
     newCommand('salt-run', 'Runs a function on the master, such as jobs.list_jobs or manage.status.')
       .argument('[function]')
       .argument('[arguments...]', 'values, or name=value, read as YAML')
-      .option('-t, --timeout <seconds>', 'how long the manage functions wait for a minion', seconds)
+      .option('-t, --timeout <seconds>', 'how long state.drift and the manage functions wait for a minion', seconds)
       .addOption(logLevelOption().hideHelp()),
   ).parse();
   const flags = command.opts<RunFlags>();
@@ -49,7 +50,7 @@ export async function saltRun(): Promise<number> {
     return EXIT.noFunction;
   }
   const call = { fun, ...parseArguments(words) };
-  if (flags.timeout !== undefined && fun.startsWith('manage.')) call.kwargs.set('timeout', flags.timeout);
+  if (flags.timeout !== undefined && /^manage\.|^state\.drift$/.test(fun)) call.kwargs.set('timeout', flags.timeout);
   const settings = loadClientConfig(flags.configDir);
   const printer = new Printer(flags, settings);
   if (fun === 'store.backup' || fun === 'store.restore') {
@@ -65,6 +66,7 @@ export async function saltRun(): Promise<number> {
   const master = await connectToMaster(settings.sock_dir);
   try {
     if (isOrchestration(fun)) return await orchestrate(master, call, printer);
+    if (fun === 'state.drift') return await (await import('./drift')).printDrift(master, call, printer);
     if (printer.groupsMinions && SHOWS_A_JOB.includes(fun)) return await printGrouped(master, call, printer);
     return await (fun === stateEvent.name ? printEvents(master, call, printer) : run(master, call, printer));
   } catch (error) {
@@ -74,15 +76,8 @@ export async function saltRun(): Promise<number> {
   }
 }
 
-async function ask(master: Channel, call: Call): Promise<FunctionReturn> {
-  const pieces = dict();
-  master.serve(routes(hear(toOperator.piece, (piece) => mergeInto(pieces, piece))), null);
-  const result = await master.request(fromOperator.runner, { call, user: operatorName() });
-  return isDict(result.value) ? { ...result, value: mergeInto(pieces, result.value) } : result;
-}
-
 async function run(master: Channel, call: Call, printer: Printer): Promise<number> {
-  const { value, retcode, outputter, isError } = await ask(master, call);
+  const { value, retcode, outputter, isError } = await askRunner(master, call);
   if (isError) complain(str(value));
   else printer.print(value, outputter);
   return retcode === 0 ? EXIT.ok : EXIT.failed;
@@ -91,7 +86,7 @@ async function run(master: Channel, call: Call, printer: Printer): Promise<numbe
 /** Only `jobs.list_job` tells every minion's outcome and exit code, so it answers for `jobs.lookup_jid` too. */
 async function printGrouped(master: Channel, { args, kwargs }: Call, printer: Printer): Promise<number> {
   const named = new Map([...kwargs].filter(([name]) => name !== 'missing'));
-  const { value, isError } = await ask(master, { fun: 'jobs.list_job', args, kwargs: named });
+  const { value, isError } = await askRunner(master, { fun: 'jobs.list_job', args, kwargs: named });
   if (isError) complain(str(value));
   else printer.printGroups(groupFleet((await import('./stored-job')).newsOfListedJob(value)));
   return isError ? EXIT.failed : EXIT.ok;

@@ -70,4 +70,4 @@ export { Redactor } from './secrets/redactor';
 export { Secrets } from './secrets/secrets';
 export { endsWithin } from './patterns/time-limit';
 export { BATCH_SIZE_FORMS, batchSchema, readBatchSize, windowWidth, type Batch, type BatchSize } from './batch';
-export { hasRun } from './job';
+export { hasRun, UNKNOWN_MINION } from './job';

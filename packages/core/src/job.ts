@@ -28,6 +28,12 @@ export const endingSchema = struct({
 export type Ending = z.output<typeof endingSchema>;
 export type JobOutcome = Ending['outcome'];
 
+/** For an id that a target lists in vain. */
+export const UNKNOWN_MINION: Ending = {
+  outcome: 'not connected',
+  reason: 'no minion with this id has an accepted key',
+};
+
 /** Whether the minion ran the job, in part or perhaps. */
 export function hasRun({ outcome }: Ending): boolean {
   return outcome !== 'not connected' && outcome !== 'declined' && outcome !== 'not started';

@@ -4,5 +4,6 @@ export { STATE_OUTPUTS, type OutputOptions, type StateOutput } from './options';
 export { printable, printableLine } from './printable';
 export { FLEET_OUTCOMES, groupFleet, newsOf } from './fleet/groups';
 export type { FleetGroup, FleetOutcome, FleetState, MinionNews, StateVariant } from './fleet/groups';
-export { formatFleet } from './fleet/write';
+export { formatFleet, formatGroups } from './fleet/write';
 export { Page, type Color } from './page';
+export { formatExplanations, type Explanation } from './explanations';

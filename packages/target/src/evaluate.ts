@@ -70,12 +70,14 @@ function subnetMatcher(network: string): Matcher {
 }
 
 function dataMatcher(target: DataTarget): Matcher {
-  const { source, syntax, expression, delimiter } = target;
-  const matches = compileDataMatch(target);
-  // The `os` grain names the distribution, as trees expect, and yet `os:linux` has only one sensible meaning.
-  const meansAnyLinux = source === 'grains' && syntax === 'glob' && expression.toLowerCase() === `os${delimiter}linux`;
+  const [matches, takesAnyLinux] = [compileDataMatch(target), meansAnyLinux(target)];
   return (minion) => {
-    const data = minion[source];
-    return data && (matches(data) || (meansAnyLinux && data.get('kernel') === 'Linux'));
+    const data = minion[target.source];
+    return data && (matches(data) || (takesAnyLinux && data.get('kernel') === 'Linux'));
   };
+}
+
+/** The `os` grain names the distribution, as trees expect, and yet `os:linux` has only one sensible meaning. */
+export function meansAnyLinux({ source, syntax, expression, delimiter }: DataTarget): boolean {
+  return source === 'grains' && syntax === 'glob' && expression.toLowerCase() === `os${delimiter}linux`;
 }

@@ -21,6 +21,7 @@ const TARGET_FLAGS: readonly (readonly [flags: string, type: TargetType, meaning
 export interface SaltFlags extends CommonFlags, OutputFlags, BatchFlags {
   readonly delimiter?: string;
   readonly previewTarget?: boolean;
+  readonly explain?: boolean;
   readonly timeout?: number;
   readonly whenOnline?: number;
   readonly static?: boolean;
@@ -38,6 +39,11 @@ export function saltCommand(): Command {
     .argument('[arguments...]', 'values, or name=value, read as YAML');
   withTargetFlags(command)
     .option('--preview-target', 'list the minions that match, and run nothing')
+    .addOption(
+      new Option('--explain', 'preview, and say for each minion which terms matched, on which values').implies({
+        previewTarget: true,
+      }),
+    )
     .option('-t, --timeout <seconds>', 'how long a minion has to take the job, or to come back in mid-job', seconds)
     .option(
       '--when-online <duration>',

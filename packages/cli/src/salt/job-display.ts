@@ -13,11 +13,6 @@ import { describePlan } from '../plan-hint';
 import type { Printer } from '../printer';
 import type { SaltFlags } from './flags';
 
-export const UNKNOWN_MINION: Ending = {
-  outcome: 'not connected',
-  reason: 'no minion with this id has an accepted key',
-};
-
 /** Shows one job's endings as they arrive, and works out the exit code from them. */
 export class JobDisplay {
   jid: string | undefined;

@@ -1,5 +1,5 @@
 import { loadClientConfig } from '@brine/config';
-import { BrineError, commandName, type Call } from '@brine/core';
+import { BrineError, commandName, UNKNOWN_MINION, type Call } from '@brine/core';
 import { ConnectionLostError, connectToMaster, fromOperator, hear, routes, toOperator } from '@brine/transport';
 import type { Channel, Publication, Route, Selection } from '@brine/transport';
 import { parseCalls } from '../calls';
@@ -8,7 +8,7 @@ import { INTERRUPTED, leaveOnInterrupt, stopOnInterrupt } from '../interruption'
 import { Printer } from '../printer';
 import { batchOf } from './batch-flags';
 import { saltCommand, targetOf, type SaltFlags } from './flags';
-import { JobDisplay, UNKNOWN_MINION } from './job-display';
+import { JobDisplay } from './job-display';
 
 const BATCH_LEFT = 'No further minion will start. Those that have go on, and their returns are kept';
 
@@ -26,6 +26,7 @@ export async function salt(): Promise<number> {
   const printer = new Printer(flags, settings);
   const master = await connectToMaster(settings.sock_dir);
   try {
+    if (flags.explain) return await (await import('./explain')).explain(master, target, printer);
     if (flags.previewTarget) return preview(await master.request(fromOperator.preview, target), printer);
     const follow = flags.async ? 'nothing' : printer.progress ? 'progress' : 'endings';
     const timeoutSeconds = flags.timeout ?? settings.timeout;

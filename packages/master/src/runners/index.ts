@@ -1,4 +1,6 @@
+import { driftRunner } from './drift';
 import { eventRunners } from './event';
+import { explainRunner } from './explain';
 import { fileserverRunners } from './fileserver';
 import { gitRunners } from './git';
 import { jobVerdictRunners } from './job-verdicts';
@@ -11,6 +13,8 @@ import { transformRunners } from './transforms';
 
 /** The functions of `salt-run`. */
 export const runnerFunctions = [
+  driftRunner,
+  explainRunner,
   ...eventRunners,
   ...fileserverRunners,
   ...gitRunners,

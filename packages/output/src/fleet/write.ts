@@ -24,16 +24,26 @@ const DOUBTS = { 'would fail': ', and then fail', uncertain: ', with a result th
 export function formatFleet(groups: readonly FleetGroup[], options: Pick<OutputOptions, 'color'>): string {
   const page = new Page(options.color);
   const counts = new Map<FleetOutcome, number>();
-  const largest = largestOf(groups);
-  for (const group of groups) {
-    counts.set(group.outcome, (counts.get(group.outcome) ?? 0) + group.minions.length);
-    writeGroup(page, group, group === largest);
-    page.blankLine();
-  }
+  for (const { outcome, minions } of groups) counts.set(outcome, (counts.get(outcome) ?? 0) + minions.length);
+  writeGroups(page, groups, largestOf(groups));
   const total = groups.reduce((sum, { minions }) => sum + minions.length, 0);
   const tallies = [...counts].map(([outcome, count]) => page.paint(colorOf(outcome), `${count} ${outcome}`));
   page.line('cyan', `${counted(total)}: `, tallies.join(', '));
   return page.text;
+}
+
+/** For some of a job's groups, so every minion is named. */
+export function formatGroups(groups: readonly FleetGroup[], options: Pick<OutputOptions, 'color'>): string {
+  const page = new Page(options.color);
+  writeGroups(page, groups);
+  return page.text;
+}
+
+function writeGroups(page: Page, groups: readonly FleetGroup[], largest?: FleetGroup): void {
+  for (const group of groups) {
+    writeGroup(page, group, group === largest);
+    page.blankLine();
+  }
 }
 
 function writeGroup(page: Page, { outcome, minions, reason, value, states }: FleetGroup, isLargest: boolean): void {

@@ -10,7 +10,7 @@ import type { StepJob } from '../messages';
 /** A step with no `batch` goes through a window too, so that stopping it takes back the offers that still stand. */
 const ALL_AT_ONCE: BatchSize = { amount: Number.MAX_SAFE_INTEGER, isPercent: false };
 
-const batchSize: ValueType<BatchSize> = {
+export const batchSize: ValueType<BatchSize> = {
   label: BATCH_SIZE_FORMS,
   read: (value) => readBatchSize(text.read(value) ?? ''),
 };
