@@ -3,6 +3,7 @@ import os from 'node:os';
 import { accounts } from './accounts';
 import { age } from './age';
 import { besideSalt, firstRun, formula, twentyMinions } from './beside-salt';
+import { check } from './check';
 import { delayed } from './delayed';
 import { distance } from './distance';
 import { growth } from './growth';
@@ -37,6 +38,7 @@ const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
   ['twenty-minions', twentyMinions],
   ['other-tools', otherTools],
   ['formula', formula],
+  ['check', check],
 ]);
 
 function verdictOn({ value, bound }: Row): { text: string; isMet: boolean } {

@@ -10,3 +10,4 @@ export type { TransformContext } from './transforms/interface';
 export { orderTransforms } from './transforms/order';
 export { covers, declarationShape, faultOf, STAGES, type Stage, type Step } from './transforms/step';
 export { isRequisiteForm } from './written';
+export { CycleError } from './order';

@@ -23,3 +23,4 @@ export { checkPrintedSize } from './values/printing';
 export { defined, Undefined } from './values/undefined';
 export { prettyPrint } from './formatting/pretty';
 export { ownAttribute } from './values/access';
+export { TemplateSyntaxError } from './source';

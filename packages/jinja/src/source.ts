@@ -30,8 +30,11 @@ export class Source {
   }
 }
 
+/** A fault in a template's own text, which no data could have avoided. */
+export class TemplateSyntaxError extends BrineError {}
+
 export function errorAt({ source, offset }: Site, message: string): BrineError {
-  return new BrineError(message, source.locate(offset));
+  return new TemplateSyntaxError(message, source.locate(offset));
 }
 
 /** `file:line`, as a trail shows it. */

@@ -10,6 +10,6 @@ export { Renderer } from './renderer';
 export { renderSettingsFrom } from './settings';
 export { SeededRandom } from './shared/seeded-random';
 export { sample } from './shared/sample';
-export type { Draw, TopLevel } from '@brine/jinja';
+export { TemplateSyntaxError, type Draw, type TopLevel } from '@brine/jinja';
 export type { Decrypter } from './contract';
 export { lackedRenderers, type Cipher } from './pipeline';

@@ -1,5 +1,5 @@
 import { isAbsolute, relative } from 'node:path';
-import { Compiler, FileRoots, stateFileRoots, surveySite } from '@brine/compiler';
+import { Compiler, FileRoots, loadGit, stateFileRoots, surveySite, type Trees } from '@brine/compiler';
 import type { MasterSettings } from '@brine/config';
 import { silentLogger, type LocalFileSource, type Place } from '@brine/core';
 import { loadDeclarations, type Declarations } from '@brine/minion';
@@ -23,6 +23,8 @@ export class Tree {
     readonly settings: MasterSettings,
     readonly roots: Readonly<Record<Realm, FileRoots>>,
     readonly declarations: Declarations,
+    /** What the master has from git, if this is the master's own tree. */
+    readonly fetched: Trees | undefined,
   ) {
     this.compiler = new Compiler({ settings, masterOpts: site.masterOpts, log: silentLogger });
     this.snapshot = snapshotOf(roots.states);
@@ -31,9 +33,10 @@ export class Tree {
 
   /** `label` is how the operator named it. The caller closes it. */
   static async open(site: Site, folder: string | undefined, label = folder ?? '.'): Promise<Tree> {
-    const { top, ...ownRoots } = rootsIn(folder, label, site);
+    const { top, isMastersOwn, ...ownRoots } = rootsIn(folder, label, site);
     const settings = { ...site.settings, ...ownRoots };
-    const [states, pillar] = [stateFileRoots(settings), new FileRoots(settings.pillar_roots)];
+    const fetched = isMastersOwn ? await fetchedBy(settings) : undefined;
+    const [states, pillar] = [fetched?.states ?? stateFileRoots(settings), new FileRoots(settings.pillar_roots)];
     // A Python file would lend its name to functions that Brine cannot run, and is reported by itself.
     const environments = (await surveySite(states)).environments.map((environment) => ({
       ...environment,
@@ -41,12 +44,14 @@ export class Tree {
     }));
     const source = { environments, read: (saltenv: string, path: string) => states.read(saltenv, path) };
     const { saltenv = settings.saltenv, scratch } = site.options;
-    return new Tree(site, top, settings, { states, pillar }, await loadDeclarations(source, saltenv, scratch));
+    return new Tree(site, top, settings, { states, pillar }, await loadDeclarations(source, saltenv, scratch), fetched);
   }
 
   /** What is wrong whichever minion asks. */
   get findings(): Finding[] {
-    return this.declarations.siteFaults.map((message) => ({ level: 'fault', message }));
+    const faults = this.declarations.siteFaults.map((message): Finding => ({ level: 'fault', message }));
+    const message = "the master's gitfs remotes were not read; give a checkout of each with --file-root";
+    return this.settings.git?.gitfs.length && !this.fetched ? [...faults, { level: 'unchecked', message }] : faults;
   }
 
   /** A place in the roots as the operator finds it: `web/init.sls` becomes `salt/web/init.sls`. */
@@ -63,9 +68,17 @@ export class Tree {
 
   #find(path: string, roots: FileRoots, saltenv: string): string {
     const found = [saltenv, ...roots.environments()].flatMap((each) => roots.localPath(each, path) ?? []);
-    const whole = found[0] ?? path;
+    // What comes from git is kept under its hash.
+    const whole = found.find((each) => each.endsWith(path)) ?? path;
     if (!isAbsolute(whole)) return whole;
     const within = relative(this.top, whole);
     return within.startsWith('../') ? whole : within;
   }
+}
+
+/** The commits that the master last fetched. Nothing is fetched here. */
+async function fetchedBy(settings: MasterSettings): Promise<Trees | undefined> {
+  if (!settings.git) return undefined;
+  const { GitTrees } = await loadGit();
+  return new GitTrees(settings.git, settings, settings.cachedir).at();
 }

@@ -13,6 +13,13 @@ import { compareStates, type Outline } from './states';
 
 /** A value that is drawn from only a few may come out the same by luck. */
 const FURTHER_THROWS = 8;
+/** It moves every part of a date: 50 days, an hour, a minute and a second. */
+const SKEW_MS = (50 * 86_400 + 3661) * 1000;
+
+const MAY_BE_CHANCE: Finding = {
+  level: 'warning',
+  message: 'the states read the clock or chance, which may explain a difference',
+};
 
 const unchecked = (message: string): Finding => ({ level: 'unchecked', message });
 
@@ -23,7 +30,7 @@ export async function compareWithSalt(lowstates: ReadonlyMap<string, Lowstate>, 
   const ids = new Set(fleet.minions.map(({ id }) => id));
   // `salt-call` prints its own host's return under `local`.
   const own = ids.size === 1 && lowstates.size === 1 ? lowstates.get('local') : undefined;
-  comparison.addFindings(findings);
+  comparison.addFindings([...findings, ...bearingOnDiff(tree.findings)]);
   for (const minion of fleet.minions) {
     const subject = subjectFor(minion);
     const outcome = await compareMinion(own ?? lowstates.get(minion.id), inspector, subject);
@@ -63,25 +70,31 @@ async function compareMinion(
   const changes = compareStates(theirs, ours);
   if (changes.length === 0 || !subject.dice.wasThrown) return { changes, findings };
 
-  const unsteady = new Set<string>();
-  for (let round = 0; round < FURTHER_THROWS; round++) {
-    const again = await inspector.inspect({ ...subject, dice: new Dice() }, { rendersFiles: false });
-    for (const { name } of compareStates(ours, outlineOf(again, inspector.tree))) unsteady.add(name);
-  }
-  return {
-    changes: changes.filter(({ name }) => !unsteady.has(name)),
-    findings: [
-      ...findings,
-      ...[...unsteady].map((name) => unchecked(`${name} comes out differently each time`)),
-      ...(changes.some(({ name }) => !unsteady.has(name)) ? [CLOCK] : []),
-    ],
-  };
+  const unsteady = await unsteadyParts(ours, inspector, subject);
+  const steady = changes.flatMap((change) => withoutParts(change, unsteady));
+  const leftOut = [...unsteady].map((part) => unchecked(`${part} comes out differently each time`));
+  return { changes: steady, findings: [...findings, ...leftOut, ...(steady.length > 0 ? [MAY_BE_CHANCE] : [])] };
 }
 
-const CLOCK: Finding = {
-  level: 'warning',
-  message: 'the states read the clock or chance, which may explain a difference',
-};
+/** The states and arguments that differ between compiles of one tree, at other times and with other luck. */
+async function unsteadyParts(first: Outline, inspector: Inspector, subject: Subject): Promise<Set<string>> {
+  const parts = new Set<string>();
+  for (let round = 1; round <= FURTHER_THROWS; round++) {
+    const again = await inspector.inspect({ ...subject, dice: new Dice(round * SKEW_MS) }, { rendersFiles: false });
+    for (const change of compareStates(first, outlineOf(again, inspector.tree))) {
+      if (change.kind !== 'state' || change.verb !== 'changed') parts.add(change.name);
+      else for (const { field } of change.fields) parts.add(`'${field}' of ${change.name}`);
+    }
+  }
+  return parts;
+}
+
+function withoutParts(change: Change, parts: ReadonlySet<string>): Change[] {
+  if (parts.has(change.name)) return [];
+  if (change.kind !== 'state' || change.verb !== 'changed') return [change];
+  const fields = change.fields.filter(({ field }) => !parts.has(`'${field}' of ${change.name}`));
+  return fields.length > 0 ? [{ ...change, fields }] : [];
+}
 
 function outlineOf({ draft, catalog }: Inspection, tree: Tree): Outline {
   const placeOf = ({ place, saltenv }: DeclaredState) => tree.locate(place, 'states', saltenv);

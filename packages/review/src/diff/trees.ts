@@ -15,7 +15,7 @@ export async function compareTrees(before: Tree, after: Tree): Promise<DiffRepor
   const { fleet, findings } = after.site;
   const [olds, news] = [new Inspector(before), new Inspector(after)];
   const [comparison, files, sources] = [new Comparison(), new FileComparer(), new Sources(before, after)];
-  comparison.addFindings(findings);
+  comparison.addFindings([...findings, ...bearingOnDiff(after.findings)]);
   for (const minion of fleet.minions) {
     const subject = subjectFor(minion);
     const [old, now] = [sideOf(await olds.inspect(subject), before), sideOf(await news.inspect(subject), after)];

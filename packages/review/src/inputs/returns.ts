@@ -1,4 +1,4 @@
-import { BrineError, equals, isDict, isInt, repr, str, typeName, type Value } from '@brine/core';
+import { BrineError, equals, isDict, repr, typeName, type Value } from '@brine/core';
 import { parseJsonSequence, parseYaml } from '@brine/formats';
 import { LARGEST_FILE } from './text-file';
 
@@ -10,12 +10,12 @@ export function parseReturns(text: string, file: string): Map<string, Value> {
     if (!isDict(document))
       throw new BrineError(`${file} must be a mapping whose keys are minions' ids, not a ${typeName(document)}`);
     for (const [key, value] of document) {
-      if (typeof key !== 'string' && !isInt(key))
+      if (typeof key !== 'string')
         throw new BrineError(`${file} has the key ${repr(key)} where a minion's id belongs; put the id in quotes`);
-      const earlier = returns.get(str(key));
-      if (earlier === undefined || isAbsence(earlier)) returns.set(str(key), value);
+      const earlier = returns.get(key);
+      if (earlier === undefined || isAbsence(earlier)) returns.set(key, value);
       else if (!isAbsence(value) && !equals(earlier, value))
-        throw new BrineError(`${file} has two different entries for the minion '${str(key)}'`);
+        throw new BrineError(`${file} has two different entries for the minion '${key}'`);
     }
   }
   if (returns.size === 0) throw new BrineError(`${file} names no minion`);

@@ -73,6 +73,7 @@ export function rootsIn(folder: string | undefined, label: string, { options, se
     );
   return {
     top,
+    isMastersOwn,
     file_roots: chosen(options.fileRoot, settings.file_roots, 'salt'),
     pillar_roots: chosen(options.pillarRoot, settings.pillar_roots, 'pillar'),
   };

@@ -23,6 +23,7 @@ export interface Compiled {
   /** Whether nothing of pillar or of the states was left out. */
   readonly isWhole: boolean;
   readonly hasStandIns: boolean;
+  readonly haveTransformsFailed: boolean;
   /** The transforms that only the minion can apply. */
   readonly onMinion: readonly TransformFolder[];
   /** What its file templates see. */
@@ -37,6 +38,7 @@ export class MinionCompile {
   readonly #request: CompileRequest;
   #realm: Realm = 'pillar';
   #hasStandIns = false;
+  #haveTransformsFailed = false;
   #scope: PureContext | undefined;
 
   constructor(
@@ -46,7 +48,8 @@ export class MinionCompile {
   ) {
     const { options, minionOpts } = tree.site;
     const { id, grains } = subject;
-    this.#facts = { id, grains, opts: new Map(minionOpts).set('id', id), rehearsal: this.#rehearsal() };
+    const opts = new Map(minionOpts).set('id', id);
+    this.#facts = { id, grains, opts, trees: tree.fetched, rehearsal: this.#rehearsal() };
     const { saltenv, pillarenv } = options;
     this.#request = { source: { kind: 'top' }, goal: 'catalog', test: false, saltenv, pillarenv };
   }
@@ -74,7 +77,14 @@ export class MinionCompile {
       notebook.add({ level: 'unchecked', message });
     }
     const isWhole = notebook.gaps === 0;
-    return { draft, isWhole, hasStandIns, onMinion: folders, scope: this.#scopeWith(left, functions) };
+    return {
+      draft,
+      isWhole,
+      hasStandIns,
+      haveTransformsFailed: this.#haveTransformsFailed,
+      onMinion: folders,
+      scope: this.#scopeWith(left, functions),
+    };
   }
 
   #rehearsal(): Rehearsal {
@@ -144,6 +154,7 @@ export class MinionCompile {
     };
     const outcome = await this.tree.transforms.run(order, noting).catch((error: unknown) => {
       if (unanswered.length === 0) this.notebook.addGap(error, undefined, 'a transform');
+      this.#haveTransformsFailed = true;
       this.notebook.doubt ??= 'This may be only because the transforms were not applied.';
       return { draft: order.draft, others: [] };
     });

@@ -5,6 +5,9 @@ export class Dice {
   readonly #throws = new Map<string, Value>();
   readonly #counts = new Map<string, number>();
 
+  /** `skewMs` puts the clock of the filters forward. */
+  constructor(private readonly skewMs = 0) {}
+
   /** Begins again, for the next tree. */
   rewind(): void {
     this.#counts.clear();
@@ -23,9 +26,9 @@ export class Dice {
     return deepCopy(this.#throws.get(key) ?? null);
   }
 
-  /** A filter does not say what it asks for. But that is a fraction, or else text whose length tells its kind. */
+  /** A filter does not say what it asks for. But that is a fraction, the time, or text whose length tells its kind. */
   readonly draw = (make: () => string): string => {
-    const fresh = make();
+    const fresh = make().replace(/^\d{13}$/, (time) => String(Number(time) + this.skewMs));
     const settled = this.settle(Number(fresh) < 1 ? 'fraction' : `text of ${fresh.length}`, fresh);
     return typeof settled === 'string' ? settled : fresh;
   };

@@ -70,6 +70,7 @@ function weigh({ unless, lack, ...finding }: Objection, compiled: Compiled, cons
       notebook.add({ ...finding, level: 'unchecked', detail: [`This may be only because ${reason}.`] });
     return [];
   };
+  if (typeof unless === 'object' && compiled.haveTransformsFailed) return excuse('the transforms were not applied');
   if (unless === 'states' && !compiled.isWhole) return excuse('some states were left out');
   if ((unless === 'states' && consumed.length > 0) || (typeof unless === 'object' && covers(consumed, unless.type)))
     return excuse("the minion's transforms were not applied");

@@ -1,4 +1,5 @@
 import { BrineError, maskPasswords, Secrets, type Place } from '@brine/core';
+import { TemplateSyntaxError } from '@brine/render';
 import { detailOf, type Finding } from '../findings';
 import { Unanswered } from './absent-host';
 
@@ -29,25 +30,13 @@ export class Notebook {
   addGap(error: unknown, place: Place | undefined, what: string, unread?: readonly string[]): void {
     if (!(error instanceof BrineError)) throw error;
     const unanswered = Unanswered.behind(error);
+    const gap = { place, leavesGap: true, unread };
+    const fault: Finding = { ...gap, level: 'fault', message: error.message, detail: detailOf(error) };
     if (unanswered) {
       const message = `${what} depends on a host call, and ${unanswered.message}`;
-      this.add({
-        level: 'unchecked',
-        message,
-        place,
-        detail: [...error.trail, unanswered.entry],
-        leavesGap: true,
-        unread,
-      });
-    } else
-      this.addDoubtfully({
-        level: 'fault',
-        message: error.message,
-        place,
-        detail: detailOf(error),
-        leavesGap: true,
-        unread,
-      });
+      this.add({ ...gap, level: 'unchecked', message, detail: [...error.trail, unanswered.entry] });
+    } else if (error instanceof TemplateSyntaxError) this.add(fault);
+    else this.addDoubtfully(fault);
   }
 }
 

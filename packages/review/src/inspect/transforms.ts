@@ -1,8 +1,16 @@
 import type { Stage } from '@brine/catalog';
-import { describeTransforms, placeTransforms, type FileRoots, type TransformRunner } from '@brine/compiler';
-import { isList, silentLogger, str, type Dict } from '@brine/core';
+import {
+  describeTransforms,
+  placeTransforms,
+  type FileRoots,
+  type ScriptHost,
+  type TransformRunner,
+} from '@brine/compiler';
+import { isList, silentLogger, str, type Dict, type FunctionCaller } from '@brine/core';
 import { startTransformProcess, type TransformProcess } from '@brine/minion';
 import type { SiteOptions } from '../inputs/site';
+
+type Placed = Awaited<ReturnType<typeof placeTransforms>>;
 
 /** The types that the built-in transform consumes. */
 const CONCAT_TYPES = 'concat.*';
@@ -24,11 +32,10 @@ export class Transforms {
     if (!this.#process?.isAlive) this.#process = await startTransformProcess(options.transformProgram, silentLogger);
     const transforms = await placeTransforms(folders, this.roots, options.scratch);
     const { signal } = new AbortController();
-    const outcome = await this.#process.apply({ ...order, transforms, timeoutSeconds }, functions, signal);
-    // Only files that have loaded in the child are loaded here.
-    const key = transforms.map(({ localPath }) => localPath).join('\0');
-    if (!this.#described.has(key))
-      this.#described.set(key, await describeTransforms(transforms, { timeoutSeconds, inNameOf: (_, work) => work() }));
+    const describe = () => this.#describe(transforms);
+    const describing: FunctionCaller = { ...functions, call: (call) => describe().then(() => functions.call(call)) };
+    const outcome = await this.#process.apply({ ...order, transforms, timeoutSeconds }, describing, signal);
+    await describe();
     return outcome;
   };
 
@@ -43,5 +50,12 @@ export class Transforms {
 
   close(): void {
     this.#process?.kill();
+  }
+
+  /** This loads their files here, so it waits until the child has loaded them: it has made a call, or has ended. */
+  async #describe(transforms: Placed): Promise<void> {
+    const key = transforms.map(({ localPath }) => localPath).join('\0');
+    const host: ScriptHost = { timeoutSeconds: this.timeoutSeconds, inNameOf: (_, work) => work() };
+    if (!this.#described.has(key)) this.#described.set(key, await describeTransforms(transforms, host));
   }
 }

@@ -1,4 +1,4 @@
-import { catalogOf, isRequisiteForm } from '@brine/catalog';
+import { catalogOf, CycleError, isRequisiteForm } from '@brine/catalog';
 import { BrineError, delayedCallsOf, isDict, isList, str } from '@brine/core';
 import type { Catalog, CatalogState, DeclaredState, Draft, Value } from '@brine/core';
 import { hasSlots, prepareTask, refusedArguments, type Task } from '@brine/engine';
@@ -55,7 +55,8 @@ export class Validator {
       return catalogOf(draft, undefined);
     } catch (error) {
       if (!(error instanceof BrineError)) throw error;
-      const place = error.place && this.tree.locate(error.place, 'states');
+      const written = error.place ?? (error instanceof CycleError ? error.members[0]?.place : undefined);
+      const place = written && this.tree.locate(written, 'states');
       objections.push({ level: 'fault', message: error.message, place, detail: detailOf(error), unless: 'states' });
       return undefined;
     }

@@ -1,0 +1,3 @@
+svc:
+  service.running:
+    - name: nginx
