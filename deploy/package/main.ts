@@ -16,7 +16,7 @@ const flags = new Command('npm run package --')
   .addOption(new Option('--formats <format...>', 'what to build').choices(FORMATS).default(FORMATS))
   .option('--revision <number>', 'raise it to package the same version again', revisionNumber, 1)
   .option('--out <folder>', 'where to put them', 'dist/packages')
-  .option('--fast', 'compress little or not at all')
+  .option('--fast', 'do not compress')
   .parse()
   .opts<{ formats: string[]; revision: number; out: string; fast?: boolean }>();
 

@@ -88,6 +88,35 @@ describe.each(DAEMONS)('the config of a %s', (role, name) => {
     }
   });
 
+  test('gets every fault named by --check-config, past bad values and inside good ones', async () => {
+    addConfig(`state_output: filter
+open_mode: true
+pillar_source_merging_strategy: aggregate
+renderer: mako|yaml
+output: table
+nodegroups: {fine: 'web*', ranged: 'R@%cluster'}
+db: {password: 'sdb://vault/db'}
+state_events: true
+user: no-such-user
+`);
+    const { code, stdout } = await check();
+    expect(code).toBe(1);
+    expect(
+      [...stdout.matchAll(/^(\w+): .*extra\.conf:(\d).*?'(.+?)'/gm)].map((found) => found.slice(1).join(' ')).sort(),
+    ).toEqual([
+      'fatal 1 state_output',
+      'fatal 2 open_mode',
+      'fatal 3 pillar_source_merging_strategy',
+      'fatal 9 user',
+      'warning 4 renderer',
+      'warning 5 output',
+      'warning 6 nodegroups:ranged',
+      'warning 7 db',
+      'warning 7 db:password',
+      'warning 8 state_events',
+    ]);
+  });
+
   test('with an unknown setting gets a warning from --check-config, which starts nothing', async () => {
     addConfig('no_such_setting: 1\n');
     expect(await check()).toMatchObject({ code: 0, stdout: expect.stringMatching(/^warning: .*no_such_setting/) });

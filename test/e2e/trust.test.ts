@@ -45,8 +45,12 @@ describe('a connection without an accepted key', () => {
     await expect(played.dial('db1', borrowed)).rejects.toThrow('the proof does not fit the key');
   });
 
-  test('is told when it speaks another version', async () => {
-    await expect(played.stranger().request(fromStranger.greet, { protocol: 99 })).rejects.toThrow('and the minion 99');
+  test('is told when it speaks another version, and so is the master, once', async () => {
+    const greet = (protocol) => played.stranger().request(fromStranger.greet, { protocol });
+    await expect(greet(99)).rejects.toThrow('and the minion 99: upgrade the master');
+    await expect(greet(0)).rejects.toThrow('and the minion 0: upgrade the minion');
+    await fleet.waitForLog('master', 'and the minion 99: upgrade the master');
+    expect(fleet.daemon('master').stderr.match(/turned a minion away/g)).toHaveLength(1);
   });
 
   test("gets nothing under another's id", async () => {

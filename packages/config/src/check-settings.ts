@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { BrineError, isDict, isList, repr, str, type Value } from '@brine/core';
+import { BrineError, isDict, isList, repr, str, type Place, type Value } from '@brine/core';
 import { placeOfSetting, valueAt, type WrittenConfig } from './written-config';
 
 const KINDS: Readonly<Partial<Record<string, string>>> = {
@@ -12,6 +12,16 @@ const KINDS: Readonly<Partial<Record<string, string>>> = {
   object: 'a mapping',
 };
 
+export class BadSettingError extends BrineError {
+  constructor(
+    readonly setting: string,
+    message: string,
+    place: Place | undefined,
+  ) {
+    super(message, { place });
+  }
+}
+
 /** The settings that `shape` names, typed. One that is written with no value counts as not written. */
 export function checkSettings<Shape extends z.core.$ZodShape>(config: WrittenConfig, shape: Shape) {
   const fields = Object.fromEntries(Object.keys(shape).map((name) => [name, config.values.get(name) ?? undefined]));
@@ -20,9 +30,8 @@ export function checkSettings<Shape extends z.core.$ZodShape>(config: WrittenCon
   const [issue] = result.error.issues;
   const path = (issue?.path ?? []).filter((key) => typeof key !== 'symbol');
   const found = describeValue(valueAt(config.values, path));
-  throw new BrineError(`bad value for '${path.map(str).join(':')}': ${issue?.message ?? ''}${found}`, {
-    place: placeOfSetting(config, path),
-  });
+  const message = `bad value for '${path.map(str).join(':')}': ${issue?.message ?? ''}${found}`;
+  throw new BadSettingError(String(path[0]), message, placeOfSetting(config, path));
 }
 
 function expectation(issue: z.core.$ZodRawIssue): string {

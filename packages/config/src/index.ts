@@ -3,6 +3,7 @@ export { loadClientConfig, type ClientSettings } from './client';
 export type { DaemonSettings, LoadedConfig } from './daemon-settings';
 export type { ExternalPillar, FileTreeOptions } from './external-pillars';
 export { findFiles } from './find-files';
+export { inspectConfig, type Inspection, type ValueFault } from './inspect';
 export { logLevelNamed, SALT_LOG_LEVELS } from './log-levels';
 export { loadMasterConfig, type MasterSettings } from './master';
 export { loadMinionConfig, type MinionSettings } from './minion';

@@ -15,6 +15,7 @@ export const IDLE_VALUES: Readonly<Partial<Record<string, string>>> = {
   syndic_master: 'masterofmasters',
   master_job_cache: 'local_cache',
   cache: 'localfs',
+  module_executors: 'direct_call',
 };
 
 /** The first group that names a setting decides. */
@@ -100,13 +101,44 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
     master: 'rest_cherrypy rest_tornado rest_wsgi',
   },
   {
+    verdict: 'not run',
+    reason: 'is not followed: the minion runs each function itself, at once and as its own user',
+    minion: 'module_executors',
+  },
+  {
+    verdict: 'not run',
+    reason: 'is not followed: Brine connects directly, from the address that the system chooses',
+    minion: 'proxy_host source_address source_interface_name',
+  },
+  {
+    verdict: 'not run',
+    reason: 'is not followed: Brine has no such events, so nothing that waits for them is set off',
+    both: 'state_events',
+    master: 'presence_events',
+  },
+  {
+    verdict: 'not run',
+    reason: 'is not followed: a minion cannot send files to the master',
+    master: 'file_recv',
+  },
+  {
+    verdict: 'harmless',
+    reason: "has no effect: Brine always keeps jobs, returns, grains and pillar in the master's store",
+    master: 'job_cache minion_data_cache',
+  },
+  {
+    verdict: 'harmless',
+    reason: 'has no effect: Brine compiles pillar, and asks each external source, for every state run',
+    both: 'pillar_cache',
+  },
+  {
     verdict: 'harmless',
     reason: 'has no effect in Brine',
     both: `
       auth_* autoload_dynamic_modules cache_* clean_dynamic_modules cluster_* color_theme conf_file cython_enable
       decrypt_pillar_renderers discovery enable_* event_* extension_modules extmod_* features
       file_buffer_size file_recv* fileserver_* git_pillar_* gitfs_* gpg_cache* hash_type hgfs_* http_* ipc_*
-      keysize local log_* loop_interval master_sign_* master_tops_first max_event_size minionfs_*
+      key_logfile keysize local log_* loop_interval master_sign_* master_tops_first max_event_size minionfs_*
       on_demand_ext_pillar optimization_order output_file pass_* permissive_pki_access pillar_cache*
       pillar_gitfs_ssl_verify range_server reactor_*
       roots_update_interval s3.* s3fs_* salt_cp_chunk_size sign_pub_messages sock_pool_size ssh_* state_aggregate
@@ -115,7 +147,7 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
     master: `
       allow_minion_key_revoke api_* archive_jobs cli_summary client_acl_verify con_cache
       detect_remote_minions django_auth_* drop_messages_signature_fail dummy_pub eauth_* enforce_mine_cache
-      gather_job_timeout job_cache* keep_acl_in_token key_cache key_logfile maintenance_interval master_id
+      gather_job_timeout job_cache* keep_acl_in_token key_cache maintenance_interval master_id
       master_pubkey_signature master_roots master_stats* master_use_pubkey_signature max_open_files memcache_*
       min_extra_mods minion_data_cache* netapi_* permissive_acl pillar_version ping_on_rotate presence_events
       preserve_minion_cache pub_hwm publish_session regen_thin remote_minions_port require_minion_sign_messages

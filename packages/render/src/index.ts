@@ -12,4 +12,4 @@ export { SeededRandom } from './shared/seeded-random';
 export { sample } from './shared/sample';
 export { TemplateSyntaxError, type Draw, type TopLevel } from '@brine/jinja';
 export type { Decrypter } from './contract';
-export { lackedRenderers, type Cipher } from './pipeline';
+export { lackedRenderers, pipelineOf, type Cipher } from './pipeline';

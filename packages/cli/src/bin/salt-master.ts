@@ -6,7 +6,7 @@ import { runDaemon } from '../daemon/run-daemon';
 
 runCommand(() =>
   runDaemon({
-    name: 'salt-master',
+    role: 'master',
     description: 'Compiles states, matches targets and keeps the jobs of a fleet.',
     loadConfig: loadMasterConfig,
     entryFaults: ({ reactor }) => loadRules(reactor).faults,

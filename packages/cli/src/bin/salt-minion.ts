@@ -7,7 +7,7 @@ import { TRANSFORM_PROGRAM } from '../helper-programs';
 
 runCommand(() =>
   runDaemon({
-    name: 'salt-minion',
+    role: 'minion',
     description: "Runs its master's jobs on this host.",
     runsSiteCode: true,
     loadConfig: loadMinionConfig,

@@ -2,7 +2,7 @@ import type { DaemonSettings, LoadedConfig } from '@brine/config';
 import { createLogger, describeError, dict, type Dict, type Logger, type LogLevel } from '@brine/core';
 import { EXIT, newCommand, type CommonFlags } from '../command';
 import { logLevelOption, logToStandardError } from '../logging';
-import { assertNothingFatal, printConfigReport } from './config-report';
+import { assertNothingFatal } from './config-report';
 import { keepMemorySmall } from './memory';
 import { writePidfile } from './pidfile';
 import { becomeUser } from './user';
@@ -17,7 +17,7 @@ interface DaemonFlags extends CommonFlags {
 }
 
 export interface DaemonKind<Settings extends DaemonSettings> {
-  readonly name: string;
+  readonly role: 'master' | 'minion';
   readonly description: string;
   /** Set when a site's code runs in the daemon's own process, where a timer or a listener of it may throw. */
   readonly runsSiteCode?: boolean;
@@ -44,14 +44,13 @@ export async function runDaemon<Settings extends DaemonSettings>(kind: DaemonKin
   delete process.env.MALLOC_MMAP_THRESHOLD_;
   const flags = parseFlags(kind);
   const overrides = dict({ log_file: flags.logFile, pidfile: flags.pidFile, user: flags.user });
-  const reloadConfig = () => kind.loadConfig(flags.configDir, overrides);
-  const config = reloadConfig();
-  const { settings, report } = config;
+  const load = (more: Dict = dict()) => kind.loadConfig(flags.configDir, new Map([...overrides, ...more]));
   if (flags.checkConfig) {
-    const { loadSchedule } = await import('@brine/schedule');
-    const faults = [...loadSchedule(settings.schedule).faults, ...(kind.entryFaults?.(settings) ?? [])];
-    return printConfigReport({ ...report, warnings: [...report.warnings, ...faults] });
+    const { checkConfig } = await import('./config-check');
+    return checkConfig({ dir: flags.configDir, role: kind.role, load }, kind.entryFaults);
   }
+  const config = load();
+  const { settings, report } = config;
   assertNothingFatal(report);
 
   const log = createLogger({
@@ -68,7 +67,7 @@ export async function runDaemon<Settings extends DaemonSettings>(kind: DaemonKin
   const removePidfile = writePidfile(settings.pidfile, log);
   try {
     becomeUser(settings);
-    const daemon = await kind.start({ config, reloadConfig, log });
+    const daemon = await kind.start({ config, reloadConfig: () => load(), log });
     const retirement = untilRetired(daemon, log);
     await keepMemorySmall();
     log.info(`stopping on ${await Promise.race([stopSignal, retirement])}`);
@@ -91,8 +90,8 @@ function untilRetired(daemon: Daemon, log: Logger): Promise<string> {
   });
 }
 
-function parseFlags({ name, description }: { name: string; description: string }): DaemonFlags {
-  return newCommand(name, description)
+function parseFlags({ role, description }: { role: string; description: string }): DaemonFlags {
+  return newCommand(`salt-${role}`, description)
     .option('--check-config', 'report the settings that Brine would not honour, and start nothing')
     .addOption(logLevelOption())
     .addOption(logLevelOption('--log-file-level <level>', 'how much to write to the log file'))

@@ -21,6 +21,10 @@ export function becomeUser({ user, pki_dir, cachedir, sock_dir }: DaemonSettings
   Object.assign(process.env, { USER: user, LOGNAME: user, HOME: userInfo().homedir });
 }
 
+export function assertUserExists(user: string): void {
+  if (user !== userInfo().username) idOf(user, '-u');
+}
+
 function idOf(user: string, flag: string): number {
   return Number(ask(user, flag));
 }
