@@ -25,6 +25,23 @@ const quickYamlParser = {
 };
 
 /**
+ * For each file with a default import of one of Node's modules, esbuild would copy all that the module exports. Across a
+ * command that comes to 5 ms.
+ * @type {import('esbuild').Plugin}
+ */
+const plainBuiltIns = {
+  name: 'plain-built-ins',
+  setup(build) {
+    build.onLoad({ filter: /\.ts$/ }, ({ path: file }) => ({
+      contents: fs
+        .readFileSync(file, 'utf8')
+        .replace(/^import (\w+) from ('node:[\w/]+');$/gm, 'import $1 = require($2);'),
+      loader: 'ts',
+    }));
+  },
+};
+
+/**
  * How all of Brine's TypeScript is bundled.
  * @type {import('esbuild').BuildOptions}
  */
@@ -40,6 +57,6 @@ export const bundleOptions = {
   supported: { 'dynamic-import': false },
   // msgpackr's native addon costs a short command more to load than it saves.
   alias: { msgpackr: path.resolve(createRequire(import.meta.url).resolve('msgpackr'), '../../index.js') },
-  plugins: [quickYamlParser],
+  plugins: [quickYamlParser, plainBuiltIns],
   logLevel: 'warning',
 };

@@ -34,7 +34,7 @@ describe('a pool of one process, with small limits', () => {
   let pool, warnings;
   afterEach(() => pool.close());
 
-  function openPool(limits) {
+  function openPool(limits, size = 1) {
     // The real program, behind a line that notes each process.
     const real = JSON.stringify(path.join(fs.realpathSync(builtCommands), '../lib/render-process'));
     fleet.write({
@@ -48,7 +48,7 @@ describe('a pool of one process, with small limits', () => {
       limits: { ...RENDER_LIMITS, stallMs: 250, ...limits },
       log: { ...silentLogger, warn: note, error: note },
     };
-    pool = new RenderPool(options, 1);
+    pool = new RenderPool(options, size);
   }
 
   const pids = () => fleet.read('pids').trim().split(' ').map(Number);
@@ -149,6 +149,21 @@ describe('a pool of one process, with small limits', () => {
   test('waiting for a minion has a limit of its own', async () => {
     openPool({ waitMs: 100 });
     expect(await (await suspendedCompile()).compiled).toContain('cmd.run gave no answer in 0.1 s');
+  });
+
+  const burst = () => Promise.all(Array.from({ length: 20 }, () => compile('fine')));
+
+  test('a short burst starts no second process', async () => {
+    openPool({ stallMs: 60_000, backlogMs: 60_000 }, 2);
+    expect(new Set(await burst())).toEqual(new Set(['fine']));
+    expect(pids()).toHaveLength(1);
+  });
+
+  test('a lasting backlog starts a second process, which is the first to retire', async () => {
+    openPool({ stallMs: 60_000, backlogMs: 1, spareIdleMs: 1 }, 2);
+    expect(new Set(await burst())).toEqual(new Set(['fine']));
+    expect(pids().length).toBeGreaterThan(1);
+    await waitFor('the retirement', () => pids().filter(isRunning).length === 1);
   });
 
   test('an idle process is retired, and another is started on demand', async () => {

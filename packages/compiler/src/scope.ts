@@ -12,7 +12,7 @@ import {
 } from '@brine/core';
 import { callerOf, type PureContext, type PureFunction, type Registry } from '@brine/functions';
 import { renderSettingsFrom, type Draw, type Renderer } from '@brine/render';
-import type { MineReader } from '@brine/target';
+import type { MineQuery, MineReader } from '@brine/target';
 import type { CompileSecrets } from './secrets/compile-secrets';
 
 /** What a compile works with. All but its log and its secrets outlive it. */
@@ -53,6 +53,27 @@ export interface Inputs extends HostData {
   readonly fate?: Fate;
 }
 
+/**
+ * An `id` that is asked for only when it is read. V8 would put an object literal's getter in its old generation, from
+ * where it keeps all that a compile made alive until the next full collection.
+ */
+class IdOnRequest {
+  static readonly #descriptor = {
+    enumerable: true,
+    get(this: IdOnRequest): string {
+      return this.#ask();
+    },
+  };
+
+  declare readonly id: string;
+  readonly #ask: () => string;
+
+  constructor(ask: () => string) {
+    this.#ask = ask;
+    Object.defineProperty(this, 'id', IdOnRequest.#descriptor);
+  }
+}
+
 /** Joins templates, pure functions and the host, each of which may call on the others. */
 export function openScope(toolkit: Toolkit, settings: TreeSettings, inputs: Inputs): PureContext {
   const { renderer, pureFunctions, log, secrets } = toolkit;
@@ -80,22 +101,18 @@ export function openScope(toolkit: Toolkit, settings: TreeSettings, inputs: Inpu
   };
   const shared = { grains, pillar, opts, functions, log };
   const renderSettings = renderSettingsFrom(renderOpts(settings));
-  const context: PureContext = {
-    ...shared,
-    get id() {
-      return inputs.id();
-    },
+  const context: PureContext = Object.assign(new IdOnRequest(() => inputs.id()), shared, {
     saltenv: settings.saltenv ?? 'base',
     files,
     mine:
       mine &&
-      ((query) =>
+      ((query: MineQuery) =>
         andThen(
           fate.call(() => mine(query)),
           (answer) => secrets.noteForeign(answer),
         )),
     templates: renderer.within({ ...shared, settings: renderSettings, files: imports, draw, decrypter: secrets }),
-  };
+  });
   return context;
 }
 

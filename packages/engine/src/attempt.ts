@@ -49,7 +49,7 @@ export async function attempt(task: Task, occasion: Occasion, mode: Mode, around
     const ending =
       doubted ??
       (plan.kind === 'right' || plan.kind === 'cannot'
-        ? { ...unchanged(plan.kind === 'right', plan.comment), isWaiting: plan.kind === 'right' && plan.isWaiting }
+        ? { isWaiting: plan.kind === 'right' && plan.isWaiting, ...unchanged(plan.kind === 'right', plan.comment) }
         : await mode.settle(plan, functions));
     return args === task.args ? ending : { ...ending, name: args.get('name') };
   };

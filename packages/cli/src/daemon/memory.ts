@@ -10,7 +10,11 @@ const WORTH_RETURNING_BYTES = 3 * 2 ** 20;
  * of megabytes that one large run took, on every host of a fleet.
  */
 export async function keepMemorySmall(): Promise<void> {
-  let settledBytes = await shrinkHeap();
+  shrinkWhenQuiet(await shrinkHeap());
+}
+
+/** The same for a process that has work waiting as it starts. */
+export function shrinkWhenQuiet(settledBytes = 0): void {
   let lastLook = performance.eventLoopUtilization();
   setInterval(() => {
     const isIdle = performance.eventLoopUtilization(lastLook).utilization < IDLE_UTILISATION;

@@ -12,7 +12,7 @@ export interface OrderedChunk extends Chunk {
 export function sortChunks(chunks: readonly Chunk[]): OrderedChunk[] {
   const unnumbered = orderOfUnnumbered(chunks);
   return chunks
-    .map((chunk) => ({ ...chunk, order: numberFor(writtenOrder(chunk), unnumbered) }))
+    .map((chunk) => ({ order: numberFor(writtenOrder(chunk), unnumbered), ...chunk }))
     .sort(
       (left, right) =>
         left.order - right.order || left.nameNumber - right.nameNumber || compareText(label(left), label(right)),

@@ -1,5 +1,5 @@
 import { BrineError, type Awaitable, type Call, type Kwargs, type Value } from '@brine/core';
-import { bindArguments, type Signature } from './bind';
+import { binderFor, type Binder, type Signature } from './bind';
 import { flag, type Arguments, type Parameters } from './parameters';
 
 /** A value with more to say: the exit status of a command, the outputter that suits it, or a dry run's plan. */
@@ -42,10 +42,13 @@ export function functionsOf<Context>(shared: Pick<FunctionTraits, 'onlyLooks'> =
   return <const P extends Parameters>(declaration: FunctionDeclaration<P, Context>): DeclaredFunction<Context> => {
     const { run, ...described } = { ...shared, ...declaration };
     const actsBlindly = !described.onlyLooks && !Object.hasOwn(declaration.parameters, 'test');
+    let bind: Binder<Arguments<P>> | undefined;
     return {
       ...described,
-      invoke: ({ args, kwargs }, context) =>
-        run(bindArguments(declaration, args, actsBlindly ? withoutTest(declaration.name, kwargs) : kwargs), context),
+      invoke({ args, kwargs }, context) {
+        bind ??= binderFor(declaration);
+        return run(bind(args, actsBlindly ? withoutTest(declaration.name, kwargs) : kwargs), context);
+      },
     };
   };
 }

@@ -50,7 +50,7 @@ export class Output implements Rendered {
     const innerOffset = inner && this.offsetInside(inner, start, this.starts[index + 1] ?? this.text.length, within);
     const origin = innerOffset === undefined ? undefined : inner?.originOf(innerOffset);
     if (origin) return inner?.step ? { ...origin, trail: [...origin.trail, describeStep(inner.step)] } : origin;
-    return { ...site.source.locate(site.offset + (isLiteral ? within - start : 0)), trail: [] };
+    return { trail: [], ...site.source.locate(site.offset + (isLiteral ? within - start : 0)) };
   }
 
   /** Follows `offset` into `inner` if its line is the same one there but for indentation, as it is after `indent`. */

@@ -10,6 +10,8 @@ export const RENDER_LIMITS: RenderLimits = {
   computeMs: 60_000,
   waitMs: 600_000,
   idleMs: 120_000,
+  spareIdleMs: 5000,
+  backlogMs: 300,
 };
 
 /** Beyond its size, the pool starts this many processes to stand in for those that are stalled or full. */
@@ -54,6 +56,8 @@ export class RenderPool {
   /** By kind, which take turns, so that a flood of one kind holds up no other. */
   readonly #queues = new Map<string, FairQueue<Job>>();
   #lastAttempt = 0;
+  /** Runs while tasks wait. */
+  #backlog: NodeJS.Timeout | undefined;
 
   constructor(options: ProcessOptions, size: number) {
     this.#options = options;
@@ -73,6 +77,7 @@ export class RenderPool {
 
   close(): void {
     this.#queues.clear();
+    clearTimeout(this.#backlog);
     for (const worker of this.#workers) this.#retire(worker);
   }
 
@@ -83,8 +88,8 @@ export class RenderPool {
     queue.add(minion, job, place);
   }
 
-  #dispatch(): void {
-    for (let kind = this.#nextKind(); kind !== undefined && this.#hasRoom(); kind = this.#nextKind()) {
+  #dispatch(mayGrow = false): void {
+    for (let kind = this.#nextKind(); kind !== undefined && this.#hasRoom(mayGrow); kind = this.#nextKind()) {
       const queue = this.#queues.get(kind);
       const job = queue?.take();
       this.#queues.delete(kind);
@@ -96,6 +101,20 @@ export class RenderPool {
         job?.fail(error);
       }
     }
+    this.#watchBacklog();
+  }
+
+  /** A new process costs more than a short burst takes, and has no catalog cached. */
+  #watchBacklog(): void {
+    if (this.#queues.size === 0) {
+      clearTimeout(this.#backlog);
+      this.#backlog = undefined;
+      return;
+    }
+    this.#backlog ??= setTimeout(() => {
+      this.#backlog = undefined;
+      this.#dispatch(true);
+    }, this.#options.limits.backlogMs).unref();
   }
 
   /** A kind that has stalled all the processes but one waits, and leaves that one to the others. */
@@ -107,10 +126,10 @@ export class RenderPool {
     return [...this.#queues.keys()].find((kind) => stalled.filter((each) => each === kind).length < most);
   }
 
-  #hasRoom(): boolean {
+  #hasRoom(mayGrow: boolean): boolean {
     if (this.#workerWithRoom()) return true;
     const usable = [...this.#workers].filter(isUsable);
-    return usable.length < this.#size && this.#workers.size < this.#size + SPARE_PROCESSES;
+    return usable.length < (mayGrow ? this.#size : 1) && this.#workers.size < this.#size + SPARE_PROCESSES;
   }
 
   #workerWithRoom(): Worker | undefined {
@@ -135,7 +154,10 @@ export class RenderPool {
     this.#dispatch();
     if (worker.attempts.size > 0) return;
     worker.process.setBusy(false);
-    worker.retirement = setTimeout(() => this.#retire(worker), this.#options.limits.idleMs).unref();
+    // The oldest is offered work first, so it has the most catalogs cached.
+    const [oldest] = this.#workers;
+    const { idleMs, spareIdleMs } = this.#options.limits;
+    worker.retirement = setTimeout(() => this.#retire(worker), worker === oldest ? idleMs : spareIdleMs).unref();
   }
 
   #hire(): Worker {

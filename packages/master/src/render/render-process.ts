@@ -14,8 +14,11 @@ import { answer, channelOver, hear, routes, type Channel } from '@brine/transpor
 import { fromRenderer, toRenderer, type Suspect } from './messages';
 
 const TICK_MS = 250;
-/** Left alone, V8 lets the heap of a busy process grow to four times what it holds. */
-const THRIFTY_HEAP = ['--max-semi-space-size=4', '--heap-growing-percent=50'];
+/**
+ * Left alone, V8 lets the heap of a busy process grow to four times what it holds. And once the first catalogs have been
+ * cached, it expects all later ones to last as well, which makes them dear to collect.
+ */
+const THRIFTY_HEAP = ['--max-semi-space-size=4', '--heap-growing-percent=50', '--no-allocation-site-pretenuring'];
 
 export interface RenderLimits {
   readonly heapMegabytes: number;
@@ -25,7 +28,11 @@ export interface RenderLimits {
   readonly computeMs: number;
   /** How long a host call may take. */
   readonly waitMs: number;
+  /** How long the first process is kept with nothing to do, and how long the others are. */
   readonly idleMs: number;
+  readonly spareIdleMs: number;
+  /** How long tasks wait for the processes that there are before another is started. */
+  readonly backlogMs: number;
 }
 
 export interface ProcessOptions {

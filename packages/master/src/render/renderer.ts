@@ -3,8 +3,8 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { Compiler, stateFileRoots, type CompileFacts, type Compiled, type CompileHost } from '@brine/compiler';
 import { loadGit, type FileRoots, type GitTrees, type PillarHost, type Trees } from '@brine/compiler';
 import { readGitSettings, treeSettingsFrom } from '@brine/config';
-import { BrineError, dict, encode, silentLogger, str, wildcardOf } from '@brine/core';
-import type { Dict, FunctionCaller, Logger, LogLine, Value } from '@brine/core';
+import { BrineError, dict, encode, encodedOnce, silentLogger, str, wildcardOf } from '@brine/core';
+import type { Catalog, Dict, FunctionCaller, Logger, LogLine, Value } from '@brine/core';
 import { dictSchema, SLOW_GRAINS, type GrainLookUp, type MinionFacts } from '@brine/core';
 import { callerOf, Registry, type HostContext } from '@brine/functions';
 import { hostFunctions } from '@brine/modules';
@@ -55,6 +55,7 @@ class RenderService {
   readonly #blame = new Blame((suspect) => this.#channel.notify(fromRenderer.working, suspect));
   readonly #transforms: RenderTransforms;
   readonly #reactions: ReactionRenderer;
+  #lastCatalog: { plain: Catalog; encoded: Catalog } | undefined;
   #lastFunctions = { text: '', names: new Set<string>() };
   readonly #hostFunctions = new Registry(hostFunctions);
   readonly #ownHosts = new Map<number, FunctionCaller>();
@@ -152,7 +153,14 @@ class RenderService {
       wantsLog ? loggerTo(keep, true) : undefined,
       trees,
     );
-    return { result: encode(result), scope: scope && { ...scope, targets: [...scope.targets] }, log };
+    const sent = result.kind === 'catalog' ? { ...result, catalog: this.#encoded(result.catalog) } : result;
+    return { result: encode(sent), scope: scope && { ...scope, targets: [...scope.targets] }, log };
+  }
+
+  /** A cached catalog goes to one minion after another. */
+  #encoded(catalog: Catalog): Catalog {
+    if (this.#lastCatalog?.plain !== catalog) this.#lastCatalog = { plain: catalog, encoded: encodedOnce(catalog) };
+    return this.#lastCatalog.encoded;
   }
 
   /** Most minions have the same functions. */

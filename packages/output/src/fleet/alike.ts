@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { escapeRegex, isDict, isList, repr, type Value } from '@brine/core';
 
 /** Stands for each minion's own id, in what several have alike but for that. */
@@ -34,7 +33,10 @@ function groupedBy<Item>(items: Iterable<Item>, valueOf: (item: Item) => Value):
   const groups = new Map<string, [Item, ...Item[]]>();
   for (const item of items) {
     // V8 hashes a long text by its length alone, so as keys, a fleet's diffs would each be compared with all the others.
-    const key = createHash('sha256')
+    // Loading node:crypto at the start would cost every command 4 ms.
+    const key = process
+      .getBuiltinModule('node:crypto')
+      .createHash('sha256')
       .update(repr(valueOf(item)))
       .digest('base64');
     if (!groups.get(key)?.push(item)) groups.set(key, [item]);

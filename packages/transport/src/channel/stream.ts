@@ -7,8 +7,11 @@ import { MAX_MESSAGE_BYTES, MIB } from './message';
 const LENGTH_BYTES = 4;
 const MAX_UNREAD_BYTES = 256 * MIB;
 
-/** A channel over a Unix socket or a pipe, on which each frame follows its length. */
-export function channelOver(stream: Duplex, log: Logger): Channel {
+/**
+ * A channel over a Unix socket or a pipe, on which each frame follows its length. With `gathers`, the frames of one tick
+ * leave in one write, which does not suit a sender that may spin or die right after sending.
+ */
+export function channelOver(stream: Duplex, log: Logger, { gathers = false } = {}): Channel {
   const channel: Channel = new Channel(
     {
       send(frame) {
@@ -21,7 +24,8 @@ export function channelOver(stream: Duplex, log: Logger): Channel {
         stream.cork();
         stream.write(length);
         stream.write(frame);
-        stream.uncork();
+        if (gathers) process.nextTick(() => stream.uncork());
+        else stream.uncork();
       },
       unsentBytes: () => stream.writableLength,
       drained: () => drainOf(stream),

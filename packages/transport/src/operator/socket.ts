@@ -51,7 +51,7 @@ export async function listenForOperators(
 
   const channels = new Set<Channel>();
   const server = net.createServer((socket) => {
-    const channel = channelOver(socket.unref(), log);
+    const channel = channelOver(socket.unref(), log, { gathers: true });
     channels.add(channel);
     void channel.closed.then(() => channels.delete(channel));
     welcome(channel);
