@@ -6,6 +6,7 @@ import { besideSalt, firstRun, formula, twentyMinions } from './beside-salt';
 import { check } from './check';
 import { delayed } from './delayed';
 import { distance } from './distance';
+import { git } from './git';
 import { growth } from './growth';
 import { largeFile } from './large-file';
 import type { Row } from './measure';
@@ -26,6 +27,7 @@ const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
   ['delayed', delayed],
   ['transforms', transforms],
   ['secrets', secrets],
+  ['git', git],
   ['large-file', largeFile],
   ['scale', scale],
   ['distance', distance],

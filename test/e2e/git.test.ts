@@ -52,7 +52,7 @@ function configureMaster(more) {
 }
 
 async function startMaster() {
-  fleet.launch('master', { env: spy.env });
+  fleet.launch('master', { env: { ...spy.env, no_proxy: '127.0.0.1' } });
   await waitFor('the master', async () => (await fleet.run('salt-run', 'jobs.active')).code === 0);
 }
 
@@ -212,4 +212,25 @@ test('a remote that was never fetched fails runs and is reported, until the inte
   );
   expect((await fleet.salt('web1', 'state.apply')).code).toBe(0);
   expect((await fleet.run('salt-run', 'fileserver.status')).code).toBe(0);
+});
+
+test('a password in an address reaches no log, answer, job, pillar or command line', async () => {
+  // The master's own port is a server that does not speak HTTP.
+  const address = `http://deploy:hunter2@127.0.0.1:${fleet.publishPort}/site.git`;
+  const ext_pillar = [{ git: [`master ${address}`] }];
+  configureMaster({ ...settings, gitfs_remotes: [address], ext_pillar, pillar_opts: true, log_level_logfile: 'debug' });
+  await fleet.daemon('master').stop();
+  await startMaster();
+  await fleet.waitForMinion('web1');
+  const said = [
+    await fleet.run('salt-run', 'fileserver.update', `remotes=${address}`),
+    await fleet.run('salt-run', 'git_pillar.update', `repo=${address}`),
+    await fleet.salt('web1', 'pillar.items'),
+    await fleet.run('salt-run', 'jobs.list_jobs_filter', '3'),
+  ].map(({ stdout, stderr }) => stdout + stderr);
+  for (const text of [...said, fleet.read('master/var/log/salt/master'), spy.calls().join()]) {
+    expect(text).toContain(`127.0.0.1:${fleet.publishPort}/site.git`);
+    expect(text).not.toContain('hunter2');
+  }
+  expect(said[0]).toContain('cannot fetch');
 });

@@ -6,7 +6,7 @@ export type { DelayedOrder } from './delayed/compile-delayed';
 export { answerCallback, ledgerInMemory, openScopeIn } from './delayed/job-scopes';
 export type { Answer, RenderLedger, Scope, Scoped } from './delayed/job-scopes';
 export type { Compiled } from './states/compile-states';
-export { surveySite } from './roots/site-survey';
+export { surveySite, type SettledSites } from './roots/site-survey';
 export { Allowance, describeOvertime } from './transforms/allowance';
 export { findTransforms, hasTransforms } from './transforms/find';
 export { resultOf } from './transforms/master-stage';

@@ -14,7 +14,7 @@ export interface ConfigFile {
 export function readConfigFile(path: string): ConfigFile | undefined {
   const text = readText(path);
   if (text === undefined) return undefined;
-  const document = parseYamlDocument(text, path);
+  const document = parseQuietly(text, path);
   const values = document.value ?? new Map<Value, Value>();
   if (!isDict(values)) {
     throw new BrineError(`expected lines such as 'name: value', but the file holds a ${typeName(values)}`, {
@@ -29,6 +29,20 @@ export function readConfigFile(path: string): ConfigFile | undefined {
       return offset === undefined ? undefined : placeAt(text, offset, path);
     },
   };
+}
+
+/** A password with a `@` or `: ` in it is a common cause of a syntax error, which must not then quote it. */
+function parseQuietly(text: string, path: string) {
+  try {
+    return parseYamlDocument(text, path);
+  } catch (error) {
+    if (!(error instanceof BrineError)) throw error;
+    const secret = /(?:pass(?:word|phrase)['"]?\s*:|:\/\/(?=.*@))(.*)/.exec(error.sourceLine ?? '')?.[1];
+    if (secret === undefined) throw error;
+    const isQuoted = secret.match(/\w{4,}/g)?.some((word) => error.message.includes(word));
+    const message = isQuoted ? 'this line cannot be read; a value with special characters needs quotes' : error.message;
+    throw new BrineError(message, { place: error.place });
+  }
 }
 
 export function readText(path: string): string | undefined {

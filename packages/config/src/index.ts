@@ -19,3 +19,4 @@ export { masterAsMinion, masterId } from './master-as-minion';
 export type { GitRepository } from './git/repository';
 export { readGitSettings } from './git/settings';
 export type { GitfsRemote, GitSettings, PillarRemote, Placement, RefType } from './git/settings';
+export { splitAddress } from './git/address';

@@ -66,7 +66,7 @@ export class Performer {
 
   /** Brings in any edit to the site's own grains, modules and states. */
   async #toolboxFor(saltenv: string | undefined, { jid, signal }: Job): Promise<Toolbox> {
-    const site = await this.#minion.upstream.site(signal, jid);
+    const site = await this.#minion.upstream.site(signal, jid, saltenv);
     if (await this.#minion.adoptSiteGrains(site, signal)) await this.#minion.announce(signal);
     return this.#toolboxes.for(site, saltenv);
   }

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { text } from 'node:stream/consumers';
 import type { GitRepository } from '@brine/config';
 import { makePrivateFolder } from '@brine/core';
 import { accessTo } from './access';
@@ -89,7 +88,9 @@ export class Mirror {
   }
 
   async #lines(command: Omit<GitCommand, 'gitDir' | 'signal'>): Promise<string[]> {
-    const output = await runGit({ ...command, gitDir: this.folder, signal: this.signal }, text);
-    return output.split('\n').slice(0, -1);
+    const chunks = await runGit<Buffer[]>({ ...command, gitDir: this.folder, signal: this.signal }, (out) =>
+      out.toArray(),
+    );
+    return Buffer.concat(chunks).toString().split('\n').slice(0, -1);
   }
 }

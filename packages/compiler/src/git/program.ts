@@ -90,5 +90,5 @@ function complaintIn(stderr: string): string {
   const noise = /^(From |[ +*-]{2}|hint:|Please make sure|and the repository exists)|\d+% \(|, done\.|: Total \d/;
   const lines = stderr.split(/[\r\n]+/).filter((line) => line.trim() !== '' && !noise.test(line));
   const said = lines.slice(-4).map((line) => line.replace(/^(fatal|error): /, '').trim());
-  return maskPasswords(said.join('; ').replace(/\p{Cc}/gu, ' '));
+  return maskPasswords(said.join('; ').replace(/[^ -~\xa0-\uffff]/g, ' '));
 }

@@ -27,6 +27,7 @@ export function gitFolder(cacheDir: string, part: 'mirrors' | 'objects' | 'snaps
 /** Each is a file that is named for its contents, and whose time says when it was last the current one. */
 export class Snapshots {
   readonly #folder: string;
+  #lastRead: { readonly id: string; readonly snapshot: StoredSnapshot } | undefined;
 
   constructor(cacheDir: string) {
     this.#folder = gitFolder(cacheDir, 'snapshots');
@@ -38,15 +39,20 @@ export class Snapshots {
   }
 
   read(id: string): StoredSnapshot {
+    if (this.#lastRead?.id === id) return this.#lastRead.snapshot;
     const text = ID.test(id) ? this.#text(id) : undefined;
     if (text === undefined) throw new BrineError('the git commits that this job began with are no longer kept');
-    return storedSchema.parse(JSON.parse(text));
+    if (idOf(text) !== id)
+      throw new BrineError(`${path.join(this.#folder, id)} is damaged; remove it, and fetch again`);
+    const snapshot = storedSchema.parse(JSON.parse(text));
+    this.#lastRead = { id, snapshot };
+    return snapshot;
   }
 
   /** Gives its id. */
   makeCurrent(snapshot: StoredSnapshot): string {
     const text = JSON.stringify(snapshot);
-    const [id, former] = [sha256(text).slice(0, 32), this.currentId()];
+    const [id, former] = [idOf(text), this.currentId()];
     if (id === former) return id;
     if (former !== undefined) fs.utimesSync(path.join(this.#folder, former), new Date(), new Date());
     this.#write(id, text);
@@ -78,4 +84,8 @@ export class Snapshots {
     fs.renameSync(draft, path.join(this.#folder, name));
     syncFolder(this.#folder);
   }
+}
+
+function idOf(text: string): string {
+  return sha256(text).slice(0, 32);
 }

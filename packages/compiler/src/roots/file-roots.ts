@@ -67,6 +67,11 @@ export class FileRoots implements LocalFileSource {
     return this.folders(saltenv) !== undefined || this.#layers(saltenv).length > 0;
   }
 
+  /** Whether the settings give it any, which need not exist. */
+  hasFolders(saltenv: string): boolean {
+    return this.#roots.has(saltenv) || this.#roots.has(ANY_ENVIRONMENT);
+  }
+
   folders(saltenv: string): string[] | undefined {
     return foldersOf(this.#roots, saltenv);
   }

@@ -29,7 +29,7 @@ export function splitAddress(written: string): { url: string; login?: Login } {
 export function faultOfAddress(url: string): string | undefined {
   if (url === '') return 'the address is empty';
   if (url.startsWith('-')) return "the address begins with '-'";
-  if (/\p{Cc}/u.test(url)) return 'the address holds a control character';
+  if (/[^ -~\xa0-\uffff]/.test(url)) return 'the address holds a control character';
   if (/^(ext|fd)::/.test(url)) return 'the address names a command, and not a repository';
   if (/^\S+\s+\S+(:\/\/|@)/.test(url)) return 'there is a word before the address';
   if (isHttp(url) && (!URL.canParse(url) || /^\w+:\/\/[^/]*:[^/]*\/.*@/.test(url))) {

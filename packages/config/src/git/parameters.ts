@@ -12,7 +12,7 @@ export interface Written {
 }
 
 /** What `git check-ref-format` refuses in a name, and a dash at its start. */
-const NOT_A_REF = /^[-/.]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/[/.]|(\.lock|[/.])$/u;
+const NOT_A_REF = /^[-/.]|[^!-}\xa0-\uffff]|[\^:?*[\\]|\.\.|@\{|\/[/.]|(\.lock|[/.])$/;
 
 /** Reads named parameters as Salt does, which takes a number for text and a text with commas for a list. */
 export class Parameters {

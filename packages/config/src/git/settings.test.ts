@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { repr } from '@brine/core';
+import { describeError, repr } from '@brine/core';
 import { removeFolder, scratchFolder, writeFiles } from '../../../../test/support/scratch';
 import { loadMasterConfig } from '../master';
 import { gitSettingNames } from './names';
@@ -70,6 +70,20 @@ test.each([
   expect(report.fatal).toContainEqual(expect.stringContaining(message));
   expect(JSON.stringify(report)).not.toContain('hunter2');
 });
+
+test.each(['gitfs_password: @hunter2', 'gitfs_passphrase: *hunter2', remote('https://u:hunter2@h/a: b: c')])(
+  'a syntax error in %j names the line, and does not quote it',
+  (text) => {
+    let message;
+    try {
+      load(text);
+    } catch (error) {
+      message = describeError(error);
+    }
+    expect(message).toMatch(/master:\d:\d+: .*quotes$/);
+    expect(message).not.toContain('hunter2');
+  },
+);
 
 test('opts, which templates and minions may see, hold no login', () => {
   const { opts, report } = load(

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { surveySite, type FileRoots } from '@brine/compiler';
+import { surveySite, type FileRoots, type SettledSites } from '@brine/compiler';
 import { BrineError, encode, readChunk, type FileEntry, type SiteListing } from '@brine/core';
 import { FILE_CHUNK_BYTES, type Manifest } from '@brine/transport';
 import type { Sources } from '../sources/sources';
@@ -26,6 +26,7 @@ export class FileServer {
   readonly #surveys = new SharedLooks<Survey>();
   /** Apart from those, so that no job waits for the survey of a large tree. */
   readonly #siteSurveys = new SharedLooks<SiteListing>();
+  readonly #settledSites: SettledSites = new WeakMap();
   readonly #loans = new Map<string, Survey & Loan>();
 
   constructor(sources: Sources) {
@@ -38,7 +39,7 @@ export class FileServer {
 
   site(snapshot?: string): Promise<SiteListing> {
     return this.#siteSurveys.ask(snapshot ?? '', async () => {
-      const listing = await surveySite(this.#sources.roots(snapshot));
+      const listing = await surveySite(this.#sources.roots(snapshot), { known: this.#settledSites });
       return this.#sources.git ? { ...listing, pinsJobs: true } : listing;
     });
   }

@@ -13,6 +13,7 @@ import {
 import { returnOf, type DeclaredFunction, type Registry } from '@brine/functions';
 import { THE_MASTER, type Job } from '@brine/store';
 import type { Initiator, MasterParts, RunnerContext, RunnerExtras } from '../runners/context';
+import { withoutPasswords } from '../runners/git';
 
 const TAG_PREFIXES = { runner: 'salt/run', wheel: 'salt/wheel' };
 
@@ -39,7 +40,10 @@ export class MasterJobs {
     if (initiator.startedBy === undefined && (registry.find(call.fun) ?? { onlyLooks: true }).onlyLooks)
       return invoke({});
 
-    const calls = this.parts.jobSecrets.ofOwn([{ ...call, fun: `${kind}.${call.fun}` }], extras.secrets);
+    const calls = this.parts.jobSecrets.ofOwn(
+      [{ ...withoutPasswords(call), fun: `${kind}.${call.fun}` }],
+      extras.secrets,
+    );
     const job = await this.parts.jobs.registerOwn({ calls, ...initiator });
     const { jid, snapshot } = job;
     extras.started?.(jid);

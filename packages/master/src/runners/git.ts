@@ -1,14 +1,23 @@
-import type { GitRepository } from '@brine/config';
-import { BrineError, dict, repr, type Dict } from '@brine/core';
+import { splitAddress, type GitRepository } from '@brine/config';
+import { BrineError, dict, isList, maskPasswords, repr, type Call, type Dict, type Value } from '@brine/core';
 import { optional, Returned, text } from '@brine/functions';
 import { defineQueryRunner, defineRunner, type RunnerContext } from './context';
 
 /** After one of these, an orchestration's steps see what it fetched. */
 export const FETCHING_RUNNERS = ['fileserver.update', 'git_pillar.update'];
 
+/** The call to store. An operator may name a remote as the config does, password and all. */
+export function withoutPasswords(call: Call): Call {
+  if (!FETCHING_RUNNERS.includes(call.fun)) return call;
+  const masked = (value: Value): Value =>
+    isList(value) ? value.map(masked) : typeof value === 'string' ? maskPasswords(value) : value;
+  const kwargs = new Map(Array.from(call.kwargs, ([name, value]) => [name, masked(value)]));
+  return { ...call, args: call.args.map(masked), kwargs };
+}
+
 /** Whether an operator's word means this remote. */
 export function isCalled(word: string, { name, repository }: { name: string | undefined; repository: GitRepository }) {
-  return word === name || word === repository.url;
+  return word === name || splitAddress(word).url === repository.url;
 }
 
 export async function fetchAll<Remote extends { readonly repository: GitRepository }>(

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { loadGit, type Trees } from '@brine/compiler';
 import type { GitSettings, MinionSettings } from '@brine/config';
-import { BrineError, unlessAborted, type Logger } from '@brine/core';
+import { BrineError, describeError, unlessAborted, type Logger } from '@brine/core';
 import { claimPath, liveClaims } from '../claims';
 import { HostLock } from '../host-lock';
 import type { LocalGit } from './local';
@@ -43,24 +43,35 @@ export async function ownRemotes(git: GitSettings, settings: MinionSettings, log
     treesOf: (jid) => pinned.get(jid) ?? trees.at(),
     async during(jid, work) {
       const snapshot = snapshots.currentId();
-      const claim = claimPath(claims, `${snapshot ?? ''}.${randomUUID()}`);
-      fs.writeFileSync(claim, '');
+      const release = claim(claims, `${snapshot ?? ''}.${randomUUID()}`, log);
       try {
         pinned.set(jid, trees.at(snapshot));
         return await work();
       } finally {
         pinned.delete(jid);
-        fs.rmSync(claim, { force: true });
+        release();
       }
     },
-    fetch: (signal) =>
-      unlessAborted(signal, Promise.all(remotes.due.map((repository) => remotes.update(repository)))).then(
-        close,
-        close,
-      ),
+    async fetch(signal) {
+      const complain = (error: unknown): void => log.error(`cannot fetch the git remotes: ${describeError(error)}`);
+      const fetches = remotes.due.map((repository) => remotes.update(repository));
+      await unlessAborted(signal, Promise.all(fetches).catch(complain)).finally(close);
+    },
     keepUpdated: () => remotes.keepUpdated(),
     close,
   };
+}
+
+/** A full disk must not stop a job, which may be the one that is to clear it. */
+function claim(folder: string, label: string, log: Logger): () => void {
+  try {
+    const file = claimPath(folder, label);
+    fs.writeFileSync(file, '');
+    return () => fs.rmSync(file, { force: true });
+  } catch (error) {
+    log.warn(`cannot mark the git commits of this job as in use: ${describeError(error)}`);
+    return () => undefined;
+  }
 }
 
 async function underLock<T>(lock: HostLock, work: () => Promise<T>, signal: AbortSignal): Promise<T> {

@@ -108,9 +108,10 @@ export class LocalUpstream implements Upstream {
     return this.#roots(jid);
   }
 
-  async site(_signal?: AbortSignal, jid?: string): Promise<SiteSource> {
+  async site(_signal?: AbortSignal, jid?: string, saltenv?: string): Promise<SiteSource> {
     const roots = this.#roots(jid);
-    const { environments } = await surveySite(roots);
+    const only = [this.#settings.saltenv, saltenv].flatMap((name) => name ?? []);
+    const { environments } = await surveySite(roots, { only });
     return { environments, read: (saltenv, path) => roots.read(saltenv, path) };
   }
 

@@ -62,7 +62,8 @@ export interface Upstream {
   readonly plans?: PlanKeeper | undefined;
   /** The file roots as one job sees them. */
   files(signal: AbortSignal, jid?: string): LocalFileSource;
-  site(signal: AbortSignal, jid?: string): Promise<SiteSource>;
+  /** It has at least `base`, the minion's own environment and `saltenv`. */
+  site(signal: AbortSignal, jid?: string, saltenv?: string): Promise<SiteSource>;
   /** Is told of each job, where it is this process that holds a job to its git commits. */
   readonly during?: (<T>(jid: string, work: () => Promise<T>) => Promise<T>) | undefined;
 }
@@ -80,7 +81,7 @@ export function withLocalTree(master: Upstream, local: Upstream): Upstream {
     mine: local.mine,
     plans: master.plans,
     files: (signal, jid) => local.files(signal, jid),
-    site: (signal, jid) => local.site(signal, jid),
+    site: (signal, jid, saltenv) => local.site(signal, jid, saltenv),
     during: local.during,
   };
 }
