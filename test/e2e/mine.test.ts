@@ -181,6 +181,18 @@ test('delete and flush withdraw, and update publishes again', async () => {
   expect(await ask('*', 'glob')).toEqual(PORTS);
 });
 
+test('with mine_enabled: False a daemon publishes only when it is told to', async () => {
+  const mine_functions = { quiet: [{ mine_function: 'cmd.run' }, `mktemp ${fleet.path('mined.XXXX')}`] };
+  const runs = () => fs.readdirSync(fleet.folder).filter((name) => name.startsWith('mined.')).length;
+  await fleet.startMinions({ shy: { mine_enabled: false, mine_functions, mine_interval: 0.01 } });
+  await call('shy', 'saltutil.refresh_pillar');
+  expect([await ask('shy', 'glob', 'quiet'), runs()]).toEqual([{}, 0]);
+  await call('shy', 'mine.update');
+  expect([await ask('shy', 'glob', 'quiet'), runs()]).toEqual([{ shy: expect.stringContaining('mined.') }, 1]);
+  await fleet.daemon('shy').stop();
+  await fleet.run('salt-key', '-y', '-d', 'shy');
+});
+
 test('without a master, a minion reads its own', async () => {
   fleet.configureMinion('solo', { ...fleet.roots, id: 'web7', file_client: 'local', ...web(7) });
   const local = async (...args) => JSON.parse((await fleet.saltCall('solo', '--out=json', ...args)).stdout).local;

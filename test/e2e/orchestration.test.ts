@@ -4,7 +4,7 @@ import { builtCommands, runProgram } from '../support/programs';
 import { waitFor } from '../support/wait';
 import { expectRefusal } from './expectations';
 import { Hold } from './hold';
-import { jobOnce } from './job-records';
+import { jidIn, jobOnce } from './job-records';
 
 const QUICK = { recon_default: 100, recon_max: 200 };
 
@@ -93,6 +93,29 @@ keys:
     expect(jobs[steps[id].__jid__].StartedBy).toBe(`the orchestration ${jid}`);
   const { stdout } = await fleet.run('salt-run', 'jobs.lookup_jid', jid);
   expect(stdout).toContain('Summary for boss');
+});
+
+test("a word such as name=value in a step's arg is a named argument", async () => {
+  const { steps } = await orchestrate(`
+minion: {salt.function: [name: test.arg, tgt: web1, arg: [a, b=1, LANG=C sort]]}
+runner: {salt.runner: [name: manage.up, arg: [tgt=web2]]}
+`);
+  expect(pick(steps, 'changes')).toEqual({
+    minion: { ret: { web1: { args: ['a', 'LANG=C sort'], kwargs: { b: 1 } } } },
+    runner: { return: ['web2'] },
+  });
+});
+
+test('with --async it outlives its salt-run, whose environment it keeps', async () => {
+  const hold = new Hold(fleet, 'async');
+  const sls = write(`held: {cmd.run: [name: '${hold.command}']}\nafter: {cmd.run: [name: echo $RELEASE]}`);
+  const started = await fleet.start('salt-run', 'master', ['--async', 'state.orch', sls], { env: { RELEASE: 'v3' } })
+    .finished;
+  await hold.reached();
+  hold.release();
+  const { Result } = await jobOnce(fleet, jidIn(started), 'salt/master', 'returned');
+  expect([started.code, byId(Result['salt/master'].return.data.boss).after.changes.stdout]).toEqual([0, 'v3']);
+  expectRefusal(await fleet.run('salt-run', '--async', 'state.orchh'), 1, 'is not available');
 });
 
 test('what counts as the failure of a step', async () => {

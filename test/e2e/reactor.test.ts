@@ -56,6 +56,8 @@ test('bad entries are named with their place, at start and by --check-config', a
   for (const text of [stdout, fleet.daemon('master').stderr]) {
     expect(text).toMatch(/reactor.conf:4: this reactor entry is not used: .*'relative.sls'/);
     expect(text).toMatch(/reactor.conf:5: this reactor entry is not used: .*'just a word'/);
+    expect(text).toContain('reactor.conf:7: the reaction file salt://reactor/missing.sls does not exist');
+    expect(text).not.toContain('returns.sls');
   }
 });
 
@@ -80,6 +82,22 @@ test('the older style works, and a word from the event never becomes a named arg
   await awaitEvents(/^old\//, 2);
 });
 
+test('the long form works, a list can be a compound target, and keys that do nothing are named once', async () => {
+  const text = "a: {local: [test.ping, tgt: ['web*', and, not, db1], tgt_type: compound, queue: True]}";
+  await Promise.all([react(text), send('try/again')]);
+  expect(await awaitEvents(RETURN, 2)).toMatchObject(Array(2).fill({ id: 'web1', fun: 'test.ping' }));
+  expect(fleet.daemon('master').stderr.match(/a.sls:1:1: 'queue' has no effect/g)).toHaveLength(1);
+});
+
+test.each([
+  ['grains.update({"mark": 1})', 'grains.mark'],
+  ['opts.file_roots.update({"mark": 1})', 'opts.file_roots.mark'],
+])('after %s, the next event does not see the change', async (change, seen) => {
+  await react(`a: {runner.event.send: [tag: "saw/{{ ${seen} is defined }}"]}{% do ${change} %}`);
+  await send('try/again');
+  expect(await awaitEvents(/^saw\//, 2)).toMatchObject(Array(2).fill({ heardAs: 'saw/False' }));
+});
+
 test.each([['args: [match: spare]'], ['match: spare']])('a wheel reaction with %s acts on keys', async (style) => {
   await played.join('spare');
   await react(`drop: {wheel.key.delete: [${style}]}`);
@@ -100,6 +118,7 @@ test.each([
   ['\na: {local.test.ping: []}', /a.sls:2:1: the reaction 'a': a local reaction needs the argument 'tgt'/],
   ['a: {caller.test.ping: []}', /must be local\., runner\. or wheel\./],
   ['a: {local.test.ping: [tgt: web1, ret: mysql]}', /does not support Salt's argument 'ret'/],
+  ['a: {local.test.ping: [tgt: web1, test: True]}', /has no argument 'test'/],
   ['a: {local.test.ping: [tgt: nobody]}', /no minion matches/],
   ['a: {local.cmd.run: [tgt: web1, arg: [exit 3]]}', /cmd.run failed on web1/],
   ['a: runner.no.such', /'no.such' is not available/],

@@ -1,5 +1,7 @@
 import { BRINE_VERSION } from '@brine/core';
+import { hearEvents } from '../support/event-log';
 import { Fleet } from '../support/fleet';
+import { waitFor } from '../support/wait';
 
 const files = {
   'pillar/top.sls': "base: {'*': [app], broken: [absent], acting: [acting], peer: [peer]}",
@@ -86,4 +88,46 @@ test('jobs.last_run finds a job, and jobs.exit_success tells the truth about it'
   expect(await verdictOnLast('function=state.*')).toEqual(['state.apply', ['web1'], { web1: false }, 1]);
   expect(await verdictOnLast('target=[*]1')).toEqual(['test.echo', ['web1'], { db1: false, web1: true }, 1]);
   expect(await run('jobs.exit_success', '20200101000000000000')).toEqual([expect.stringContaining('no job'), 1]);
+});
+
+describe('events', () => {
+  let listener;
+  const events = [];
+  beforeAll(
+    async () => (listener = await hearEvents(fleet, '*', (tag, data) => events.push({ ...data, heardAs: tag }))),
+  );
+  afterAll(() => listener.lose('the test has ended'));
+  const returnOf = (fun) => waitFor(fun, () => events.find((event) => event.fun === fun && 'return' in event));
+
+  test('a query fires those of a runner with its whole answer, and leaves no job', async () => {
+    const [answer] = await run('cache.pillar', '*1');
+    const ended = await returnOf('runner.cache.pillar');
+    expect(ended).toMatchObject({ heardAs: `salt/run/${ended.jid}/ret`, fun_args: ['*1'], success: true });
+    expect([ended.return, events[0].heardAs]).toEqual([answer, `salt/run/${ended.jid}/new`]);
+    expect(await run('jobs.last_run', 'function=runner.*')).toEqual([false, 1]);
+  });
+
+  test('an answer of over 1 MB is left out of its event', async () => {
+    await fleet.salt('web1', 'cmd.run', 'seq 200000');
+    const [jobs] = await run('jobs.last_run', 'function=cmd.run');
+    await run('jobs.lookup_jid', Object.keys(jobs)[0]);
+    expect((await returnOf('runner.jobs.lookup_jid')).return).toEqual({ _trimmed: 'it is over 1 MB' });
+  });
+
+  test("no minion's secret is in a runner's arguments, return or events, also after a restart", async () => {
+    fleet.write({ 'salt/leak.sls': 'leak: {cmd.run: [name: printf %s horse-of- db1, fire_event: True]}' });
+    const printed = await run('state.orch', 'leak');
+    await run('event.send', 'told/horse-of-web1', '{word: a horse-of-web1}');
+    expect(await returnOf('runner.event.send')).toMatchObject({
+      fun_args: ['told/<redacted>', { word: 'a <redacted>' }],
+    });
+    expect(events.filter(({ heardAs }) => /^told|state_result/.test(heardAs))).toHaveLength(2);
+
+    await fleet.daemon('master').stop();
+    await fleet.startMaster();
+    await run('event.send', 'again', '{word: horse-of-db1}');
+    const [stored] = await run('jobs.last_run', 'function=runner.state.orch');
+    expect(JSON.stringify(stored)).toContain('"stdout":"<redacted>"');
+    expect(JSON.stringify([printed, events, stored, await run('jobs.list_jobs')])).not.toMatch(/horse-of-(web|db)1/);
+  });
 });

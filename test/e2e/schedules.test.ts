@@ -61,7 +61,9 @@ test('startup_states is a job like any other, in which delayed rendering works',
 
 test('the master runs its own schedule, and names a runner that does not exist', async () => {
   expect(await endedJobOf('the schedule census')).toMatchObject({ Function: 'runner.manage.up' });
-  expect(fleet.daemon('master').stderr).toMatch(/master:1: the scheduled job 'typo' is not run: .*'manage.up'/);
+  const { stdout } = await fleet.run('salt-master', '--check-config');
+  for (const text of [stdout, fleet.daemon('master').stderr])
+    expect(text).toMatch(/master:1: the scheduled job 'typo' is not run: .*'manage.up'/);
 });
 
 test('each bad entry is named with its place, and the others are in the schedule', async () => {
@@ -83,6 +85,23 @@ test('a job from pillar can be turned off and not deleted, and a state outranks 
     converge: { args: ['base'] },
     fine: { days: 1 },
   });
+});
+
+test('with test=True the functions say what they would do, and save nothing', async () => {
+  await call('schedule.add', 'spare', 'function=test.ping', 'days=1');
+  const saved = fleet.read('web1/minion.d/_schedule.conf');
+  for (const words of [
+    'add new function=test.ping days=1',
+    'modify converge days=2',
+    'delete spare',
+    'enable_job report',
+    'disable',
+    'purge',
+  ]) {
+    const { result, comment } = await call(...`schedule.${words} test=True`.split(' '));
+    expect([result, String(comment)]).toEqual([true, expect.stringContaining('would be')]);
+  }
+  expect(fleet.read('web1/minion.d/_schedule.conf')).toBe(saved);
 });
 
 test('runs while the master is away outlast kill -9 of the minion, and each is stored once', async () => {

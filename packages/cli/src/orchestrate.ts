@@ -8,6 +8,10 @@ export function isOrchestration(fun: string): boolean {
   return fun.startsWith('state.orch') || fun === 'state.sls';
 }
 
+export function ownEnvironment(): Map<string, string> {
+  return new Map(Object.entries(process.env).map(([name, value = '']) => [name, value]));
+}
+
 /** Has the master run an orchestration in this process's environment, and follows it. */
 export async function orchestrate(master: Channel, call: Call, printer: Printer): Promise<number> {
   const { progress } = printer;
@@ -19,13 +23,12 @@ export async function orchestrate(master: Channel, call: Call, printer: Printer)
   );
   master.serve(heard, null);
   const interruption = stopOnInterrupt(master, printer);
-  const environment = new Map(Object.entries(process.env).map(([name, value = '']) => [name, value]));
   try {
     const { value, retcode, outputter, isError } = await master
       .request(fromOperator.runner, {
         call,
         user: operatorName(),
-        environment,
+        environment: ownEnvironment(),
         follow: progress ? 'progress' : 'start',
       })
       .finally(() => progress?.close());

@@ -1,7 +1,7 @@
 import { loadClientConfig } from '@brine/config';
 import { BrineError, str, type Call } from '@brine/core';
 import { dumpJson, parseArguments } from '@brine/formats';
-import { bindArguments, flag, integer, optional, text } from '@brine/functions';
+import { bindArguments, flag, integer, oneOf, optional, text } from '@brine/functions';
 import { groupFleet, printableLine } from '@brine/output';
 import {
   ConnectionLostError,
@@ -14,12 +14,13 @@ import {
 } from '@brine/transport';
 import { complain, EXIT, newCommand, operatorName, seconds, type CommonFlags } from './command';
 import { logLevelOption } from './logging';
-import { isOrchestration, orchestrate } from './orchestrate';
+import { isOrchestration, orchestrate, ownEnvironment } from './orchestrate';
 import { Printer, withOutputFlags, type OutputFlags } from './printer';
 import { askRunner } from './runner-call';
 
 interface RunFlags extends CommonFlags, OutputFlags {
   readonly timeout?: number;
+  readonly async?: boolean;
 }
 
 /** This one runner prints as it goes, so it runs here and not in the master. */
@@ -30,6 +31,7 @@ const stateEvent = {
     count: optional(integer, 'How many events to wait for. The default is to go on for ever.', -1),
     quiet: optional(flag, 'Print nothing.', false),
     pretty: optional(flag, 'Print each payload over several lines.', false),
+    node: optional(oneOf('master'), 'Whose events to listen to.', 'master'),
   },
 };
 
@@ -41,6 +43,7 @@ export async function saltRun(): Promise<number> {
       .argument('[function]')
       .argument('[arguments...]', 'values, or name=value, read as YAML')
       .option('-t, --timeout <seconds>', 'how long state.drift and the manage functions wait for a minion', seconds)
+      .option('--async', "print the job's id, and do not wait for its end")
       .addOption(logLevelOption().hideHelp()),
   ).parse();
   const flags = command.opts<RunFlags>();
@@ -53,6 +56,9 @@ export async function saltRun(): Promise<number> {
   if (flags.timeout !== undefined && /^manage\.|^state\.drift$/.test(fun)) call.kwargs.set('timeout', flags.timeout);
   const settings = loadClientConfig(flags.configDir);
   const printer = new Printer(flags, settings);
+  if (flags.async && /^(store\.|nacl\.|state\.event$)/.test(fun)) {
+    throw new BrineError(`${fun} runs in salt-run itself, so it cannot have --async`);
+  }
   if (fun === 'store.backup' || fun === 'store.restore') {
     const { runStoreCommand } = await import('./store-commands');
     printer.print(await runStoreCommand(call, flags.configDir));
@@ -65,6 +71,7 @@ export async function saltRun(): Promise<number> {
   }
   const master = await connectToMaster(settings.sock_dir);
   try {
+    if (flags.async) return await start(master, call, printer);
     if (isOrchestration(fun)) return await orchestrate(master, call, printer);
     if (fun === 'state.drift') return await (await import('./drift')).printDrift(master, call, printer);
     if (printer.groupsMinions && SHOWS_A_JOB.includes(fun)) return await printGrouped(master, call, printer);
@@ -74,6 +81,13 @@ export async function saltRun(): Promise<number> {
   } finally {
     master.lose('the command has ended');
   }
+}
+
+async function start(master: Channel, call: Call, printer: Printer): Promise<number> {
+  const order = { call, user: operatorName(), environment: ownEnvironment(), follow: 'nothing' as const };
+  const { value: jid } = await master.request(fromOperator.runner, order);
+  printer.say(`Executed command with job ID: ${str(jid)}`);
+  return EXIT.ok;
 }
 
 async function run(master: Channel, call: Call, printer: Printer): Promise<number> {

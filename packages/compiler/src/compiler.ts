@@ -9,6 +9,7 @@ import type { Shelf } from './cache/shelf';
 import { compileDelayed, type DelayedOrder } from './delayed/compile-delayed';
 import { recordSchema } from './delayed/record';
 import { withSlowGrains, type CompileFacts, type GrainGuard } from './grain-guard';
+import { OwnData } from './own-data';
 import { PillarCompile, type PillarHost } from './pillar/compile-pillar';
 import { overridden } from './pillar/merge';
 import { FileRoots, stateFileRoots } from './roots/file-roots';
@@ -38,6 +39,7 @@ export interface CompileHost {
 
 /** From a tree to pillar and catalogs. It is long-lived, and any number of compiles may be under way in it. */
 export class Compiler {
+  readonly #untouched = new WeakMap<MinionFacts, OwnData>();
   readonly #settings: TreeSettings;
   readonly #masterOpts: Dict | undefined;
   readonly #toolkit: Omit<Toolkit, 'secrets'>;
@@ -154,11 +156,14 @@ export class Compiler {
     host: PillarHost,
   ): Promise<RenderedData> {
     const secrets = this.#secretsFor(facts, [...(options.variables?.values() ?? [])]);
-    const { templates } = openScope({ ...this.#toolkit, secrets }, this.#settings, {
-      ...{ id: () => facts.id, grains: deepCopy(facts.grains), pillar: new Map(), files: this.#rootsFor(facts), host },
-      opts: optsWithin(this.#settings, facts.opts, { id: facts.id }),
-    });
+    const data = this.#untouched.get(facts) ?? new OwnData(facts, this.#settings);
+    this.#untouched.delete(facts);
+    const { grains, opts } = data;
+    const inputs = { id: () => facts.id, grains, opts, pillar: new Map(), files: this.#rootsFor(facts), host };
+    const { renderer, pureFunctions, log } = this.#toolkit;
+    const { templates } = openScope({ renderer, pureFunctions, log, secrets }, this.#settings, inputs);
     const rendered = await templates.renderData(source, options);
+    if (!data.mayHaveChanged) this.#untouched.set(facts, data);
     if (secrets.found.length > 0) throw new BrineError(`${source.path} cannot hold secrets; keep them in pillar`);
     return rendered;
   }

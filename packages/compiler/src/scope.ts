@@ -111,7 +111,7 @@ export function openScope(toolkit: Toolkit, settings: TreeSettings, inputs: Inpu
           fate.call(() => mine(query)),
           (answer) => secrets.noteForeign(answer),
         )),
-    templates: renderer.within({ ...shared, settings: renderSettings, files: imports, draw, decrypter: secrets }),
+    templates: renderer.within({ settings: renderSettings, files: imports, draw, decrypter: secrets, ...shared }),
   });
   return context;
 }

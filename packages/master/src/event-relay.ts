@@ -20,9 +20,9 @@ export async function relayEvents(events: EventBus, tagGlob: string, client: Cha
     catchingUp = undefined;
     cutOffBeyond(MOST_UNREAD_BYTES.lasting);
   };
-  const stop = events.listen((tag, data) => {
+  const stop = events.listen((tag, read) => {
     if (!isWanted(tag)) return;
-    send(tag, data, client);
+    send(tag, read(), client);
     cutOffBeyond(MOST_UNREAD_BYTES.passing);
     if (client.unsentBytes > MOST_UNREAD_BYTES.lasting) {
       catchingUp ??= setTimeout(lookAgain, CATCHING_UP_MS).unref();

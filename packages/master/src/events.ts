@@ -1,9 +1,9 @@
-import { dict, type Dict } from '@brine/core';
+import type { Dict } from '@brine/core';
 
-/** `cause` is the job that brought the event about, where its tag does not tell. */
-export type EventListener = (tag: string, data: Dict, cause?: string) => void;
+/** `read` gives the payload. `cause` is the job that brought the event about, where its tag does not tell. */
+export type EventListener = (tag: string, read: () => Dict, cause?: string) => void;
 
-/** Tells whoever listens what happens on the master. An event that nobody hears costs nothing and is not kept. */
+/** Tells whoever listens what happens on the master. An event that nobody reads costs nothing and is not kept. */
 export class EventBus {
   readonly #listeners = new Set<EventListener>();
 
@@ -15,7 +15,8 @@ export class EventBus {
 
   fire(tag: string, describe: () => Dict, cause?: string): void {
     if (this.#listeners.size === 0) return;
-    const data = new Map([...describe(), ...dict({ _stamp: new Date().toISOString().replace('Z', '000') })]);
-    for (const listener of this.#listeners) listener(tag, data, cause);
+    let data: Dict | undefined;
+    const read = (): Dict => (data ??= new Map(describe()).set('_stamp', new Date().toISOString().replace('Z', '000')));
+    for (const listener of this.#listeners) listener(tag, read, cause);
   }
 }

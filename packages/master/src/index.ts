@@ -1,7 +1,7 @@
+export { assertRunner, reactorFaults } from './automation-faults';
 export { KeyDesk } from './keys/key-desk';
 export { planImport, type VouchedKey } from './keys/key-import';
 export { idsOf, KEY_SECTIONS, keysBySection, matchesKeyGlobs } from './keys/sections';
 export { startMaster, type MasterSetup } from './master';
-export { loadRules } from './reactor/rules';
 export { serveRenders } from './render/renderer';
 export { serveOrchestration } from './orchestration/orchestrator';

@@ -1,4 +1,4 @@
-import { dict, type Dict } from '@brine/core';
+import { dict, type Call, type Dict, type FunctionReturn } from '@brine/core';
 import { answer, fromOperator, routes, toOperator } from '@brine/transport';
 import type { Channel, Publication, Routes, Selection } from '@brine/transport';
 import { relayEvents } from './event-relay';
@@ -18,17 +18,20 @@ export function operatorRoutes(services: MasterParts): Routes<Channel> {
       return services.files.lend({ manifest, chunk, ended: client.closed });
     }),
     answer(fromOperator.runner, ({ call, user, environment, follow }, client) =>
-      services.launcher.runner(
-        call,
-        { user },
-        {
-          gather: (pieces) => sendPieces(pieces, client),
-          started: (jid) => follow && client.notify(toOperator.started, jid),
-          monitor: follow === 'progress' ? monitorOn(client) : undefined,
-          signal: signals.of(client),
-          environment,
-        },
-      ),
+      follow === 'nothing'
+        ? startRunner(services, call, user, environment)
+        : services.launcher.runner(
+            call,
+            { user },
+            {
+              operator: 'waits',
+              gather: (pieces) => sendPieces(pieces, client),
+              started: (jid) => follow && client.notify(toOperator.started, jid),
+              monitor: follow === 'progress' ? monitorOn(client) : undefined,
+              signal: signals.of(client),
+              environment,
+            },
+          ),
     ),
     answer(fromOperator.listKeys, () => services.store.keys()),
     answer(fromOperator.changeKeys, (change) => services.admission.change(change)),
@@ -50,6 +53,20 @@ async function publish(
   await launcher.dispatch(audience, { ...publication, signal }, feed);
   await client.whileOpen(feed.finished);
   return selection;
+}
+
+/** Gives the job's id as soon as it is stored. */
+function startRunner(
+  { launcher }: MasterParts,
+  call: Call,
+  user: string,
+  environment: RunnerExtras['environment'],
+): Promise<FunctionReturn> {
+  return new Promise((resolve, reject) => {
+    const started = (jid: string): void => resolve({ value: jid, retcode: 0 });
+    launcher.assertRunner(call.fun);
+    launcher.runner(call, { user }, { operator: 'has left', started, environment }).catch(reject);
+  });
 }
 
 function monitorOn(client: Channel): RunnerExtras['monitor'] {

@@ -25,6 +25,12 @@ test.each([
   ['when: tea time', '2027-01-01T16:00'],
   ['once: 2027-06-01T08:00:00+02:00', '2027-06-01T06:00Z'],
   ['once: 1.6.2027 8h, once_fmt: "%d.%m.%Y %Hh"', '2027-06-01T08:00'],
+  ['when: 12/31/2027 11:59pm', '2027-12-31T23:59'],
+  ['when: 31/12/2027', '2027-12-31T00:00'],
+  ['when: "Dec 24, 2027 5pm"', '2027-12-24T17:00'],
+  ['once: 4 March 2027 08:30', '2027-03-04T08:30'],
+  ['once: 2027/03/04T08:30:05.250000', '2027-03-04T08:30:05'],
+  ['once: 04 Mar 2027 08 PM, once_fmt: "%d %b %Y %I %p"', '2027-03-04T20:00'],
 ])('%s is next due at %s', (fields, due) => {
   expect(job(fields, { whens: dict({ 'tea time': '4pm' }) }).timing.after(FRIDAY_NOON)).toBe(local(due));
 });
@@ -35,11 +41,13 @@ test.each([
   ['cron: "0 0 30 2 *"', 'no day ever matches it'],
   ['cron: "* * * * *", minutes: 5', 'it cannot have both an interval and cron'],
   ['when: 17:00', 'put it in quotes'],
-  ['when: 01/02/2027 10:00', 'is not a time such as'],
+  ['when: 01/02/2027 10:00', 'put the year first'],
+  ['when: Smarch 2 2027', 'is not a time such as'],
+  ['once: 4 2027, once_fmt: "%d %Y"', 'is not a date in the format'],
   ['when: []', 'names no time'],
   ['once: 2027-02-30T10:00:00', 'is not a time such as'],
   ['once: 5pm', 'once needs a date'],
-  ['once: x, once_fmt: "%B"', 'but has %B'],
+  ['once: x, once_fmt: "%j"', 'but has %j'],
   ['seconds: 0', 'at least one second'],
   ['days: 1.0e+300', 'at most'],
   ['minutes: -1', 'a number of at least 0'],
@@ -97,7 +105,7 @@ test('daylight saving neither skips nor repeats a fixed time', () => {
 });
 
 test('any text is a time or gets a message', () => {
-  const pieces = fc.constantFrom(...'0 1 12 31 2027 - : / * , # L pm mon T Z % %Y %d ( @'.split(' '), ' ', ' ');
+  const pieces = fc.constantFrom(...'0 1 12 31 2027 - : / * , # L pm mon dec T Z % %Y %b %d ( @'.split(' '), ' ', ' ');
   const text = fc.array(pieces, { maxLength: 14 }).map((parts) => parts.join(''));
   const readers = [parseMoment, (line) => cronCalendar(line).after(0), parseByFormat];
   const property = fc.property(text, text, fc.constantFrom(...readers), (written, format, read) => {

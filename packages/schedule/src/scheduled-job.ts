@@ -55,7 +55,7 @@ export const jobParameters = {
   cron: optional(text, 'The five time fields of a cron line, in local time.'),
   when: optional(oneOrMore(text), 'Times such as 5:00pm, Monday 17:00 or 2026-12-24 18:00.'),
   once: optional(text, 'One date and time, such as 2026-12-24T18:00:00.'),
-  once_fmt: optional(text, 'The format of once, with %Y, %m, %d, %H, %M and %S.'),
+  once_fmt: optional(text, 'The format of once, such as %d.%m.%Y %H:%M.'),
   splay: optional(splayType, 'Puts each run off by a random time of up to this many seconds.'),
   maxrunning: optional(atLeast(1, integer), 'While so many runs are under way, one that is due is left out.', 1),
   jid_include: optional(flag, 'With False, maxrunning does not apply.', true),

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { loadMasterConfig } from '@brine/config';
-import { loadRules, startMaster } from '@brine/master';
+import { assertRunner, reactorFaults, startMaster } from '@brine/master';
 import { runCommand } from '../command';
 import { runDaemon } from '../daemon/run-daemon';
 
@@ -9,7 +9,8 @@ runCommand(() =>
     role: 'master',
     description: 'Compiles states, matches targets and keeps the jobs of a fleet.',
     loadConfig: loadMasterConfig,
-    entryFaults: ({ reactor }) => loadRules(reactor).faults,
+    entryFaults: reactorFaults,
+    checkFunction: assertRunner,
     start: (setup) =>
       startMaster({
         ...setup,

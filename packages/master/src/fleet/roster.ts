@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { compareText, decodeAs, describeError, dictSchema, encode, type Dict, type Logger } from '@brine/core';
-import { Redactor, Secrets, secretsIn } from '@brine/core';
+import { isGlob, Redactor, Secrets, secretsIn, type Value } from '@brine/core';
 import type { Store } from '@brine/store';
 import { compileTarget, listedIds, type Target, type TargetedMinion } from '@brine/target';
 import { seal, unseal } from '@brine/transport';
 import * as z from 'zod/mini';
 import { Commons } from './commons';
+import { SecretIndex } from './secret-index';
 import type { Session } from './session';
 
 /** What is sealed for a minion: its pillar, alone or with its secrets. */
@@ -26,6 +27,7 @@ export class Roster {
   readonly commons = new Commons();
   readonly #members = new Map<string, Member>();
   readonly #removalListeners: ((id: string) => void)[] = [];
+  readonly #secretIndex = new SecretIndex(() => [...this.#members.keys()].flatMap((id) => this.secretsOf(id)));
 
   private constructor(
     private readonly store: Store,
@@ -69,8 +71,17 @@ export class Roster {
   /** The ids that `target` surely matches, sorted, and those that it lists in vain. */
   select(target: Target): { minions: string[]; missing: string[] } {
     const matches = compileTarget(target);
-    const minions = [...this.#members.values()].filter((member) => matches(member) === true).map(({ id }) => id);
+    const minions = this.#candidatesFor(target)
+      .filter((member) => matches(member) === true)
+      .map(({ id }) => id);
     return { minions: minions.sort(compareText), missing: listedIds(target).filter((id) => !this.#members.has(id)) };
+  }
+
+  /** A reaction mostly names one minion, which must not cost a pass over the fleet. */
+  #candidatesFor(target: Target): Member[] {
+    if (target.kind !== 'glob' || isGlob(target.pattern)) return [...this.#members.values()];
+    const member = this.#members.get(target.pattern);
+    return member ? [member] : [];
   }
 
   daemonOf(id: string): Session | undefined {
@@ -94,6 +105,12 @@ export class Roster {
   noteSecrets(id: string, secrets: readonly string[]): void {
     const member = this.#members.get(id);
     if (member) (member.secrets ??= new Secrets()).add(secrets);
+    this.#secretIndex.add(secrets);
+  }
+
+  /** The secrets of any minion that `value` may hold. */
+  secretsIn(value: Value): string[] {
+    return this.#secretIndex.within(value);
   }
 
   knows(id: string, grains: Dict, pillar: Dict): boolean {

@@ -91,20 +91,12 @@ export class JobBoard {
   }
 
   /** Resolves once the job is stored and offered. The watcher then hears one ending for each minion. */
-  async dispatch({
-    target,
-    minions,
-    missing,
-    patienceMs,
-    watcher,
-    batch,
-    signal,
-    ...request
-  }: Dispatch): Promise<void> {
+  async dispatch(request: Dispatch): Promise<void> {
+    const { target, minions, missing, patienceMs, watcher, batch, signal } = request;
     const { store, roster, events } = this.#parts;
     const stamp = this.#parts.sources.stamp(request.job);
     const siteDigest = await this.#parts.siteDigest(stamp.snapshot);
-    const job: Job = { ...request.job, ...stamp, jid: this.#newJid(), origin: 'master' };
+    const job: Job = { jid: this.newJid(), origin: 'master', ...request.job, ...stamp };
     const offer = { jid: job.jid, target, calls: [...(request.calls ?? job.calls)], siteDigest };
     const absent = missedEnding(job, 'the job was not sent');
     const recipients = minions.map((minion) => ({ minion, daemon: roster.daemonOf(minion) }));
@@ -137,7 +129,7 @@ export class JobBoard {
       throw new BrineError('this minion already runs as many jobs as the master will hold for it');
     }
     const request = { calls, target: id, targetType: 'glob', user, ...this.#parts.sources.stamp({ calls }) };
-    const job: Job = { ...request, jid: this.#newJid(), origin: 'caller', ...more };
+    const job: Job = { ...request, jid: this.newJid(), origin: 'caller', ...more };
     // Counted before it is stored, or many that arrive together would all find room.
     const part = Object.assign(this.#trackUnwatched(job, id), { heldBytes });
     await this.#parts.store.addJob(job, [{ minion: id, ending: undefined }]).catch((error: unknown) => {
@@ -150,7 +142,7 @@ export class JobBoard {
 
   /** Stores a job that a daemon ran while the master was away. It gets a new id, so it cannot touch any other job. */
   async takeEnded(minion: string, request: Omit<Job, 'jid'> & { ownJid: string }, ending: Ending): Promise<void> {
-    const job = { ...request, jid: this.#newJid() };
+    const job = { ...request, jid: this.newJid() };
     if (await this.#parts.store.addEndedJob(job, { minion, ending })) this.#endings.announce(job, minion, ending);
   }
 
@@ -162,7 +154,7 @@ export class JobBoard {
     const job: Job = {
       ...request,
       ...stamp,
-      jid: this.#newJid(),
+      jid: this.newJid(),
       target: THE_MASTER,
       targetType: 'list',
       origin: 'runner',
@@ -315,7 +307,7 @@ export class JobBoard {
     );
   }
 
-  #newJid(): string {
+  newJid(): string {
     this.#latestJid = nextJid(this.#latestJid);
     return this.#latestJid;
   }

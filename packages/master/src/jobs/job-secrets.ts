@@ -30,9 +30,9 @@ export class JobSecrets {
     return new Redactor(this.#held(calls, '', [caller.id], marked)).calls(calls);
   }
 
-  /** The calls to record for a runner. */
-  ofOwn(calls: readonly Call[], given: readonly string[] = []): Call[] {
-    return new Redactor(new Secrets([...given, ...this.#markedIn(calls)])).calls(calls);
+  /** What a runner's job must hide. It has no minions, so any minion's secrets count. */
+  ofOwn(call: Call, given: readonly string[] = []): Secrets {
+    return new Secrets([...given, ...this.#markedIn([call]), ...this.roster.secretsIn(saltCallsOf([call]).args)]);
   }
 
   /** `secret_pillar` also marks the values of a `pillar=` argument. */

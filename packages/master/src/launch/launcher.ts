@@ -38,7 +38,7 @@ export class Launcher {
   /** Throws when the target cannot be parsed. `subset` keeps that many of the minions, at random. */
   audienceOf(text: TargetText, subset?: number): Audience {
     const { roster, settings } = this.parts;
-    const target = parseTarget(text.expression, { ...text, nodegroups: settings.nodegroups });
+    const target = parseTarget(text.expression, { nodegroups: settings.nodegroups, ...text });
     const { minions, missing } = roster.select(target);
     const isConnected = (id: string): boolean => roster.daemonOf(id) !== undefined;
     return { text, target, missing, minions: subset === undefined ? minions : subsetOf(minions, subset, isConnected) };
@@ -58,7 +58,11 @@ export class Launcher {
   }
 
   /** Resolves once the job is stored and offered. The watcher then hears one ending for each minion. */
-  async dispatch({ text, ...audience }: Audience, order: JobOrder, watcher: Dispatch['watcher']): Promise<void> {
+  async dispatch(
+    { text, target, minions, missing }: Audience,
+    order: JobOrder,
+    watcher: Dispatch['watcher'],
+  ): Promise<void> {
     const { jobs, jobSecrets, settings } = this.parts;
     const {
       calls,
@@ -71,12 +75,13 @@ export class Launcher {
       signal,
     } = order;
     if (batch && whenOnlineSeconds !== undefined) throw new BrineError('a batch cannot wait for minions that are away');
-    if (audience.minions.length === 0) throw new BrineError(`no minion matches the target ${text.expression}`);
-    if (calls.some(({ kwargs }) => kwargs.has('plan'))) await this.parts.plans.assertUsable(calls, audience.minions);
+    if (minions.length === 0) throw new BrineError(`no minion matches the target ${text.expression}`);
+    if (calls.some(({ kwargs }) => kwargs.has('plan'))) await this.parts.plans.assertUsable(calls, minions);
     const waitsUntil = whenOnlineSeconds === undefined ? undefined : Math.round(Date.now() + whenOnlineSeconds * 1000);
-    const { told, ...recorded } = jobSecrets.ofPublished(calls, text.expression, audience.minions, order.secrets);
+    const recorded = jobSecrets.ofPublished(calls, text.expression, minions, order.secrets);
     const job = {
-      ...recorded,
+      calls: recorded.calls,
+      target: recorded.target,
       user,
       startedBy,
       parentJid,
@@ -85,14 +90,16 @@ export class Launcher {
       waitsUntil,
     };
     await jobs.dispatch({
-      ...audience,
+      target,
+      minions,
+      missing,
       job,
       calls,
       patienceMs: timeoutSeconds * 1000,
       watcher,
       batch,
       signal,
-      secrets: told,
+      secrets: recorded.told,
     });
   }
 

@@ -1,21 +1,14 @@
-import {
-  describeError,
-  dict,
-  mergeInto,
-  Redactor,
-  saltCallsOf,
-  Secrets,
-  type Call,
-  type Dict,
-  type Ending,
-  type FunctionReturn,
-} from '@brine/core';
+import { describeError, dict, encode, mergeInto, Redactor, saltCallsOf } from '@brine/core';
+import type { Call, Dict, Ending, FunctionReturn, Secrets, Value } from '@brine/core';
 import { returnOf, type DeclaredFunction, type Registry } from '@brine/functions';
 import { THE_MASTER, type Job } from '@brine/store';
+import { MIB } from '@brine/transport';
 import type { Initiator, MasterParts, RunnerContext, RunnerExtras } from '../runners/context';
 import { withoutPasswords } from '../runners/git';
 
 const TAG_PREFIXES = { runner: 'salt/run', wheel: 'salt/wheel' };
+/** The answer to a query can be of any size, and the master does not hold a larger one for the sake of its event. */
+const MOST_ANNOUNCED_BYTES = MIB;
 
 interface Order {
   readonly kind: keyof typeof TAG_PREFIXES;
@@ -30,38 +23,77 @@ export class MasterJobs {
   constructor(private readonly parts: MasterParts) {}
 
   /** Whatever the function does is its return. This throws only when the job cannot be stored, and so is not run. */
-  async perform(order: Order): Promise<FunctionReturn & { jid?: string }> {
-    const { kind, registry, call, initiator, extras } = order;
-    const invoke = (own: Partial<RunnerContext>) => {
-      const context = { ...this.parts, gather: merged, ...extras, initiator, ...own };
-      return returnOf(() => registry.get(call.fun).invoke(call, context));
-    };
+  perform(order: Order): Promise<FunctionReturn & { jid?: string }> {
+    const { registry, call, initiator, extras } = order;
     // Nobody sees the return of what starts by itself, unless it is stored.
-    if (initiator.startedBy === undefined && (registry.find(call.fun) ?? { onlyLooks: true }).onlyLooks)
-      return invoke({});
+    const isAwaited = initiator.startedBy === undefined && extras.operator !== 'has left';
+    const acts = !(registry.find(call.fun) ?? { onlyLooks: true }).onlyLooks;
+    if (acts || !isAwaited) return this.#performAsJob(order);
+    return extras.operator ? this.#answerOperator(order) : this.#invoke(order, {});
+  }
 
-    const calls = this.parts.jobSecrets.ofOwn(
-      [{ ...withoutPasswords(call), fun: `${kind}.${call.fun}` }],
-      extras.secrets,
-    );
-    const job = await this.parts.jobs.registerOwn({ calls, ...initiator });
+  async #performAsJob(order: Order): Promise<FunctionReturn & { jid: string }> {
+    const { kind, call, initiator, extras } = order;
+    const { jobs, jobSecrets, events } = this.parts;
+    const secrets = jobSecrets.ofOwn(call, extras.secrets);
+    const job = await jobs.registerOwn({ calls: recordedCalls(order, secrets), ...initiator });
     const { jid, snapshot } = job;
     extras.started?.(jid);
-    this.parts.events.fire(`${TAG_PREFIXES[kind]}/${jid}/new`, () => describe(job), job.parentJid);
+    events.fire(`${TAG_PREFIXES[kind]}/${jid}/new`, () => describe(job), job.parentJid);
     let ending: Ending = { outcome: 'returned' };
-    // A caller that hides secrets itself gets the real values. The store and the listeners never do.
-    const secrets = new Secrets(extras.secrets);
-    const takeSecrets = extras.takeSecrets && ((more: string[]) => secrets.add(more));
-    const result = await invoke({ jid, snapshot, gather: merged, takeSecrets, cutShort: (how) => (ending = how) });
-    extras.takeSecrets?.(secrets.list());
-    const value = new Redactor(secrets).value(result.value);
+    const result = await this.#invoke(order, {
+      jid,
+      snapshot,
+      gather: merged,
+      secrets: secrets.list(),
+      takeSecrets: extras.takeSecrets && ((more) => secrets.add(more)),
+      cutShort: (how) => (ending = how),
+    });
+    const value = this.#redacted(result.value, secrets);
     await this.#keep(jid, { ...ending, result: { ...result, value } });
-    this.parts.events.fire(`${TAG_PREFIXES[kind]}/${jid}/ret`, () =>
-      describe(job)
-        .set('return', value)
-        .set('success', result.retcode === 0),
-    );
-    return { ...result, jid };
+    events.fire(`${TAG_PREFIXES[kind]}/${jid}/ret`, () => describeReturn(job, { ...result, value }));
+    // A caller that hides secrets itself gets the real values. Nobody else does.
+    extras.takeSecrets?.(secrets.list());
+    return extras.takeSecrets ? { ...result, jid } : { ...result, value, jid };
+  }
+
+  /** An operator's query fires a job's events, and is not stored. */
+  async #answerOperator(order: Order): Promise<FunctionReturn> {
+    const { kind, call, initiator, extras } = order;
+    const { jobs, jobSecrets, events } = this.parts;
+    const jid = jobs.newJid();
+    const job = () => ({ jid, calls: recordedCalls(order, jobSecrets.ofOwn(call)), ...initiator });
+    events.fire(`${TAG_PREFIXES[kind]}/${jid}/new`, () => describe(job()));
+
+    const seen: Dict[] = [];
+    let room = MOST_ANNOUNCED_BYTES;
+    const fits = (value: Value): boolean => room >= 0 && (room -= encode(value).length) >= 0;
+    async function* noting(pieces: AsyncIterable<Dict>): AsyncGenerator<Dict> {
+      for await (const piece of pieces) {
+        if (fits(piece)) seen.push(piece);
+        yield piece;
+      }
+    }
+    const { gather = merged } = extras;
+    const result = await this.#invoke(order, { gather: (pieces) => gather(noting(pieces)) });
+    events.fire(`${TAG_PREFIXES[kind]}/${jid}/ret`, () => {
+      const whole =
+        seen.length === 0 || result.isError ? result.value : seen.reduce((all, piece) => mergeInto(all, piece), dict());
+      const value = fits(result.value) ? whole : dict({ _trimmed: `it is over ${MOST_ANNOUNCED_BYTES / MIB} MB` });
+      return describeReturn(job(), { ...result, value: this.#redacted(value, jobSecrets.ofOwn(call)) });
+    });
+    return result;
+  }
+
+  #invoke({ registry, call, initiator, extras }: Order, own: Partial<RunnerContext>): Promise<FunctionReturn> {
+    const context = { ...this.parts, gather: merged, ...extras, initiator, ...own };
+    return returnOf(() => registry.get(call.fun).invoke(call, context));
+  }
+
+  /** Adds to `secrets` those of the fleet that the value holds. */
+  #redacted(value: Value, secrets: Secrets): Value {
+    secrets.add(this.parts.roster.secretsIn(value));
+    return new Redactor(secrets).value(value);
   }
 
   async #keep(jid: string, ending: Ending): Promise<void> {
@@ -73,9 +105,21 @@ export class MasterJobs {
   }
 }
 
-function describe({ jid, calls, user }: Job): Dict {
+function recordedCalls({ kind, call }: Order, secrets: Secrets): Call[] {
+  return new Redactor(secrets).calls([{ ...withoutPasswords(call), fun: `${kind}.${call.fun}` }]);
+}
+
+type Described = Pick<Job, 'jid' | 'calls' | 'user' | 'notes'>;
+
+function describe({ jid, calls, user, notes }: Described): Dict {
   const { fun, args } = saltCallsOf(calls);
-  return dict({ fun, jid, user, fun_args: args });
+  return new Map([...dict({ fun, jid, user, fun_args: args }), ...(notes ?? [])]);
+}
+
+function describeReturn(job: Described, { value, retcode }: FunctionReturn): Dict {
+  return describe(job)
+    .set('return', value)
+    .set('success', retcode === 0);
 }
 
 async function merged(pieces: AsyncIterable<Dict>): Promise<Dict> {

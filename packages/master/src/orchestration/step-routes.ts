@@ -1,5 +1,5 @@
 import { masterId } from '@brine/config';
-import { compileGlob, isDict, isList, Secrets, str, unlessAborted, type Dict } from '@brine/core';
+import { compileGlob, isDict, isList, Redactor, Secrets, str, unlessAborted, type Dict } from '@brine/core';
 import { answer, type Channel, type Route } from '@brine/transport';
 import { stamped } from '../fleet/minion-events';
 import type { Initiator, RunnerContext } from '../runners/context';
@@ -35,7 +35,9 @@ export function stepRoutes({ jid, masterOpts, snapshot }: Assignment, child: Cha
     }),
     answer(fromOrchestrator.readMine, (query) => context.mine.readPublic(query)),
     answer(fromOrchestrator.event, (event) => {
-      context.events.fire(event.tag, () => stamped(event, id), jid);
+      const secrets = new Secrets(context.roster.secretsIn([event.tag, event.data, event.preload ?? null]));
+      const shown = new Redactor(secrets).event(event);
+      context.events.fire(shown.tag, () => stamped(shown, id), jid);
       return null;
     }),
     answer(fromOrchestrator.awaitEvents, (wait) => awaitEvents(wait, context)),
@@ -85,9 +87,9 @@ async function awaitEvents(
   let finish = (): void => undefined;
   const finished = new Promise<void>((resolve) => (finish = resolve));
   const timer = setTimeout(finish, Math.min(timeoutSeconds * 1000, LONGEST_TIMER_MS));
-  const stopListening = events.listen((tag, data) => {
+  const stopListening = events.listen((tag, read) => {
     if (!isWanted(tag)) return;
-    seen.push(...idsIn(data, key).filter((id) => awaited.delete(id)));
+    seen.push(...idsIn(read(), key).filter((id) => awaited.delete(id)));
     if (awaited.size === 0) finish();
   });
   try {

@@ -3,8 +3,8 @@ import type { Reaction } from './reaction';
 type Step = Pick<Reaction, 'name' | 'place'>;
 
 const WINDOW_MS = 60_000;
-/** Of the latest jobs that reactions started, or that those jobs did. */
-const JOBS_REMEMBERED = 50_000;
+/** The latest jobs that reactions started, or that those jobs did, are remembered in two generations of this size. */
+const JOBS_A_GENERATION = 25_000;
 const JID_IN_TAG = /^(?:salt\/(?:job|run|wheel|state_result)\/)?(\d{20})(?:\/|$)/;
 
 /** For one first event: when each reaction lately set itself off. One that was stopped stays so. */
@@ -13,7 +13,8 @@ type Rounds = Map<string, number[] | 'stopped'>;
 /** The reactions that led to an event, each named once, in the order in which they first ran. */
 export interface Chain {
   readonly steps: readonly Step[];
-  readonly rounds: Rounds;
+  /** Shared by all that follows from one first event. Few of those ever come round, and need the count. */
+  readonly origin: { rounds?: Rounds };
 }
 
 export type Verdict =
@@ -22,7 +23,7 @@ export type Verdict =
   | { readonly kind: 'stop'; readonly loop?: readonly string[] };
 
 export function newChain(): Chain {
-  return { steps: [], rounds: new Map() };
+  return { steps: [], origin: {} };
 }
 
 /**
@@ -30,30 +31,31 @@ export function newChain(): Chain {
  * minute of those that it caused itself.
  */
 export class Chains {
-  readonly #ofJobs = new Map<string, Chain>();
+  #ofJobs = new Map<string, Chain>();
+  #ofOlderJobs = new Map<string, Chain>();
 
   constructor(private readonly mostRounds: number) {}
 
   remember(jid: string, chain: Chain): void {
-    this.#ofJobs.set(jid, chain);
-    if (this.#ofJobs.size <= JOBS_REMEMBERED) return;
-    const [oldest = ''] = this.#ofJobs.keys();
-    this.#ofJobs.delete(oldest);
+    if (this.#ofJobs.set(jid, chain).size < JOBS_A_GENERATION) return;
+    this.#ofOlderJobs = this.#ofJobs;
+    this.#ofJobs = new Map();
   }
 
   /** `cause` is the job that sent the event, or that started the job that the event is about. */
   behind(tag: string, cause: string | undefined): Chain | undefined {
     const jid = JID_IN_TAG.exec(tag)?.[1];
-    const known = jid === undefined ? undefined : this.#ofJobs.get(jid);
-    const inherited = known || cause === undefined ? undefined : this.#ofJobs.get(cause);
+    const known = this.#of(jid);
+    const inherited = known ? undefined : this.#of(cause);
     if (inherited && jid !== undefined) this.remember(jid, inherited);
     return known ?? inherited;
   }
 
   judge(chain: Chain, { name, place }: Step): Verdict {
-    const { steps, rounds } = chain;
+    const { steps, origin } = chain;
     const first = steps.findIndex((step) => step.place === place);
-    if (first === -1) return { kind: 'go', chain: { steps: [...steps, { name, place }], rounds } };
+    if (first === -1) return { kind: 'go', chain: { steps: steps.concat({ name, place }), origin } };
+    const rounds: Rounds = (origin.rounds ??= new Map<string, number[] | 'stopped'>());
     const earlier = rounds.get(place) ?? [];
     if (earlier === 'stopped') return { kind: 'stop' };
     const now = performance.now();
@@ -62,5 +64,9 @@ export class Chains {
     rounds.set(place, isOver ? 'stopped' : recent);
     if (!isOver) return { kind: 'go', chain };
     return { kind: 'stop', loop: [...steps.slice(first).map((step) => step.name), name] };
+  }
+
+  #of(jid: string | undefined): Chain | undefined {
+    return jid === undefined ? undefined : (this.#ofJobs.get(jid) ?? this.#ofOlderJobs.get(jid));
   }
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describeError, type Dict } from '@brine/core';
 import { askingRunners } from '../fleet/template-calls';
 import { reactionTask } from '../render/tasks';
@@ -7,6 +8,8 @@ import type { Reactions } from './reaction';
 /** Events that wait are rendered together, which costs far less than one at a time. */
 const MOST_EVENTS_A_BATCH = 200;
 const MOST_BYTES_A_BATCH = 2 ** 20;
+/** After a batch, the next has this long to gather. Its jobs then share a commit too. */
+const GATHERING_MS = 10;
 
 export interface QueuedEvent {
   readonly tag: string;
@@ -51,7 +54,10 @@ export class Lane {
 
   async #work(): Promise<void> {
     this.#isBusy = true;
-    while (this.#waiting.length > 0) await this.#settle(this.#nextBatch());
+    while (this.#waiting.length > 0) {
+      await this.#settle(this.#nextBatch());
+      if (this.#waiting.length < MOST_EVENTS_A_BATCH) await sleep(GATHERING_MS);
+    }
     this.#isBusy = false;
   }
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Compiler, PillarHost, Trees } from '@brine/compiler';
 import { findFiles, masterId } from '@brine/config';
-import { BrineError, deepCopy, describeError, isDict, isList, parseSaltUrl } from '@brine/core';
+import { BrineError, deepCopy, describeError, leavesOf, parseSaltUrl } from '@brine/core';
 import type { Dict, FileSource, MinionFacts, Value } from '@brine/core';
 import { decodeText } from '@brine/formats';
 import { readHostGrains } from '@brine/modules';
@@ -37,6 +37,7 @@ export class ReactionRenderer {
       answers.push({
         reactions: all.flatMap(({ reactions }) => reactions),
         faults: all.flatMap(({ faults }) => faults),
+        warnings: all.flatMap(({ warnings = [] }) => warnings),
       });
     }
     return answers;
@@ -45,7 +46,7 @@ export class ReactionRenderer {
   async #renderFile(source: TemplateSource, { tag, data }: Event, host: PillarHost, trees?: Trees): Promise<Reactions> {
     const facts = { ...(await (this.#facts ??= factsOfMaster(this.masterOpts))), trees };
     const variables = new Map<string, Value>().set('tag', tag).set('data', deepCopy(data));
-    const foreign = textsIn([tag, data]);
+    const foreign = leavesOf([tag, data], { withKeys: true });
     const onText = (text: string): void => refuseSmuggledLines(source, text, foreign);
     const rendered = await this.compiler.renderOwn(facts, source, { variables, onText }, host);
     const isAuthors = (part: string) => source.text.includes(part) || !foreign.some((text) => text.includes(part));
@@ -67,11 +68,11 @@ async function sourcesOf(files: string, roots: FileSource): Promise<TemplateSour
   if (address) {
     const { path, saltenv = 'base' } = address;
     const bytes = await roots.read(saltenv, path);
-    if (bytes) return [{ path, saltenv, text: decodeText(bytes, path) }];
+    if (bytes) return [{ path, saltenv, sls: '', text: decodeText(bytes, path) }];
   }
   const paths = address ? [] : findFiles(files, '/');
   if (paths.length === 0) throw new BrineError(`there is no reaction file ${files}`);
-  return paths.map((path) => ({ path, saltenv: 'base', text: decodeText(readFileSync(path), path) }));
+  return paths.map((path) => ({ path, saltenv: 'base', sls: '', text: decodeText(readFileSync(path), path) }));
 }
 
 /** Printed as it is, a text of several lines would let the event's sender write reactions of its own. */
@@ -80,10 +81,4 @@ function refuseSmuggledLines(source: TemplateSource, rendered: string, foreign: 
     /[\r\n\u0085\u2028\u2029]/.test(each) && rendered.includes(each) && !source.text.includes(each);
   if (!foreign.map((each) => each.trim()).some(isSmuggled)) return;
   throw new BrineError(`${source.path} prints several lines of the event's data as YAML; pass them through | json`);
-}
-
-function textsIn(value: Value): string[] {
-  if (typeof value === 'string') return [value];
-  if (isDict(value)) return [...value].flat().flatMap(textsIn);
-  return isList(value) ? value.flatMap(textsIn) : [];
 }

@@ -15,5 +15,9 @@ const reactionSchema = struct({
 export type Reaction = z.output<typeof reactionSchema>;
 
 /** What an event made of one entry's files. A fault costs only its own file, or its own reaction. */
-export const reactionsSchema = struct({ reactions: z.array(reactionSchema), faults: z.array(z.string()) });
+export const reactionsSchema = struct({
+  reactions: z.array(reactionSchema),
+  faults: z.array(z.string()),
+  warnings: z.optional(z.array(z.string())),
+});
 export type Reactions = z.output<typeof reactionsSchema>;

@@ -5,7 +5,7 @@ import { Backlog } from './backlog';
 import { Chains, newChain, type Chain } from './chains';
 import { Lane, renderingOf, type QueuedEvent } from './lane';
 import type { Reaction } from './reaction';
-import { loadRules, type Rule } from './rules';
+import { absentFiles, loadRules, type Rule } from './rules';
 
 /** Salt's name for the user of a reaction's job. */
 const USER = 'Reactor';
@@ -26,6 +26,7 @@ export class Reactor {
   readonly #inTurn: LimitFunction;
   readonly #stopListening: () => void;
   readonly #lanes = new Map<string, Lane>();
+  readonly #warned = new Set<string>();
   /** Set while the reactor fires an event of its own. */
   #firingFor: Chain | undefined;
   #dropped = 0;
@@ -35,12 +36,13 @@ export class Reactor {
     const { settings, events, log } = parts;
     const { rules, faults } = loadRules(settings.reactor);
     for (const fault of faults) log.error(fault);
+    for (const absence of absentFiles(rules, settings)) log.warn(absence);
     this.#parts = parts;
     this.#rules = rules;
     this.#backlog = new Backlog(settings.reactor_worker_hwm);
     this.#chains = new Chains(settings.reactor_loop_limit);
     this.#inTurn = pLimit(settings.reactor_worker_threads);
-    this.#stopListening = events.listen((tag, data, cause) => this.#hear(tag, data, cause));
+    this.#stopListening = events.listen((tag, read, cause) => this.#hear(tag, read, cause));
   }
 
   close(): void {
@@ -49,9 +51,11 @@ export class Reactor {
     this.#inTurn.clearQueue();
   }
 
-  #hear(tag: string, data: Dict, cause: string | undefined): void {
+  #hear(tag: string, read: () => Dict, cause: string | undefined): void {
     const chain = this.#firingFor ?? this.#chains.behind(tag, cause);
-    const files = new Set(this.#rules.flatMap((rule) => (rule.matches(tag) ? rule.files : [])));
+    const rules = this.#rules.filter((rule) => rule.matches(tag));
+    if (rules.length === 0) return;
+    const [files, data] = [new Set(rules.flatMap((rule) => rule.files)), read()];
     // Salt does not react to its reactor's runners, and a reaction to every runner's return counts on that.
     if (files.size === 0 || (/^salt\/(run|wheel)\//.test(tag) && data.get('user') === USER)) return;
     const event = { tag, data, bytes: encode(data).length };
@@ -64,7 +68,8 @@ export class Reactor {
   async #react(files: string, event: QueuedEvent, heard: Heard): Promise<void> {
     const lane = this.#lanes.get(files) ?? new Lane(renderingOf(files, this.#parts, this));
     this.#lanes.set(files, lane);
-    const { reactions, faults } = await lane.add(event);
+    const { reactions, faults, warnings = [] } = await lane.add(event);
+    for (const warning of warnings) if (!this.#warned.has(warning)) this.#warn(warning);
     for (const fault of faults) this.#fail(files, heard, fault);
     await Promise.all(reactions.map((reaction) => this.#start(reaction, heard)));
   }
@@ -78,7 +83,7 @@ export class Reactor {
       if (verdict.loop) this.#tellOfLoop(verdict.loop, cause);
       return;
     }
-    const heard = { ...cause, chain: verdict.chain };
+    const heard = { tag: cause.tag, chain: verdict.chain };
     const initiator = { user: USER, startedBy: `the reaction ${name} to ${heard.tag}` };
     try {
       if (client === 'local') await this.#send(reaction, initiator, heard);
@@ -109,7 +114,7 @@ export class Reactor {
     let [jid, untold] = ['', audience.minions.length];
     return launcher.dispatch(
       audience,
-      { ...initiator, calls: [call], timeoutSeconds },
+      { calls: [call], timeoutSeconds, ...initiator },
       {
         started: (id) => this.#chains.remember((jid = id), heard.chain),
         progress: () => undefined,
@@ -120,6 +125,11 @@ export class Reactor {
         },
       },
     );
+  }
+
+  #warn(warning: string): void {
+    this.#warned.add(warning);
+    this.#parts.log.warn(warning);
   }
 
   #fail(reaction: string, { tag, chain }: Heard, error: string, jid?: string): void {

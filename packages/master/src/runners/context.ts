@@ -39,6 +39,8 @@ export type Initiator = Pick<Job, 'user' | 'startedBy' | 'parentJid' | 'notes' |
 
 /** What the caller of a runner may add. */
 export interface RunnerExtras {
+  /** Set for a call by `salt-run`. */
+  readonly operator?: 'waits' | 'has left';
   /** Hears the job's id before the runner begins, if it is stored as a job. */
   readonly started?: (jid: string) => void;
   /** Set by a caller that hides secrets itself. It hears of them here, and gets the real values. */

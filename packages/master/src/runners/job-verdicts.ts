@@ -1,5 +1,5 @@
 import { BrineError, dict, type Dict, type Ending } from '@brine/core';
-import { oneOrMore, optional, required, Returned, text } from '@brine/functions';
+import { mapping, oneOrMore, optional, required, Returned, text } from '@brine/functions';
 import type { Job, Store } from '@brine/store';
 import { defineQueryRunner } from './context';
 import { pagesOfJobs, partsOf } from './job-pieces';
@@ -16,10 +16,11 @@ export const jobVerdictRunners = [
     parameters: {
       function: optional(oneOrMore(text), 'Only a job with a function that matches one of these globs.'),
       target: optional(oneOrMore(text), 'Only a job with a target that matches one of these globs.'),
+      metadata: optional(mapping, "Only a job whose schedule's metadata has one of these values."),
     },
-    refuses: ['ext_source', 'metadata'],
+    refuses: ['ext_source'],
     async run(args, { store, gather, jid: ownJid }) {
-      const isWanted = jobFilter(args.function, args.target);
+      const isWanted = jobFilter(args.function, args.target, args.metadata);
       for await (const page of pagesOfJobs(store, { before: ownJid })) {
         const job = page.find(isWanted);
         if (job) return gather(piecesOf(job, store));

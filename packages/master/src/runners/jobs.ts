@@ -1,6 +1,26 @@
-import { BrineError, describeAbsence, describeJidTime, dict, jidAt, matchesGlob, str } from '@brine/core';
+import {
+  BrineError,
+  describeAbsence,
+  describeJidTime,
+  dict,
+  equals,
+  isDict,
+  jidAt,
+  matchesGlob,
+  str,
+} from '@brine/core';
 import type { Dict, Ending, Value } from '@brine/core';
-import { flag, integer, oneOrMore, optional, required, Returned, text, type ValueType } from '@brine/functions';
+import {
+  flag,
+  integer,
+  mapping,
+  oneOrMore,
+  optional,
+  required,
+  Returned,
+  text,
+  type ValueType,
+} from '@brine/functions';
 import type { Job } from '@brine/store';
 import { saltShapeOf } from '../jobs/job-events';
 import { defineQueryRunner, defineRunner } from './context';
@@ -45,11 +65,26 @@ function anyMatches(globs: readonly string[] | undefined, texts: readonly string
   return globs?.some((glob) => texts.some((each) => matchesGlob(glob, each))) ?? true;
 }
 
-export function jobFilter(functions: readonly string[] | undefined, targets: readonly string[] | undefined) {
+/** As in Salt, one key with the wanted value is enough. */
+function hasMetadata({ notes }: Job, wanted: Dict | undefined): boolean {
+  if (!wanted?.size) return true;
+  const own = notes?.get('metadata');
+  return isDict(own) && [...wanted].some(([key, value]) => own.has(key) && equals(own.get(key) ?? null, value));
+}
+
+export function jobFilter(
+  functions: readonly string[] | undefined,
+  targets: readonly string[] | undefined,
+  metadata: Dict | undefined,
+) {
   const functionGlobs = functions?.flatMap((globs) => globs.split(','));
   return (job: Job): boolean => {
     const names = job.calls.map(({ fun }) => fun);
-    return anyMatches(functionGlobs, names) && anyMatches(targets, [saltShapeOf(job).target].flat().map(str));
+    return (
+      anyMatches(functionGlobs, names) &&
+      anyMatches(targets, [saltShapeOf(job).target].flat().map(str)) &&
+      hasMetadata(job, metadata)
+    );
   };
 }
 
@@ -62,10 +97,11 @@ export const jobRunners = [
       search_target: optional(oneOrMore(text), 'Only jobs with a target that matches one of these globs.'),
       start_time: optional(moment, 'Only jobs that began at this time, in UTC, or later.'),
       end_time: optional(moment, 'Only jobs that began at this time, in UTC, or earlier.'),
+      search_metadata: optional(mapping, "Only jobs whose schedule's metadata has one of these values."),
     },
-    refuses: ['ext_source', 'search_metadata'],
-    run({ search_function, search_target, start_time, end_time }, { store, gather }) {
-      const isWanted = jobFilter(search_function, search_target);
+    refuses: ['ext_source'],
+    run({ search_function, search_target, search_metadata, start_time, end_time }, { store, gather }) {
+      const isWanted = jobFilter(search_function, search_target, search_metadata);
       const after = start_time === undefined ? undefined : String(BigInt(jidAt(start_time)) - 1n);
       const before = end_time === undefined ? undefined : jidAt(end_time + 1);
       async function* pieces(): AsyncGenerator<Dict> {

@@ -21,7 +21,7 @@ export class Dialects {
 
   /** `jinjaEnv` is the value of `jinja_env` or `jinja_sls_env`. */
   choose(jinjaEnv: Dict, allowUndefined: boolean, log: Logger): Dialect {
-    const options = { ...syntaxOptions(jinjaEnv, log), allowUndefined };
+    const options = { allowUndefined, ...syntaxOptions(jinjaEnv, log) };
     const key = JSON.stringify(options);
     return this.dialects.obtain(key, () => {
       const environment = new Environment<RenderScope>({

@@ -51,8 +51,8 @@ const runnerCallSchema = struct({
   user: z.string(),
   /** The client's variables, for an orchestration. They are never stored. */
   environment: z.optional(z.map(z.string(), z.string())),
-  /** What the client wants to hear before the answer: the job's id, or that and its progress. */
-  follow: z.optional(z.enum(['start', 'progress'])),
+  /** What the client wants to hear before the answer: the job's id, or that and its progress. With `nothing`, the id is the answer. */
+  follow: z.optional(z.enum(['nothing', 'start', 'progress'])),
 });
 
 const progressSchema = struct({ minion: z.string(), done: z.int(), total: z.int(), failed: z.int(), last: z.string() });

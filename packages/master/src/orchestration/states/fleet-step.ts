@@ -2,8 +2,9 @@ import { BATCH_SIZE_FORMS, BrineError, compareText, describeAbsence, hasRun, rea
 import type { BatchSize, Call, Ending, Value } from '@brine/core';
 import { either, flag, integer, listOf, number, oneOf, oneOrMore, optional, required, text } from '@brine/functions';
 import type { Arguments, PlanContext, ValueType } from '@brine/functions';
-import { impliedTargetType, TARGET_TYPES } from '@brine/target';
+import { TARGET_TYPES } from '@brine/target';
 import type { TargetText } from '@brine/transport';
+import { writtenTarget } from '../../launch/targets';
 import type { StepReturns } from '../master-client';
 import type { StepJob } from '../messages';
 
@@ -28,6 +29,7 @@ export const seconds = atLeast(0, number);
 export const fleetParameters = {
   tgt: required(either(text, listOf(text)), 'The minions.'),
   tgt_type: optional(oneOf(...TARGET_TYPES), "The target's type."),
+  expr_form: optional(oneOf(...TARGET_TYPES), 'An older name for tgt_type.'),
   batch: optional(batchSize, 'How many minions run at once: a number, or a percentage of those that are connected.'),
   batch_wait: optional(seconds, 'Seconds before a place in the batch is filled again.', 0),
   subset: optional(atLeast(1, integer), 'Run on only this many of the minions, chosen at random.'),
@@ -42,12 +44,9 @@ export const FLEET_REFUSED = ['roster', 'ret', 'ret_config', 'ret_kwargs'];
 
 export type FleetArguments = Arguments<typeof fleetParameters> & { readonly expect_minions: boolean };
 
-export function targetOf({ tgt, tgt_type, ssh }: FleetArguments): TargetText {
+export function targetOf({ tgt, tgt_type, expr_form, ssh }: FleetArguments): TargetText {
   if (ssh) throw new BrineError("Salt's argument 'ssh' is not supported");
-  if (typeof tgt === 'string') return { expression: tgt, type: tgt_type ?? impliedTargetType(tgt) };
-  const type = tgt_type ?? 'list';
-  if (type !== 'list' && type !== 'compound') throw new BrineError(`a target of type ${type} cannot be a list`);
-  return { expression: tgt.join(type === 'list' ? ',' : ' '), type };
+  return writtenTarget(tgt, tgt_type ?? expr_form);
 }
 
 export function jobFor(call: Call, args: FleetArguments, { stateId, opts }: PlanContext): StepJob {

@@ -12,7 +12,7 @@ import {
   text,
 } from '@brine/functions';
 import type { Outcome } from '@brine/functions';
-import { callOf } from '../../launch/calls';
+import { callOf, withNamedWords } from '../../launch/calls';
 import type { MasterClient, StepReturns } from '../master-client';
 import { FLEET_REFUSED, fleetParameters, jobFor, judge, naming, type FleetArguments } from './fleet-step';
 
@@ -32,7 +32,8 @@ export function saltFunction(master: MasterClient, unsettled: Set<string>) {
     refuses: [...FLEET_REFUSED, 'fail_function'],
     plan(args, context) {
       const { name: fun, arg, kwarg = dict() } = args;
-      const call = callOf(fun, typeof arg === 'string' ? arg.split(/\s+/).filter(Boolean) : arg, kwarg);
+      const words = typeof arg === 'string' ? arg.split(/\s+/).filter(Boolean) : arg;
+      const call = withNamedWords(callOf(fun, words, kwarg));
       const { batch, ...job } = jobFor(call, args, context);
       const comment = `Function ${fun} would be executed on target ${job.target.expression}`;
       const unknown = { kind: 'change', comment, expected: null, hasUnknownEffects: true } as const;
