@@ -39,7 +39,8 @@ export interface CompileHost {
 
 /** From a tree to pillar and catalogs. It is long-lived, and any number of compiles may be under way in it. */
 export class Compiler {
-  readonly #untouched = new WeakMap<MinionFacts, OwnData>();
+  /** By the grains that each is a copy of. */
+  readonly #untouched = new WeakMap<Dict, OwnData>();
   readonly #settings: TreeSettings;
   readonly #masterOpts: Dict | undefined;
   readonly #toolkit: Omit<Toolkit, 'secrets'>;
@@ -156,14 +157,14 @@ export class Compiler {
     host: PillarHost,
   ): Promise<RenderedData> {
     const secrets = this.#secretsFor(facts, [...(options.variables?.values() ?? [])]);
-    const data = this.#untouched.get(facts) ?? new OwnData(facts, this.#settings);
-    this.#untouched.delete(facts);
+    const data = this.#untouched.get(facts.grains) ?? new OwnData(facts, this.#settings);
+    this.#untouched.delete(facts.grains);
     const { grains, opts } = data;
     const inputs = { id: () => facts.id, grains, opts, pillar: new Map(), files: this.#rootsFor(facts), host };
     const { renderer, pureFunctions, log } = this.#toolkit;
     const { templates } = openScope({ renderer, pureFunctions, log, secrets }, this.#settings, inputs);
     const rendered = await templates.renderData(source, options);
-    if (!data.mayHaveChanged) this.#untouched.set(facts, data);
+    if (!data.mayHaveChanged) this.#untouched.set(facts.grains, data);
     if (secrets.found.length > 0) throw new BrineError(`${source.path} cannot hold secrets; keep them in pillar`);
     return rendered;
   }

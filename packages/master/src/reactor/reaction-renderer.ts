@@ -44,7 +44,7 @@ export class ReactionRenderer {
   }
 
   async #renderFile(source: TemplateSource, { tag, data }: Event, host: PillarHost, trees?: Trees): Promise<Reactions> {
-    const facts = { ...(await (this.#facts ??= factsOfMaster(this.masterOpts))), trees };
+    const facts = { trees, ...(await (this.#facts ??= factsOfMaster(this.masterOpts))) };
     const variables = new Map<string, Value>().set('tag', tag).set('data', deepCopy(data));
     const foreign = leavesOf([tag, data], { withKeys: true });
     const onText = (text: string): void => refuseSmuggledLines(source, text, foreign);
