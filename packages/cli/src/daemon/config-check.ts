@@ -23,9 +23,14 @@ const PLACE_SETTINGS = [
 export function checkConfig<Settings extends DaemonSettings>(
   files: Omit<Inspection<Settings>, 'faultsIn'>,
   entryFaults?: (settings: Settings) => string[],
+  checkFunction: (fun: string) => void = () => undefined,
 ): number {
   const { settings, report } = inspectConfig({ ...files, faultsIn });
-  const warnings = [...loadSchedule(settings.schedule).faults, ...(entryFaults?.(settings) ?? []), ...report.warnings];
+  const warnings = [
+    ...loadSchedule(settings.schedule, { checkFunction }).faults,
+    ...(entryFaults?.(settings) ?? []),
+    ...report.warnings,
+  ];
   const lines = [...report.fatal.map((each) => `fatal: ${each}`), ...warnings.map((each) => `warning: ${each}`)];
   const verdict = report.fatal.length > 0 ? 'The daemon would not start.' : 'The daemon can start with this config.';
   process.stdout.write(`${printable([...lines, verdict].join('\n'))}\n`);

@@ -24,6 +24,8 @@ export interface DaemonKind<Settings extends DaemonSettings> {
   readonly loadConfig: (dir: string, overrides: Dict) => LoadedConfig<Settings>;
   /** Faults in settings whose entries the daemon judges one by one, as it loads them. */
   readonly entryFaults?: (settings: Settings) => string[];
+  /** Throws for a scheduled function that will never be there. */
+  readonly checkFunction?: (fun: string) => void;
   readonly start: (setup: {
     config: LoadedConfig<Settings>;
     reloadConfig: () => LoadedConfig<Settings>;
@@ -47,7 +49,7 @@ export async function runDaemon<Settings extends DaemonSettings>(kind: DaemonKin
   const load = (more: Dict = dict()) => kind.loadConfig(flags.configDir, new Map([...overrides, ...more]));
   if (flags.checkConfig) {
     const { checkConfig } = await import('./config-check');
-    return checkConfig({ dir: flags.configDir, role: kind.role, load }, kind.entryFaults);
+    return checkConfig({ dir: flags.configDir, role: kind.role, load }, kind.entryFaults, kind.checkFunction);
   }
   const config = load();
   const { settings, report } = config;

@@ -30,6 +30,8 @@ export function absentFiles(rules: readonly Rule[], settings: MasterSettings): s
   const roots = stateFileRoots(settings);
   const isThere = (file: string): boolean => {
     const address = parseSaltUrl(file);
+    // What git holds is not known before a fetch.
+    if (address && settings.git?.gitfs.length) return true;
     return address
       ? roots.localPath(address.saltenv ?? 'base', address.path) !== undefined
       : findFiles(file, '/').length > 0;
