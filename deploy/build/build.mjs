@@ -15,16 +15,18 @@ import { writeTypes } from './types.mjs';
 const CHILDREN = ['render-process', 'transform-process', 'orchestration-process'];
 /** By default V8 spends more CPU on optimising a run of a thousand states than the run itself takes. */
 const PATIENT_OPTIMISER = '--interrupt-budget=600000';
+/** It frees buffers before they pile up. An idle daemon's is smaller still, and grows back in one step. */
+const SMALL_YOUNG_GENERATION = '--max-semi-space-size=4 --semi-space-growth-factor=4';
 /**
  * glibc would keep a heap for each of Node's threads, which costs an idle daemon 4 MB. In its one heap, freed buffers
  * leave holes that cost a minion up to 8 MB more, so there each buffer is mapped by itself. V8 would let the heap
- * of a busy master grow to four times what it holds. A small young generation frees buffers before they pile up.
+ * of a busy master grow to four times what it holds.
  */
 const DAEMON_STARTS = new Map([
-  ['salt-master', 'MALLOC_ARENA_MAX=1 exec node --max-semi-space-size=4 --heap-growing-percent=30'],
+  ['salt-master', `MALLOC_ARENA_MAX=1 exec node ${SMALL_YOUNG_GENERATION} --heap-growing-percent=30`],
   [
     'salt-minion',
-    `MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=8192 exec node --max-semi-space-size=4 ${PATIENT_OPTIMISER}`,
+    `MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=8192 exec node ${SMALL_YOUNG_GENERATION} ${PATIENT_OPTIMISER}`,
   ],
 ]);
 const COMMAND_FLAGS = `${PATIENT_OPTIMISER} --semi-space-growth-factor=16`;

@@ -2,9 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fleet } from '../support/fleet';
+import { Program } from '../support/programs';
 import { removeFolder } from '../support/scratch';
 import { MINION, saltCommands, withBothFleets } from './fleets';
-import { allSucceeded, familyMegabytes, occurrences, ratioRow, type Row, type Timed } from './measure';
+import { allSucceeded, familyMegabytes, medianTimes, occurrences, ratioRow, timesRow } from './measure';
+import type { Row, Timed } from './measure';
 import { ping } from './start-up';
 import { sitesTree, STATES_A_SITE } from './trees';
 
@@ -61,9 +63,19 @@ export async function firstRun(): Promise<Row[] | string> {
     run: () => fleet.salt(MINION, ...APPLY),
     isRight: (stdout) => allSucceeded(SITES * STATES_A_SITE)(stdout) && !stdout.includes('"changes": {}'),
   });
-  return withBothFleets({ files: sitesTree(SITES) }, async (...fleets) => [
-    await saltOverBrine('1,000 states, first run, nothing cached', 3, fleets, first, { atLeast: 8 }),
-  ]);
+  return withBothFleets({ files: sitesTree(SITES) }, async (salt, brine) => {
+    const bare: Timed = {
+      prepare: () => removeFolder(brine.path('bare')),
+      run: () =>
+        new Program(process.execPath, ['test/bench/bare-first-run.cjs', brine.path('bare'), `${SITES}`]).finished,
+      isRight: (stdout) => stdout === `${SITES}\n`,
+    };
+    const [ofSalt = NaN, ofBrine = NaN, ofBare = NaN] = await medianTimes(3, first(salt), first(brine), bare);
+    return [
+      timesRow('1,000 states, first run, nothing cached: Salt over Brine', [ofSalt, ofBrine], { atLeast: 8 }),
+      timesRow('The same: Salt over only its syncs and commands in bare Node', [ofSalt, ofBare]),
+    ];
+  });
 }
 
 /** New daemons, and a minion with no files and no cache. */

@@ -44,6 +44,10 @@ async function timeOnce({ run, isRight, prepare }: Timed): Promise<number> {
 /** The first command's time over the second's. */
 export async function ratioRow(work: string, rounds: number, pair: [Timed, Timed], bound?: Row['bound']): Promise<Row> {
   const [first = NaN, second = NaN] = await medianTimes(rounds, ...pair);
+  return timesRow(work, [first, second], bound);
+}
+
+export function timesRow(work: string, [first, second]: [number, number], bound?: Row['bound']): Row {
   return { work, figures: `${first.toFixed(0)} ms / ${second.toFixed(0)} ms`, value: first / second, unit: '×', bound };
 }
 

@@ -20,6 +20,8 @@ export interface Permissions {
   readonly umask?: number | undefined;
 }
 
+const syncToDisk = promisify(fsync);
+
 type FileData = StoredData | AsyncIterable<Uint8Array>;
 
 /** The mode for something new, of which `widest` is the most that a umask can leave. */
@@ -44,7 +46,7 @@ export async function createFile(path: string, data: FileData, permissions: Perm
   try {
     await fill(file, data);
     setPermissions(file, { ...permissions, mode });
-    await promisify(fsync)(file);
+    await syncToDisk(file);
   } catch (error) {
     await rm(path, { force: true });
     throw error;
@@ -134,7 +136,7 @@ async function copyAttributes(from: string, to: string): Promise<void> {
 async function syncFolder(path: string): Promise<void> {
   try {
     const folder = openSync(path, 'r');
-    await promisify(fsync)(folder).finally(() => closeSync(folder));
+    await syncToDisk(folder).finally(() => closeSync(folder));
   } catch {
     // The file is in place by now, so a folder that cannot be read or synced, as on some network mounts, is no failure.
   }
