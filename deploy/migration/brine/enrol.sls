@@ -1,5 +1,5 @@
 {#- Installs Brine's minion beside Salt's, with the same id, grains and settings. Salt applies this. -#}
-{%- from tpldir ~ '/map.jinja' import brine, core_grains, not_carried with context %}
+{%- from tpldir ~ '/map.jinja' import brine, core_grains, not_carried, standing_by with context %}
 
 {%- if not brine.get('master') or not (brine.get('master_finger') | string | regex_match('^([0-9a-fA-F]{2}:){31}[0-9a-fA-F]{2}$')) %}
 
@@ -15,18 +15,24 @@ brine-pillar:
 {%- for included in [opts.get('default_include', 'minion.d/*.conf'), opts.get('include')] if included %}
   {%- do patterns.extend([included] if included is string else included) %}
 {%- endfor %}
-{%- set settings = {} %}
+{%- set settings = {'schedule': {}} %}
+{%- set saved_jobs = {} %}
 {%- set written_grains = [] %}
 {%- for pattern in patterns %}
   {%- for file in salt['file.find'](pattern if pattern.startswith('/') else config_dir ~ '/' ~ pattern, maxdepth=0) %}
     {%- set written = salt['file.read'](file) | load_yaml or {} %}
     {%- do written_grains.extend(written.get('grains') or []) %}
+    {#- Salt's own jobs begin with two underscores. Those that schedule.present saved must stay removable. #}
+    {%- for name, job in (written.get('schedule') or {}).items() if not (name | string).startswith('__') %}
+      {%- do (saved_jobs if file.endswith('/_schedule.conf') and name != 'enabled' else settings.schedule).update({name: job}) %}
+    {%- endfor %}
     {%- for name in written if name in opts and name not in not_carried %}
       {%- do settings.update({name: opts[name]}) %}
     {%- endfor %}
   {%- endfor %}
 {%- endfor %}
 {%- do settings.update(brine.get('settings', {})) %}
+{%- do settings.update({} if brine.get('in_charge') is sameas true else standing_by) %}
 {%- do settings.update({'id': opts.id, 'master': brine.master, 'master_finger': brine.master_finger}) %}
 
 {%- if salt['file.file_exists'](config_dir ~ '/grains') %}
@@ -70,6 +76,16 @@ brine-grains:
     - require:
       - pkg: brine-package
 
+brine-saved-jobs:
+  file.serialize:
+    - name: /etc/brine/minion.d/_schedule.conf
+    - serializer: yaml
+    - dataset: {{ {'schedule': saved_jobs} | yaml | indent(8) }}
+    - makedirs: True
+    - mode: '0600'
+    - require:
+      - pkg: brine-package
+
 # This runs only to show the report, when Brine would refuse a setting.
 brine-settings-honoured:
   cmd.run:
@@ -78,6 +94,7 @@ brine-settings-honoured:
     - require:
       - file: brine-settings
       - file: brine-grains
+      - file: brine-saved-jobs
 
 brine-minion:
   service.running:

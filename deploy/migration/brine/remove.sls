@@ -10,8 +10,8 @@ brine-minion-stopped:
 
 {#- A master's key and store cannot be made again, so they and the package are left for the operator. #}
 {%- set leftovers = [
-  '/etc/brine/minion.d/enrolled.conf', '/etc/brine/grains', '/etc/brine/pki/minion',
-  '/var/lib/brine/minion', '/var/log/brine/minion', '/var/run/brine/minion',
+  '/etc/brine/minion.d/enrolled.conf', '/etc/brine/minion.d/_schedule.conf', '/etc/brine/grains',
+  '/etc/brine/pki/minion', '/var/lib/brine/minion', '/var/log/brine/minion', '/var/run/brine/minion',
 ] %}
 
 {%- else %}
