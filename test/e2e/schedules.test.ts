@@ -87,23 +87,6 @@ test('a job from pillar can be turned off and not deleted, and a state outranks 
   });
 });
 
-test('with test=True the functions say what they would do, and save nothing', async () => {
-  await call('schedule.add', 'spare', 'function=test.ping', 'days=1');
-  const saved = fleet.read('web1/minion.d/_schedule.conf');
-  for (const words of [
-    'add new function=test.ping days=1',
-    'modify converge days=2',
-    'delete spare',
-    'enable_job report',
-    'disable',
-    'purge',
-  ]) {
-    const { result, comment } = await call(...`schedule.${words} test=True`.split(' '));
-    expect([result, String(comment)]).toEqual([true, expect.stringContaining('would be')]);
-  }
-  expect(fleet.read('web1/minion.d/_schedule.conf')).toBe(saved);
-});
-
 test('runs while the master is away outlast kill -9 of the minion, and each is stored once', async () => {
   const command = JSON.stringify([`echo run >> ${fleet.path('ticks')}`]);
   await call('schedule.add', 'tick', 'function=cmd.run', `job_args=${command}`, 'seconds=1', 'metadata={team: ops}');

@@ -16,14 +16,10 @@ import { assertExists, isEnabled, jobDeclaration, jobName, listed, manner } from
 import { planJob, planRemoval, planSwitch } from './edits';
 import { HostSchedule } from './saved';
 
-const dryRun = { test: optional(flag, 'Say what would be done, and change nothing.', false) };
-
-async function carryOut(plan: Plan, isDry: boolean, { functions }: HostContext): Promise<Dict> {
-  if (plan.kind === 'change' && !isDry) return dict({ ...(await plan.apply(functions)) });
-  return dict({ result: plan.kind === 'right' || plan.kind === 'change', comment: plan.comment, changes: dict() });
+async function carryOut(plan: Plan, { functions }: HostContext): Promise<Dict> {
+  if (plan.kind === 'change') return dict({ ...(await plan.apply(functions)) });
+  return dict({ result: plan.kind === 'right', comment: plan.comment, changes: dict() });
 }
-
-const jobArguments = { ...jobDeclaration, parameters: { ...jobDeclaration.parameters, ...dryRun } };
 
 const switches = [true, false].flatMap((enabled) => {
   const verb = enabled ? 'enable' : 'disable';
@@ -32,15 +28,14 @@ const switches = [true, false].flatMap((enabled) => {
     defineHost({
       name: `schedule.${verb}_job`,
       summary: `Turns a scheduled job ${way}.`,
-      parameters: { ...jobName, ...dryRun },
-      run: ({ name, test }, context) => carryOut(planSwitch(name, enabled, context), test, context),
+      parameters: jobName,
+      run: ({ name }, context) => carryOut(planSwitch(name, enabled, context), context),
     }),
     defineHost({
       name: `schedule.${verb}`,
       summary: `Turns the minion's whole schedule ${way}.`,
-      parameters: { ...manner, ...dryRun },
-      run({ test }, context) {
-        if (test) return dict({ result: true, comment: `The schedule would be ${verb}d`, changes: dict() });
+      parameters: manner,
+      run(_, context) {
         new HostSchedule(context).save(new Map([['enabled', enabled]]));
         return dict({ result: true, comment: `The schedule was ${verb}d`, changes: dict({ schedule: `${verb}d` }) });
       },
@@ -128,40 +123,37 @@ export const scheduleFunctions: readonly HostFunction[] = [
   defineHost({
     name: 'schedule.add',
     summary: "Adds a job to the minion's schedule.",
-    ...jobArguments,
-    run({ test, ...args }, context) {
-      if (new HostSchedule(context).find(args.name) === undefined)
-        return carryOut(planJob(args, context), test, context);
+    ...jobDeclaration,
+    run(args, context) {
+      if (new HostSchedule(context).find(args.name) === undefined) return carryOut(planJob(args, context), context);
       return dict({ result: false, comment: `Job ${args.name} already exists in schedule.`, changes: dict() });
     },
   }),
   defineHost({
     name: 'schedule.modify',
     summary: 'Replaces a scheduled job. Only its function is kept if it is left out.',
-    ...jobArguments,
-    run({ test, ...args }, context) {
+    ...jobDeclaration,
+    run(args, context) {
       assertExists(args.name, context);
-      return carryOut(planJob(args, context), test, context);
+      return carryOut(planJob(args, context), context);
     },
   }),
   defineHost({
     name: 'schedule.delete',
     summary: "Removes a job from the minion's saved schedule.",
-    parameters: { ...jobName, ...dryRun },
-    run({ name, test }, context) {
+    parameters: jobName,
+    run({ name }, context) {
       assertExists(name, context);
-      return carryOut(planRemoval(name, context), test, context);
+      return carryOut(planRemoval(name, context), context);
     },
   }),
   defineHost({
     name: 'schedule.purge',
     summary: 'Removes every saved job. Those from pillar and the config files stay.',
-    parameters: { ...manner, ...dryRun },
-    run({ test }, context) {
+    parameters: manner,
+    run(_, context) {
       const schedule = new HostSchedule(context);
       const names = schedule.saved.flatMap(({ name, value }) => (isJobName(name) && !isSwitch(value) ? [name] : []));
-      if (test)
-        return dict({ result: true, comment: names.map((name) => `Job ${name} would be removed`), changes: dict() });
       if (names.length > 0) schedule.save(new Map(names.map((name) => [name, undefined])));
       const changes = new Map(names.map((name) => [name, 'removed']));
       return dict({ result: true, comment: names.map((name) => `Deleted job: ${name} from schedule.`), changes });
