@@ -8,13 +8,13 @@ import { SITES_TREE, sitesTree, STATES_A_SITE } from './trees';
 
 const MINIONS = 1000;
 const SITES = 50;
-const ROUNDS = 3;
 
 interface Case {
   readonly work: string;
   readonly files: Readonly<Record<string, string>>;
   /** A text that shows Salt to have compiled the tree to its end. */
   readonly lastId: string;
+  readonly rounds: number;
   readonly statesAMinion?: number;
 }
 
@@ -30,7 +30,7 @@ layout:
 };
 
 function cases(): Case[] {
-  const sites = { lastId: `reload site${SITES - 1}`, statesAMinion: SITES * STATES_A_SITE };
+  const sites = { lastId: `reload site${SITES - 1}`, statesAMinion: SITES * STATES_A_SITE, rounds: 3 };
   const top = { 'salt/top.sls': "base: {'*': [sites]}\n" };
   return [
     { work: '200 states, one pillar', files: { ...sitesTree(SITES), ...top }, ...sites },
@@ -52,7 +52,7 @@ function formulaCase(checkout: string | undefined): Case[] {
     'pillar/top.sls': "base: {'*': [example]}\n",
     'pillar/example.sls': read('pillar.example'),
   };
-  return [{ work: 'the formula template', files, lastId: 'TEMPLATE-service-running-service-running' }];
+  return [{ work: 'the formula template', files, lastId: 'TEMPLATE-service-running-service-running', rounds: 1 }];
 }
 
 /** Salt's own grains for this host, with an id, a rack and a family of each minion's own. */
@@ -67,14 +67,14 @@ async function minionsFile(salt: Fleet): Promise<string> {
   return JSON.stringify(Object.fromEntries(entries), null, 4);
 }
 
-async function rowFor({ work, files, lastId, statesAMinion }: Case, commands: string): Promise<Row> {
+async function rowFor({ work, files, lastId, rounds, statesAMinion }: Case, commands: string): Promise<Row> {
   const salt = await Fleet.create({ commands, files });
   try {
     salt.configureMinion('local', { id: MINION, enable_fqdns_grains: false, ...salt.roots, file_client: 'local' });
     salt.write({ 'minions.json': await minionsFile(salt) });
     const tally = `${MINIONS} minions, ${statesAMinion === undefined ? '' : `${statesAMinion * MINIONS} states`}`;
     const [one = NaN, all = NaN] = await medianTimes(
-      ROUNDS,
+      rounds,
       {
         run: () => salt.saltCall('local', '--out=json', 'state.show_highstate'),
         isRight: (out) => out.includes(lastId),
