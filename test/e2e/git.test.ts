@@ -234,3 +234,17 @@ test('a password in an address reaches no log, answer, job, pillar or command li
   }
   expect(said[0]).toContain('cannot fetch');
 });
+
+test('a master with no git settings starts no git, and still records the revision of a checkout', async () => {
+  configureMaster({});
+  await fleet.daemon('master').stop();
+  const master = new Repository(fleet.path('salt')).commit({ 'plain.sls': 'plain: test.nop' });
+  const before = spy.calls().length;
+  await startMaster();
+  await fleet.waitForMinion('web1');
+  expect((await fleet.run('salt-run', 'fileserver.update')).code).toBe(0);
+  const jid = jidIn(await fleet.salt('--async', 'web1', 'state.apply', 'plain'));
+  const { Result, Revisions } = await jobOnce(fleet, jid, 'web1', 'returned');
+  expect([Result.web1.success, Revisions]).toEqual([true, { [fleet.path('salt')]: { master } }]);
+  expect(spy.calls().length).toBe(before);
+});

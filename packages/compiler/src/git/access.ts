@@ -31,7 +31,9 @@ function withLogin(url: string, { user, password }: NonNullable<GitRepository['l
 }
 
 function withKey({ file, passphrase }: NonNullable<GitRepository['sshKey']>, scriptFolder: string): Access {
-  const ssh = `${process.env.GIT_SSH_COMMAND ?? 'ssh'} -i "$BRINE_GIT_KEY" -o IdentitiesOnly=yes`;
+  // If the key fails, ssh would go on to try empty passwords, for which servers ban a host.
+  const options = '-i "$BRINE_GIT_KEY" -o IdentitiesOnly=yes -o PreferredAuthentications=publickey';
+  const ssh = `${process.env.GIT_SSH_COMMAND ?? 'ssh'} ${options}`;
   const variables = { GIT_SSH_COMMAND: ssh, BRINE_GIT_KEY: file };
   if (passphrase === undefined) return { config: [], variables };
   const askpass = path.join(scriptFolder, 'askpass');

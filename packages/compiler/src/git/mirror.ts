@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Readable } from 'node:stream';
 import type { GitRepository } from '@brine/config';
 import { makePrivateFolder } from '@brine/core';
 import { accessTo } from './access';
@@ -87,10 +88,11 @@ export class Mirror {
     return locks.length > 0;
   }
 
-  async #lines(command: Omit<GitCommand, 'gitDir' | 'signal'>): Promise<string[]> {
-    const chunks = await runGit<Buffer[]>({ ...command, gitDir: this.folder, signal: this.signal }, (out) =>
-      out.toArray(),
-    );
-    return Buffer.concat(chunks).toString().split('\n').slice(0, -1);
+  #lines(command: Omit<GitCommand, 'gitDir' | 'signal'>): Promise<string[]> {
+    return runGit({ ...command, gitDir: this.folder, signal: this.signal }, linesOf);
   }
+}
+
+async function linesOf(output: Readable): Promise<string[]> {
+  return (await output.setEncoding('utf8').toArray()).join('').split('\n').slice(0, -1);
 }

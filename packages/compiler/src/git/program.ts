@@ -66,8 +66,7 @@ export async function runGit<T>(command: GitCommand, read: (output: Readable) =>
   child.stdin.on('error', () => undefined).end(input.map((line) => `${line}\n`).join(''));
   try {
     const reading = read(child.stdout);
-    reading.catch(stop);
-    const code = await exited;
+    const [code] = await Promise.all([exited, reading.catch(stop)]);
     if (code !== 0) throw stoppedFor ?? new BrineError(complaintIn(stderr) || `git ended with ${code ?? 'a signal'}`);
     return await reading;
   } finally {
@@ -87,8 +86,9 @@ function signalGroup(leader: number | undefined, signal: NodeJS.Signals): void {
 
 /** What git or the server said, on one line, without progress reports and general advice. */
 function complaintIn(stderr: string): string {
-  const noise = /^(From |[ +*-]{2}|hint:|Please make sure|and the repository exists)|\d+% \(|, done\.|: Total \d/;
+  const noise =
+    /^(From |[ +*-]{2}|hint:|fatal: Could not read from remote|Please make sure|and the repository exists)|\d+% \(|, done\.|: Total \d/;
   const lines = stderr.split(/[\r\n]+/).filter((line) => line.trim() !== '' && !noise.test(line));
-  const said = lines.slice(-4).map((line) => line.replace(/^(fatal|error): /, '').trim());
-  return maskPasswords(said.join('; ').replace(/[^ -~\xa0-\uffff]/g, ' '));
+  const said = lines.slice(-4).map((line) => line.replace(/^(fatal|error): /, '').replace(/\.?\s*$/, ''));
+  return maskPasswords([...new Set(said)].join('; ').replace(/[^ -~\xa0-\uffff]/g, ' '));
 }

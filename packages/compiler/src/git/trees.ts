@@ -1,5 +1,5 @@
 import type { GitSettings, TreeSettings } from '@brine/config';
-import type { Dict } from '@brine/core';
+import { dict, type Dict } from '@brine/core';
 import { FileRoots, stateFileRoots } from '../roots/file-roots';
 import { FileHashes } from '../roots/hashes';
 import type { Trees } from '../roots/trees';
@@ -61,7 +61,7 @@ function revisionsIn(snapshot: Snapshot, { gitfs, pillars }: GitSettings): Dict 
   for (const { repository } of [...gitfs, ...pillars.flat()]) {
     const refs = snapshot[keyOf(repository)];
     if (!refs) continue;
-    const commits: Dict = revisions.get(repository.url) ?? new Map();
+    const commits = revisions.get(repository.url) ?? dict();
     for (const [label, commit = ''] of Object.entries(refs)) {
       commits.set(label.replace(/^(branch|sha):/, '').replace(/^tag:/, 'tags/'), commit);
     }

@@ -44,7 +44,7 @@ async function putInPlace(handle: FileHandle, file: string): Promise<void> {
 
 /** Reads lines and counted runs of bytes from one stream, and never holds a whole run. */
 class PieceReader {
-  readonly #chunks: AsyncIterator<Buffer, undefined>;
+  readonly #chunks: AsyncIterator<Buffer, unknown>;
   #unread: Buffer = Buffer.alloc(0);
 
   constructor(stream: AsyncIterable<Buffer>) {
@@ -78,8 +78,9 @@ class PieceReader {
   }
 
   async #readMore(): Promise<boolean> {
-    const { value: chunk } = await this.#chunks.next();
-    if (chunk) this.#unread = this.#unread.length > 0 ? Buffer.concat([this.#unread, chunk]) : chunk;
-    return chunk !== undefined;
+    const next = await this.#chunks.next();
+    if (next.done) return false;
+    this.#unread = this.#unread.length > 0 ? Buffer.concat([this.#unread, next.value]) : next.value;
+    return true;
   }
 }

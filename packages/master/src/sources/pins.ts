@@ -1,6 +1,7 @@
 import type { Job, Store } from '@brine/store';
 import type { Session } from '../fleet/session';
 import type { JobBoard } from '../jobs/job-board';
+import type { RunningPart } from '../jobs/running-part';
 import { isStateCall } from './sources';
 
 const MOST_UNSTORED = 20_000;
@@ -20,13 +21,11 @@ export class Pins {
 
   constructor(private readonly parts: PinParts) {}
 
-  async snapshotFor({ id, channel }: Session, jid: string | undefined): Promise<string> {
+  async snapshotFor(session: Session, jid: string | undefined): Promise<string> {
     const { jobs, newest } = this.parts;
+    const { id } = session;
     const running = jobs().runningOn(id);
-    if (jid === undefined) {
-      const parts = [...running.values()].filter((part) => part.channel === channel && !part.isOffered);
-      return likeliestAsker(parts.map(({ job }) => job))?.snapshot ?? newest();
-    }
+    if (jid === undefined) return likeliestAsker([...running.values()], session)?.snapshot ?? newest();
     const job = running.get(jid)?.job ?? (await this.#lostJob(id, jid));
     return job?.snapshot ?? this.#pinUnstored(`${id} ${jid}`);
   }
@@ -64,6 +63,10 @@ export class Pins {
 }
 
 /** A minion of the first release names its job only to compile. It runs one state job at a time, the oldest first. */
-function likeliestAsker(jobs: readonly Job[]): Job | undefined {
+function likeliestAsker(parts: readonly RunningPart[], { channel, role }: Session): Job | undefined {
+  const own = parts.filter((part) => part.channel === channel && !part.isOffered);
+  // A `salt-call` that connects again does not say which job it runs.
+  const adrift = parts.filter((part) => role === 'caller' && part.job.origin === 'caller' && !part.channel?.isOpen);
+  const jobs = (own.length > 0 ? own : adrift).map(({ job }) => job);
   return jobs.find(({ calls }) => calls.some(isStateCall)) ?? jobs.at(-1);
 }
