@@ -146,8 +146,9 @@ describe('a plan is stale, and changes nothing, after a change to', () => {
   test('the host', async () => {
     site.editHost('motd', 'a hotfix\n');
     site.editHost('www/index.html', 'hi');
-    const refused = await fleet.salt('--out=json', 'a', 'state.apply', plan);
+    const refused = await fleet.salt('--out=json', '--static', '-b', '1', '--failhard', '*', 'state.apply', plan);
     expect(refused.code).toBe(1);
+    expect(JSON.parse(refused.stdout).b).toContain('[Not started]');
     expect(JSON.parse(refused.stdout).a).toBe(
       staleFor(
         'the state motd (file.managed) would make other changes',
@@ -228,6 +229,22 @@ late: {file.managed: [name: 'HERE/late', contents: ${contents}]}
   site.write({ 'init.sls': sls('one') });
   expect(byId(await apply(plan)).late).toMatchObject({ result: true });
   expect(['late', 'log.first', 'log.later'].map((file) => site.onHost(file))).toEqual(['one\n', '\n\n\n', '\n\n\n']);
+});
+
+test('a render that was reviewed for a caller with nothing to do fails if that caller acts after all', async () => {
+  const site = tree({
+    'init.sls': `
+spoil: {cmd.run: [name: 'echo spoilt > HERE/conf']}
+caller: {file.managed: [name: 'HERE/conf', contents: good, delayed_render: [block: later]]}
+#!delayed_block later
+late: {file.managed: [name: 'HERE/late', contents: '{{ prev_ret.changes | length }}']}
+#!end_delayed_block
+`,
+  });
+  site.editHost('conf', 'good\n');
+  const { later } = byId(await apply(await site.dryRun()));
+  expect(later).toMatchObject({ result: false, comment: expect.stringContaining('its caller has made changes') });
+  expect(site.onHost('late')).toBeUndefined();
 });
 
 test('a template that tells a dry run from a real one cannot slip other contents in', async () => {

@@ -1,4 +1,12 @@
-/** What follows a dry run that can be applied. It goes to standard error, so the output stays as Salt's. */
+import { isDict, type FunctionReturn } from '@brine/core';
+
+/** Whether a return is a dry run's that can be applied, and has something to apply. */
+export function isWorthApplying({ plan, value }: FunctionReturn): boolean {
+  if (!plan || !isDict(value)) return false;
+  return [...value.values()].some((state) => isDict(state) && state.get('result') === null);
+}
+
+/** What follows such a dry run. It goes to standard error, so the output stays as Salt's. */
 export function describePlan(jid = ''): string {
   return `To apply this dry run and nothing else: state.apply plan=${jid}`;
 }

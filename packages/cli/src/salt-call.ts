@@ -28,7 +28,7 @@ import { assertNothingFatal } from './daemon/config-report';
 import { becomeUser } from './daemon/user';
 import { TRANSFORM_PROGRAM } from './helper-programs';
 import { logLevelOption, logToStandardError } from './logging';
-import { describePlan } from './plan-hint';
+import { describePlan, isWorthApplying } from './plan-hint';
 import { Printer, withOutputFlags, type OutputFlags } from './printer';
 
 const LOCAL = 'local';
@@ -97,7 +97,7 @@ export async function saltCall(): Promise<number> {
   if (flags.metadata) printer.print(dict({ [LOCAL]: metadataOf(returned, call, settings.id) }));
   else if (isError) complain(str(value));
   else printer.print(dict({ [LOCAL]: value }), outputter);
-  if (returned.result.plan && printer.isForPeople) complain(describePlan(returned.jid));
+  if (printer.isForPeople && isWorthApplying(returned.result)) complain(describePlan(returned.jid));
   if (returned.outcome !== 'returned') {
     complain(`ERROR: the job was ${returned.outcome}: ${returned.reason ?? ''}`);
     return signal.aborted ? EXIT.interrupted : EXIT.failed;

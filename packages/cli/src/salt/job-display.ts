@@ -9,7 +9,7 @@ import {
 } from '@brine/core';
 import { groupFleet, newsOf, type MinionNews } from '@brine/output';
 import { complain, EXIT } from '../command';
-import { describePlan } from '../plan-hint';
+import { describePlan, isWorthApplying } from '../plan-hint';
 import type { Printer } from '../printer';
 import type { SaltFlags } from './flags';
 
@@ -43,7 +43,7 @@ export class JobDisplay {
     this.#counts.set(outcome, (this.#counts.get(outcome) ?? 0) + 1);
     const hasReturned = outcome === 'returned' && result !== undefined;
     if (hasReturned && result.retcode !== 0) this.#failures++;
-    this.#hasPlan ||= result?.plan !== undefined;
+    this.#hasPlan ||= result !== undefined && isWorthApplying(result);
     if (this.#printer.groupsMinions) {
       if (hasReturned || !this.#flags.hideTimeout) this.#news.push(newsOf(minion, ending));
     } else if (hasReturned) {

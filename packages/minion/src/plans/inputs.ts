@@ -50,12 +50,12 @@ export function catalogDigests(
 
 /** Only its name tells apart the states that `names` makes of one ID. */
 function labelsOf(states: readonly CatalogState[]): string[] {
-  const plainLabel = ({ id, module, fun }: CatalogState): string => `${id} (${module}.${fun})`;
   const uses = new Map<string, number>();
-  for (const label of states.map(plainLabel)) uses.set(label, (uses.get(label) ?? 0) + 1);
-  return states.map((state) =>
-    uses.get(plainLabel(state)) === 1 ? plainLabel(state) : `${plainLabel(state)} for ${str(state.name)}`,
-  );
+  for (const { id } of states) uses.set(id, (uses.get(id) ?? 0) + 1);
+  return states.map(({ id, module, fun, name }) => {
+    const label = `${id} (${module}.${fun})`;
+    return uses.get(id) === 1 || name === id ? label : `${label} for ${str(name)}`;
+  });
 }
 
 /** Each file that an argument names, or that is in a folder which one names, whether or not its state will read it. */
@@ -63,11 +63,11 @@ export async function namedFiles({ states }: Catalog, source: FileSource, keys: 
   const named: Digests = new Map();
   const seen = new Set<string>();
   for (const state of states) {
-    for (const url of urlsIn([state.name, state.args])) {
-      const saltenv = url.saltenv ?? str(state.args.get('saltenv') ?? state.saltenv);
-      const address = addressOf(saltenv, url.path);
-      if (seen.has(address)) continue;
-      seen.add(address);
+    for (const address of addressesIn([state.name, state.args])) {
+      const url = parseSaltUrl(address);
+      const saltenv = url?.saltenv ?? str(state.args.get('saltenv') ?? state.saltenv);
+      if (!url || seen.has(`${saltenv} ${address}`)) continue;
+      seen.add(`${saltenv} ${address}`);
       for (const path of await pathsAt(saltenv, url.path, source)) {
         const entry = await source.find(saltenv, path);
         if (entry) named.set(addressOf(saltenv, path), fileDigest(entry, keys));
@@ -83,11 +83,11 @@ async function pathsAt(saltenv: string, path: string, source: FileSource): Promi
   return (await source.list(saltenv)).files.filter((file) => file.startsWith(folder));
 }
 
-function urlsIn(value: Value): { saltenv: string | undefined; path: string }[] {
-  if (isList(value)) return value.flatMap(urlsIn);
-  if (isDict(value)) return [...value].flatMap(urlsIn);
-  const url = typeof value === 'string' ? parseSaltUrl(value) : undefined;
-  return url ? [url] : [];
+/** A key can be one too, as in a list of sources with their hashes. */
+function addressesIn(value: Value, found: string[] = []): string[] {
+  if (typeof value === 'string' && value.startsWith('salt://')) found.push(value);
+  else if (isList(value) || isDict(value)) for (const item of value) addressesIn(item, found);
+  return found;
 }
 
 export function addressOf(saltenv: string, path: string): string {

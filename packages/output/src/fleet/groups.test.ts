@@ -83,6 +83,11 @@ test('values of other types, and other exit codes, stay apart, but process ids d
   expect(grouped({ a: returned({}), b: undefined }).map(({ outcome }) => outcome)).toEqual(['returned', 'running']);
 });
 
+test('long values are told apart by their last character', () => {
+  const groups = grouped(many(3, (n) => returned('x'.repeat(40_000) + String(n % 2))));
+  expect(groups.map(({ minions }) => minions)).toEqual([['web0', 'web2'], ['web1']]);
+});
+
 test('a run that was cut short shows the states that had finished', () => {
   const { result } = run({ motd: changed('+x') }, 1);
   expect(grouped({ a: { outcome: 'lost', result } })).toMatchObject([{ outcome: 'lost', states: [{ id: 'motd' }] }]);
