@@ -35,12 +35,10 @@ function cases(): Case[] {
   return [
     { work: '200 states, one pillar', files: { ...sitesTree(SITES), ...top }, ...sites },
     { work: '200 states, pillars that all differ', files: { ...DIFFERING, ...top }, ...sites },
-    ...formulaCase(process.env.TEMPLATE_FORMULA),
   ];
 }
 
-function formulaCase(checkout: string | undefined): Case[] {
-  if (checkout === undefined) return [];
+function formulaCase(checkout: string): Case {
   const read = (file: string) => fs.readFileSync(path.join(checkout, file), 'utf8');
   const own = fs
     .readdirSync(path.join(checkout, 'TEMPLATE'), { recursive: true, withFileTypes: true })
@@ -52,7 +50,7 @@ function formulaCase(checkout: string | undefined): Case[] {
     'pillar/top.sls': "base: {'*': [example]}\n",
     'pillar/example.sls': read('pillar.example'),
   };
-  return [{ work: 'the formula template', files, lastId: 'TEMPLATE-service-running-service-running', rounds: 1 }];
+  return { work: 'the formula template', files, lastId: 'TEMPLATE-service-running-service-running', rounds: 1 };
 }
 
 /** Salt's own grains for this host, with an id, a rack and a family of each minion's own. */
@@ -105,4 +103,11 @@ export async function check(): Promise<Row[] | string> {
   const rows: Row[] = [];
   for (const each of cases()) rows.push(await rowFor(each, saltCommands));
   return rows;
+}
+
+/** The same for a tree whose `map.jinja` reads the id, and renders again for each of its files. */
+export async function checkFormula(): Promise<Row[] | string> {
+  const checkout = process.env.TEMPLATE_FORMULA;
+  if (saltCommands === undefined || checkout === undefined) return 'it needs SALT_BIN and TEMPLATE_FORMULA';
+  return [await rowFor(formulaCase(checkout), saltCommands)];
 }

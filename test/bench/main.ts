@@ -3,7 +3,7 @@ import os from 'node:os';
 import { accounts } from './accounts';
 import { age } from './age';
 import { besideSalt, firstRun, formula, twentyMinions } from './beside-salt';
-import { check } from './check';
+import { check, checkFormula } from './check';
 import { delayed } from './delayed';
 import { distance } from './distance';
 import { git } from './git';
@@ -41,6 +41,7 @@ const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
   ['other-tools', otherTools],
   ['formula', formula],
   ['check', check],
+  ['check-formula', checkFormula],
 ]);
 
 function verdictOn({ value, bound }: Row): { text: string; isMet: boolean } {

@@ -33,6 +33,7 @@ three:
 /etc/four:
   file.managed: [{source: salt://four.j2}, {template: jinja}]
 `,
+    'salt/c.sls': "motd: file.managed\n/opt/x: {file.managed: [{source: 'https://example.com/x'}]}\n",
     'salt/four.j2': 'fine\n{{ grains.rack }}\n',
   });
   const report = await shop.json('check');
@@ -42,6 +43,8 @@ three:
     saying("did you mean 'pkg.installed'", { file: 'salt/b.sls', line: 1, minions: ALL }),
     saying("'enable' of service.running must be True or False", { line: 2, minions: ALL }),
     saying('pkg: absent', { line: 4, minions: ['web1', 'web2'] }),
+    saying("'motd' is not an absolute path", { file: 'salt/c.sls', line: 1 }),
+    saying('needs a source_hash', { line: 2 }),
     saying('rack', { file: 'salt/four.j2', line: 2, minions: ALL }),
   ]);
   // The state that it names might have been in the file that did not render.
@@ -210,7 +213,8 @@ guarded: {test.nop: [{onlyif: [{fun: selinux.getenforce}]}]}
     'salt/b.mako': '',
     'salt/c.sls': '#!py\ndef run():\n  return {}\n',
     'salt/orch/deploy.sls': 'web:\n  salt.state:\n    - tgt: web*\n',
-    'pillar/unused/d.sls': '#!jinja|yamlex\n',
+    'salt/later/on.sls': '#!delayed_sls\n',
+    'pillar/unused/d.sls': "#!jinja|yamlex\n{{ salt['state.show_top']() }}\n",
     'salt/_modules/own.py': '',
     'salt/_grains/rack.py': '',
     'salt/_returners/chat.py': '',
@@ -227,6 +231,7 @@ guarded: {test.nop: [{onlyif: [{fun: selinux.getenforce}]}]}
     'execution function own.thing salt/b.sls:8',
     'execution function raid.list salt/b.sls:8',
     'execution function selinux.getenforce salt/b.sls:9',
+    'execution function state.show_top pillar/unused/d.sls:2',
     'execution function zfs.list salt/a.sls:2',
     'argument selinux of file.managed salt/b.sls:5',
     'argument use_etag of file.managed salt/b.sls:6',

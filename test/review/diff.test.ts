@@ -134,9 +134,11 @@ it('never passes an edit to what it cannot render for no difference', async () =
     'salt/b.sls': 'b: test.nop\n',
     'salt/c.sls': `c: ${call}\n`,
   };
-  trees(same, { 'salt/a.j2': `${call}!\n`, 'salt/b.sls': `b: ${call}\n` });
+  trees(same, { 'salt/a.j2': `${call}!\n`, 'salt/b.sls': `b: ${call}\n`, 'salt/_grains/rack.sh': '' });
   const report = await shop.json('diff', 'old', 'new');
-  expect(briefly(report)).toEqual([[ALL, ['source changed /etc/a', 'source changed salt/b.sls']]]);
+  expect(briefly(report)).toEqual([
+    [ALL, ['source changed /etc/a', 'source changed salt/b.sls', 'source changed salt/_grains/rack.sh']],
+  ]);
   expect(report.not_checked.map(({ file, side }) => [file, side])).toEqual([
     ['salt/a.j2', undefined],
     ['salt/b.sls', 'new'],

@@ -18,6 +18,7 @@ export { GrainWanted, withSlowGrains } from './grain-guard';
 export { markedSecrets } from './secrets/marked';
 export { NaclBoxes } from './secrets/nacl';
 export { Shelf } from './cache/shelf';
+export { rendererLineOf } from './delayed/blocks';
 export type { Rehearsal } from './rehearsal';
 export type { Trees } from './roots/trees';
 export { checkoutRevisions } from './git/checkouts';

@@ -6,5 +6,5 @@ export { runProcess } from './host/process';
 export { query } from './host/query';
 export { loadScheduledJob } from './schedule/functions';
 export { diffBetween, dataOf, type Content } from './file/content';
-export { previewFiles, type FilePreview } from './file/preview';
+export { foreseenRefusal, previewFiles, type FilePreview } from './file/preview';
 export { callsOfState } from './module';

@@ -1,7 +1,7 @@
 import { isAbsolute, relative } from 'node:path';
 import { Compiler, FileRoots, loadGit, stateFileRoots, surveySite, type Trees } from '@brine/compiler';
 import type { MasterSettings } from '@brine/config';
-import { silentLogger, type LocalFileSource, type Place } from '@brine/core';
+import { silentLogger, SITE_FOLDERS, type LocalFileSource, type Place } from '@brine/core';
 import { loadDeclarations, type Declarations } from '@brine/minion';
 import type { Finding } from './findings';
 import { rootsIn, type Site } from './inputs/site';
@@ -60,6 +60,16 @@ export class Tree {
     const file = this.#shown.get(key) ?? this.#find(place.file, this.roots[realm], saltenv);
     this.#shown.set(key, file);
     return { ...place, file };
+  }
+
+  /** The site's own modules, whose effect on a host no review can tell. */
+  siteFiles(): string[] {
+    const { states } = this.roots;
+    return states.environments().flatMap((saltenv) =>
+      SITE_FOLDERS.flatMap((folder) => states.list(saltenv, `${folder}/`).files)
+        .filter((file) => !/\.pyc?$/.test(file))
+        .map((file) => this.locate({ file, line: 1 }, 'states', saltenv).file),
+    );
   }
 
   close(): void {

@@ -1,6 +1,17 @@
 import { posix } from 'node:path';
-import { dict, isDict, isList, leavesOf, parseSaltUrl, str, traverse, type Dict, type Value } from '@brine/core';
-import { binderFor, namesArgument, type DeclaredStateFunction, type PlanContext } from '@brine/functions';
+import {
+  dict,
+  isDict,
+  isList,
+  isTruthy,
+  leavesOf,
+  parseSaltUrl,
+  str,
+  traverse,
+  type Dict,
+  type Value,
+} from '@brine/core';
+import { binderFor, flag, namesArgument, type DeclaredStateFunction, type PlanContext } from '@brine/functions';
 import { isHttpUrl, withoutCredentials } from '../host/http';
 import { accumulated } from './accumulated';
 import type { Content } from './content';
@@ -26,9 +37,23 @@ export type FilePreview =
 const bindManaged = binderFor({ name: managed.name, parameters: managedParameters });
 const bindRecurse = binderFor({ name: recurse.name, parameters: recurseParameters });
 
+const NEED_PATH = ['file.managed', 'file.recurse', 'file.serialize', 'file.directory', 'file.symlink', 'file.absent'];
+
 /** The arguments in which the other states name files, and which of those `template` is for. */
 const TEMPLATE_SOURCES = ['name', 'source', 'sources'];
 const OTHER_SOURCES = ['source_hash', 'key_url', 'requirements', 'identity'];
+
+/** What a state's plan is sure to refuse on any host, though its arguments are of the right types. */
+export function foreseenRefusal({ name: fun }: DeclaredStateFunction, args: Dict): string | undefined {
+  const name = str(args.get('name') ?? '');
+  if (NEED_PATH.includes(fun) && !/^[/~]/.test(name)) return `'${name}' is not an absolute path`;
+  const source = fun === managed.name ? args.get('source') : undefined;
+  const isUnverified =
+    !isTruthy(args.get('source_hash') ?? null) && flag.read(args.get('skip_verify') ?? false) !== true;
+  if (typeof source === 'string' && isHttpUrl(source) && isUnverified)
+    return `${withoutCredentials(source)} needs a source_hash, or skip_verify: True`;
+  return undefined;
+}
 
 /** The files of one state, which must be shown the states of a run in order. It never looks at a host. */
 export async function previewFiles(

@@ -16,6 +16,7 @@ export async function compareTrees(before: Tree, after: Tree): Promise<DiffRepor
   const [olds, news] = [new Inspector(before), new Inspector(after)];
   const [comparison, files, sources] = [new Comparison(), new FileComparer(), new Sources(before, after)];
   comparison.addFindings([...findings, ...bearingOnDiff(after.findings)]);
+  const inSiteModules = sources.changedAmong([...before.siteFiles(), ...after.siteFiles()]);
   for (const minion of fleet.minions) {
     const subject = subjectFor(minion);
     const [old, now] = [sideOf(await olds.inspect(subject), before), sideOf(await news.inspect(subject), after)];
@@ -23,6 +24,7 @@ export async function compareTrees(before: Tree, after: Tree): Promise<DiffRepor
       ...compareStates(old, now),
       ...(await files.compare(old, now)),
       ...sources.changedAmong([...old.unread, ...now.unread]),
+      ...inSiteModules,
     ];
     comparison.addChanges(changes, subject);
     comparison.addFindings(sided(bearingOnDiff(old.findings), bearingOnDiff(now.findings)), subject);

@@ -21,10 +21,11 @@ export function readNamedFile(path: string, what: string): string {
   return decodeText(bytes, path);
 }
 
-export function textIfAny(path: string): string {
+/** A character for each byte, so that any two files can be compared. */
+export function textIfAny(path: string): string | undefined {
   try {
     return readFileSync(path, 'latin1');
   } catch {
-    return '';
+    return undefined;
   }
 }

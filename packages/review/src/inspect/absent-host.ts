@@ -1,14 +1,27 @@
 import { andThen, BrineError, dict, overrideOf, repr, type Call, type FunctionCaller, type Value } from '@brine/core';
-import { bindArguments, pureFunctions, Registry, UnknownFunctionError, valueOf } from '@brine/functions';
-import type { PureContext } from '@brine/functions';
+import {
+  anything,
+  bindArguments,
+  otherNamed,
+  pureFunctions,
+  Registry,
+  rest,
+  UnknownFunctionError,
+  valueOf,
+} from '@brine/functions';
+import type { PureContext, Signature } from '@brine/functions';
 import { dumpYaml } from '@brine/formats';
-import type { Declarations } from '@brine/minion';
+import { hostFunctions } from '@brine/modules';
 import type { Answers } from '../inputs/answers';
 import type { Minion } from '../inputs/minions';
 import type { Dice } from './dice';
 
-/** What a template on the master has beyond a minion's functions. */
-export const ON_MASTER = ['saltutil.runner'];
+/** What a pillar template can call on the master. A site's own functions are not among them. */
+export const ON_MASTER = new Registry<Signature>([
+  ...pureFunctions,
+  ...hostFunctions,
+  { name: 'saltutil.runner', parameters: { args: rest(anything, 'Any.'), kwargs: otherNamed('Any.') } },
+]);
 
 const VOLATILE = new Registry(pureFunctions.filter(({ volatile }) => volatile));
 const PURE = new Registry(pureFunctions);
@@ -39,7 +52,7 @@ export class Unanswered extends BrineError {
 
 export interface HostParts {
   readonly minion: Minion;
-  readonly functions: Declarations['functions'];
+  readonly functions: Pick<Registry<Signature>, 'find' | 'names'>;
   readonly answers: Answers;
   readonly dice: Dice;
   /** For the clock's and chance's functions, which are pure. */
@@ -48,27 +61,24 @@ export interface HostParts {
 
 /** Stands where a host would be. It knows a host's functions by their declarations, and never runs one. */
 export class AbsentHost implements FunctionCaller {
-  constructor(
-    private readonly parts: HostParts,
-    private readonly more: readonly string[] = [],
-  ) {}
+  constructor(private readonly parts: HostParts) {}
 
   has(fun: string): boolean {
     // It claims the pure functions whose answers it has to settle, as a site's own modules may.
     const overridden = fun.startsWith(overrideOf('')) ? fun.slice(overrideOf('').length) : '';
     if (overridden === MINE || VOLATILE.find(overridden)) return true;
-    return this.parts.functions.find(fun) !== undefined || this.more.includes(fun);
+    return this.parts.functions.find(fun) !== undefined;
   }
 
   names(): string[] {
-    return [...this.parts.functions.names().filter((name) => !name.startsWith(overrideOf(''))), ...this.more];
+    return this.parts.functions.names().filter((name) => !name.startsWith(overrideOf('')));
   }
 
   call(call: Call): ReturnType<FunctionCaller['call']> {
     const { minion, functions, answers, dice, context } = this.parts;
-    if (!this.has(call.fun)) throw new UnknownFunctionError(call.fun, this.names());
     const declared = functions.find(call.fun);
-    if (declared) bindArguments(declared, call.args, call.kwargs);
+    if (!declared) throw new UnknownFunctionError(call.fun, this.names());
+    bindArguments(declared, call.args, call.kwargs);
     const answer = answers.find(call, minion);
     if (answer !== undefined) return answer;
     if (declared !== PURE.find(call.fun) || !VOLATILE.find(call.fun)) throw new Unanswered(call);

@@ -6,7 +6,7 @@ import type { PureContext } from '@brine/functions';
 import type { Minion } from '../inputs/minions';
 import { textIfAny } from '../inputs/text-file';
 import type { Realm, Tree } from '../tree';
-import { AbsentHost, ON_MASTER, Unanswered } from './absent-host';
+import { AbsentHost, ON_MASTER, Unanswered, type HostParts } from './absent-host';
 import type { Dice } from './dice';
 import type { Notebook } from './notebook';
 import { isSealedWhole, isStandIn, STAND_IN_KEYRING } from './stand-ins';
@@ -61,7 +61,7 @@ export class MinionCompile {
     if (notebook.gaps > 0) notebook.doubt = 'This may be only because a part of pillar is missing.';
 
     this.#realm = 'states';
-    const functions = this.#host();
+    const functions = this.#host(tree.declarations.functions);
     const result = await tree.compiler.compile(this.#facts, this.#request, pillar, {
       functions,
       transforms: this.#transform,
@@ -104,7 +104,7 @@ export class MinionCompile {
   #onFault(error: BrineError): void {
     const { tree, notebook } = this;
     const place = error.place && tree.locate(error.place, this.#realm);
-    if (place && this.#hasStandIns && isSealedWhole(textIfAny(resolve(tree.top, place.file)))) {
+    if (place && this.#hasStandIns && isSealedWhole(textIfAny(resolve(tree.top, place.file)) ?? '')) {
       const message = 'this file is decrypted before it is read, so it needs --decrypt';
       notebook.add({
         level: 'unchecked',
@@ -126,11 +126,11 @@ export class MinionCompile {
     return answer;
   }
 
-  #host(more?: readonly string[]): FunctionCaller {
+  #host(functions: HostParts['functions']): FunctionCaller {
     const { tree, subject } = this;
     const context = () => (this.#scope ??= this.#scopeWith(dict(), host));
     const parts = { minion: subject, dice: subject.dice, answers: tree.site.answers, context };
-    const host: FunctionCaller = new AbsentHost({ ...parts, functions: tree.declarations.functions }, more);
+    const host: FunctionCaller = new AbsentHost({ ...parts, functions });
     return host;
   }
 

@@ -2,7 +2,7 @@ import { BrineError, describePlace, type Dict, type Place } from '@brine/core';
 import { fillSlots, hasSlots, passOver, type Task } from '@brine/engine';
 import { bindArguments, Observations, UnknownFunctionError } from '@brine/functions';
 import type { Foresight, PlanContext, PureContext } from '@brine/functions';
-import { callsOfState, previewFiles, type Content, type FilePreview } from '@brine/modules';
+import { callsOfState, foreseenRefusal, previewFiles, type Content, type FilePreview } from '@brine/modules';
 import type { Lack } from '../lacks/lack';
 import type { Tree } from '../tree';
 import type { Notebook } from './notebook';
@@ -51,6 +51,8 @@ export class FileRendering {
     };
     try {
       const args = hasSlots(task.args) ? await this.#filled(task, warnings) : task.args;
+      const message = foreseenRefusal(declaration, args);
+      if (message !== undefined) this.notebook.addDoubtfully({ level: 'fault', message, place: this.#placeOf(task) });
       if (state.module === 'module') this.#judgeCalls(task, args, context);
       for (const preview of await previewFiles(declaration, args, context)) await this.#take(preview, task);
     } catch (error) {

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { covers } from '@brine/catalog';
 import { Secrets, type Catalog, type Place } from '@brine/core';
 import type { Finding } from '../findings';
@@ -31,6 +32,8 @@ export class Inspector {
   }
 
   async inspect(subject: Subject, { rendersFiles = true } = {}): Promise<Inspection> {
+    // Nothing else here need wait for the event loop, where a signal is heard.
+    await setImmediate();
     const { tree } = this;
     const notebook = new Notebook();
     subject.dice.rewind();

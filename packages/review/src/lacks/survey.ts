@@ -1,6 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { stat } from 'node:fs/promises';
 import { posix } from 'node:path';
+import { rendererLineOf } from '@brine/compiler';
+import { describeError } from '@brine/core';
 import { refusedArguments } from '@brine/engine';
 import { lackedRenderers, MAX_TEMPLATE_BYTES } from '@brine/render';
 import type { Finding } from '../findings';
@@ -33,7 +35,10 @@ export async function surveyLacks(tree: Tree): Promise<{ lacks: PlacedLack[]; fi
           const message = 'Brine runs no Python; docs/site-modules.md shows how to write this file in JavaScript';
           if (ON_EVERY_MINION.test(file)) findings.push({ level: 'fault', message, place: placeAt(1) });
         }
-        const text = await textOf(tree, realm, saltenv, file);
+        const text = await textOf(tree, realm, saltenv, file).catch((error: unknown) => {
+          findings.push({ level: 'unchecked', message: describeError(error) });
+          return '';
+        });
         for (const { line, ...lack } of lacksIn(text, file, realm, tree)) lacks.push({ ...lack, place: placeAt(line) });
       }
     }
@@ -58,10 +63,11 @@ async function textOf(tree: Tree, realm: Realm, saltenv: string, file: string): 
 
 function lacksIn(text: string, file: string, realm: Realm, tree: Tree): Unplaced[] {
   const isSls = file.endsWith('.sls');
-  const renderers = isSls ? lackedRenderers(/^#!(?!\/)(.*)/.exec(text)?.[1] ?? 'yaml') : [];
-  const calls = callsIn(text).filter(
-    ({ name }) => !tree.declarations.functions.find(name) && !ON_MASTER.includes(name),
-  );
+  const renderers = isSls ? lackedRenderers(rendererLineOf(text) ?? 'yaml') : [];
+  // A file among the states may be an orchestration or a reaction, which the master renders.
+  const isKnown = (name: string) =>
+    ON_MASTER.find(name) ?? (realm === 'states' && tree.declarations.functions.find(name));
+  const calls = callsIn(text).filter(({ name }) => !isKnown(name));
   const isYaml = isSls && realm === 'states' && !renderers.some((name) => name.startsWith('py'));
   return [
     ...renderers.map((name) => ({ kind: 'renderer', name, line: 1 }) as const),

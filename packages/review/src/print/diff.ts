@@ -54,7 +54,7 @@ function writeChange(page: Page, change: Change): void {
     change.verb === 'removed'
       ? ' is no longer managed'
       : change.kind === 'source'
-        ? ' was edited, and could not be rendered'
+        ? ' was edited, to an effect that is not known here'
         : '';
   page.line(color, `  ${sign} file ${name}`, remark);
   for (const line of change.diff === '' ? [] : change.diff.replace(/\n$/, '').split('\n')) {
