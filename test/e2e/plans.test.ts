@@ -252,6 +252,12 @@ test('a template that tells a dry run from a real one cannot slip other contents
   expect(await apply(await site.dryRun())).toContain('conf would be given other contents');
 });
 
+test('the random salt of a known host does not make a plan stale', async () => {
+  const site = tree({ 'init.sls': "db: {ssh_known_hosts.present: [key: AAAA, enc: ed25519, config: 'HERE/known']}" });
+  expect(await apply(await site.dryRun())).not.toEqual(expect.any(String));
+  expect(site.onHost('known')).toMatch(/^\|1\|.* AAAA\n$/);
+});
+
 test('the lock is held from the check on', async () => {
   const site = tree({ 'init.sls': "held: {test.succeed_with_changes: [onlyif: 'sh HERE/guard']}" });
   site.editHost('guard', '');

@@ -6,6 +6,8 @@ export interface Alteration {
   readonly path: string;
   /** `absent` takes all below the path with it. */
   readonly becomes: 'absent' | 'unknown' | StoredData;
+  /** Set when the data differs each time that it is planned, as a salted hash does. */
+  readonly isSalted?: boolean | undefined;
 }
 
 /** What the plans of earlier states alter, and the host does not show because they have not been applied. */

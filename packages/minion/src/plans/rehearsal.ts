@@ -17,6 +17,8 @@ export class Rehearsal {
   /** Where the master's files are on this host. Their hashes are known, so they are not hashed again. */
   readonly #copies = new Set<string | undefined>();
   readonly #written = new Map<string, Alteration['becomes']>();
+  /** Later edits of such a file build on its salt, so only their predictions can be compared. */
+  readonly #salted = new Set<string>();
 
   constructor(context: MinionContext, keys: PlanKeys) {
     this.#context = context;
@@ -34,7 +36,10 @@ export class Rehearsal {
     return execute({ ...run, pillar: deepCopy(run.pillar) }, completeContext({ ...this.#context, ...own }), {
       ...conduct,
       dryRun: true,
-      onAlteration: ({ path, becomes }) => this.#written.set(path, becomes),
+      onAlteration: ({ path, becomes, isSalted }) => {
+        this.#written.set(path, becomes);
+        if (isSalted) this.#salted.add(path);
+      },
       aroundRender: async (callback, render) => {
         const rendered = await (conduct.aroundRender?.(callback, render) ?? render());
         this.#renders.set(renderName(callback), rendered.catalog);
@@ -80,7 +85,7 @@ export class Rehearsal {
   async #writtenFiles(): Promise<Digests> {
     const written: Digests = new Map();
     for (const [path, data] of this.#written) {
-      if (typeof data === 'string') continue;
+      if (typeof data === 'string' || this.#salted.has(path)) continue;
       if (!('copyOf' in data)) written.set(path, this.#keys.digest(data));
       else if (!this.#copies.has(data.copyOf) && statSync(data.copyOf, { throwIfNoEntry: false })?.isFile())
         written.set(path, this.#keys.digest(await hashLargeFile(data.copyOf, 'sha256')));

@@ -90,7 +90,8 @@ export async function planKnownHost(args: Place & Trust, context: AnyContext): P
   const types = new Set(keys.map(({ enc }) => enc));
   const kept = file.lines.filter((line) => !types.has(keyOnLine(line, name)?.enc ?? ''));
   const added = keys.map(({ enc, key }) => `${args.hash_known_hosts ? hashName(name) : name} ${enc} ${key}`);
-  return file.plan({ lines: [...kept, ...added], changes: dict({ old, new: describeKeys(keys, hashType) }), comments });
+  const changes = dict({ old, new: describeKeys(keys, hashType) });
+  return file.plan({ lines: [...kept, ...added], isSalted: args.hash_known_hosts, changes, comments });
 }
 
 function givenKey(key: string, args: Trust): HostKey {

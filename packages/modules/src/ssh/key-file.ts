@@ -15,6 +15,7 @@ import { readGuarded, resolveGuarded, writeGuarded, type Contents } from './guar
 
 export interface KeyEdit {
   readonly lines: readonly string[];
+  readonly isSalted?: boolean;
   /** Empty when nothing is due. */
   readonly changes: Dict;
   readonly comments: { readonly right: string; readonly pending: string; readonly done: string };
@@ -58,7 +59,7 @@ export class KeyFile {
     return this.#text.lines;
   }
 
-  plan({ lines, changes, comments }: KeyEdit): Plan {
+  plan({ lines, isSalted, changes, comments }: KeyEdit): Plan {
     const { path, missing } = this;
     if (changes.size === 0) return alreadyRight(comments.right);
     const bytes = this.#text.withLines(lines);
@@ -70,7 +71,7 @@ export class KeyFile {
     return onceThere([...missing, ...parents.missing], {
       kind: 'change',
       ...unlessDenied(denial, { comment: comments.pending, changes, creates: [{ kind: 'file', name: path }] }),
-      alters: [{ path, becomes: bytes }],
+      alters: [{ path, becomes: bytes, isSalted }],
       apply: async () => {
         if (!readGuarded(path).bytes.equals(this.contents.bytes))
           throw new BrineError(`${path} was changed by something else just now, and is left as that has it`);
