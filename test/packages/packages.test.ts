@@ -165,6 +165,57 @@ after: test.configurable_test_state
     });
   });
 
+  // Salt is not at hand, so Brine applies these states here, with Salt's config folder.
+  test('the states in deploy/migration enrol a minion that stands by, and remove it without a trace', async () => {
+    const host = await hostWithoutNode(built(new RegExp(`\\.tar$|brine_${BRINE_VERSION}`)));
+    const finger = Array(32).fill('ab').join(':');
+    const pillar = { master: '127.0.0.1', master_finger: finger, drop_settings: ['file_client', 'file_roots'] };
+    const apply = (sls, brine) =>
+      host.run('/tmp/old/bin/brine-call', '-c', '/etc/salt', 'state.apply', sls, `pillar=${JSON.stringify({ brine })}`);
+    const settings = async () => (await json(host, 'brine-call --local config.items')).local;
+    const listing =
+      "find /etc /opt /usr/bin /usr/lib/systemd /var/lib /var/log -xdev -name '*brine*'; cat /etc/salt/minion*/*";
+    try {
+      host.write({
+        'etc/minion': `{id: '007', file_client: local, root_dir: /tmp/own, file_roots: {base: [/tmp/old/share/migration]}}`,
+        'etc/minion.d/site.conf': `grains: {os: Ours, ports: {80: http}}\napp.note: '{{ a }}: b'\nsudo_user: ''
+startup_states: highstate\nschedule: {daily: {function: test.ping, days: 1}}`,
+      });
+      await host.sh(`cd ${SHARED}; cp -r etc /etc/salt; mv *.deb brine.deb
+        mkdir /tmp/old; tar -xf *.tar -C /tmp/old --strip-components=1`);
+      const packages = { [(await host.sh('dpkg --print-architecture')).trim()]: `${SHARED}/brine.deb` };
+      const before = await host.sh(listing);
+
+      expect((await apply('brine.enrol', { master: '127.0.0.1' })).stdout).toContain('the pillar must hold');
+      const refused = await apply('brine.enrol', { ...pillar, packages, settings: { sudo_user: 'ops' } });
+      expect(refused).toMatchObject({ code: 1, stdout: expect.stringContaining("'sudo_user' limits what may run") });
+      expect(await daemonsOn(host)).toBe('');
+
+      expect(await apply('brine.enrol', { ...pillar, packages })).toMatchObject({ code: 0 });
+      await waitFor('the minion', async () => (await daemonsOn(host)).includes('brine-minion'));
+      expect(await settings()).toMatchObject({
+        id: '007',
+        master_finger: finger,
+        'app.note': '{{ a }}: b',
+        test: true,
+      });
+      expect(await settings()).toMatchObject({ startup_states: '', schedule: { enabled: false }, root_dir: '/' });
+      expect(await host.sh('cat /etc/brine/grains')).toBe('os: Ours\nports:\n  80: http\n');
+
+      expect(await apply('brine.enrol', { ...pillar, in_charge: true })).toMatchObject({ code: 0 });
+      expect(await settings()).toMatchObject({
+        test: false,
+        startup_states: 'highstate',
+        schedule: { daily: { days: 1 } },
+      });
+
+      expect(await apply('brine.remove', pillar)).toMatchObject({ code: 0 });
+      expect(await host.sh(listing)).toBe(before);
+    } finally {
+      await host.remove();
+    }
+  }, 180_000);
+
   test('the tarball runs wherever it is unpacked, and installs as the manual says', async () => {
     const host = await hostWithoutNode(built(/\.tar$/));
     try {

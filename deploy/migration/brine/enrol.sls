@@ -1,5 +1,5 @@
 {#- Installs Brine's minion beside Salt's, with the same id, grains and settings. Salt applies this. -#}
-{%- from tpldir ~ '/map.jinja' import brine, core_grains, not_carried, standing_by with context %}
+{%- from tpldir ~ '/map.jinja' import brine, core_grains, not_carried, package_file, standing_by with context %}
 
 {%- if not brine.get('master') or not (brine.get('master_finger') | string | regex_match('^([0-9a-fA-F]{2}:){31}[0-9a-fA-F]{2}$')) %}
 
@@ -43,16 +43,16 @@ brine-pillar:
   {%- do site_grains.update({name: grains[name]}) %}
 {%- endfor %}
 
-{%- set source = brine.get('packages', {}).get(grains.osarch) %}
-
 brine-package:
   pkg.installed:
-{%- if source %}
+{%- if package_file %}
     - sources:
-      - brine: {{ source | json }}
+      - brine: {{ package_file | json }}
 {%- else %}
     - name: brine
 {%- endif %}
+    # The way back applies this again, perhaps long after Brine has upgraded itself.
+    - unless: test -x /opt/brine/current/bin/brine-minion
 
 brine-settings:
   file.serialize:

@@ -1,4 +1,6 @@
 {#- Takes Brine's minion off a host, with its key, and touches nothing of Salt's. Salt applies this. -#}
+{%- from tpldir ~ '/map.jinja' import package_file with context %}
+{%- set download = package_file and salt['cp.is_cached'](package_file, saltenv) %}
 {%- set is_master = salt['file.directory_exists']('/var/lib/brine/master') or salt['file.directory_exists']('/etc/brine/pki/master') %}
 
 brine-minion-stopped:
@@ -30,6 +32,6 @@ brine-package-removed:
 
 brine-files-removed:
   file.absent:
-    - names: {{ leftovers | json }}
+    - names: {{ (leftovers + ([download] if download and '://' in package_file else [])) | json }}
     - require:
       - service: brine-minion-stopped

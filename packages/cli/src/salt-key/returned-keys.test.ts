@@ -29,6 +29,7 @@ test.each([
   ['--out=yaml', each((id, key) => `${id}: "local:\\n    ${key}"\n`)],
   ['--out=yaml, of bare keys', each((id, key) => `${id}: ${key}\n`)],
   ['no --out', each((id, key) => `${id}:\n    local:\n        ${key}\n`)],
+  ['--force-color', each((id, key) => `\u001b[0;36m${id}\u001b[0;0m:\n    \u001b[0;32m${key}\u001b[0;0m\n`)],
   ['-v', `Executing job with jid 20260102030405060708\n${'-'.repeat(43)}\n\n${each(streamed)}`],
   ['--summary', `${each(streamed)}\n\n${'-'.repeat(43)}\nSummary\n${'-'.repeat(43)}\n# of minions targeted: 2\n`],
   [

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { minionIdSchema } from '@brine/config';
 import { BrineError, describePlace, isDict, repr, str, type Value } from '@brine/core';
 import { parseJsonSequence, parseYamlDocument, placeAt } from '@brine/formats';
@@ -27,7 +28,7 @@ export function readReturnedKeys(text: string, file: string): ReturnedKeys {
   const others = new Map<string, string>();
   const refuse = (fault: string) => new BrineError(`no key was imported: in ${file}, ${fault}`);
 
-  for (const [id, returned] of returnsIn(text.replace(REMARKS, ''), file)) {
+  for (const [id, returned] of returnsIn(stripVTControlCharacters(text).replace(REMARKS, ''), file)) {
     const said = unwrapped(returned);
     const found = [...said.matchAll(KEY_LINE)].flatMap(([, key]) => keyTextSchema.safeParse(key).data ?? []);
     if (found.length === 0) others.set(id, said.trim().split('\n', 1)[0] ?? '');
