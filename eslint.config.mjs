@@ -19,7 +19,7 @@ const rows = [
   ['engine'],
   ['modules'],
   ['output'],
-  ['minion', 'master'],
+  ['minion', 'master', 'api'],
   ['review'],
   ['cli'],
 ];

@@ -24,6 +24,7 @@ const SMALL_YOUNG_GENERATION = '--max-semi-space-size=4 --semi-space-growth-fact
  */
 const DAEMON_STARTS = new Map([
   ['salt-master', `MALLOC_ARENA_MAX=1 exec node ${SMALL_YOUNG_GENERATION} --heap-growing-percent=30`],
+  ['salt-api', `MALLOC_ARENA_MAX=1 exec node ${SMALL_YOUNG_GENERATION}`],
   [
     'salt-minion',
     `MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=8192 exec node ${SMALL_YOUNG_GENERATION} ${PATIENT_OPTIMISER}`,

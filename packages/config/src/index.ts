@@ -20,3 +20,8 @@ export type { GitRepository } from './git/repository';
 export { readGitSettings } from './git/settings';
 export type { GitfsRemote, GitSettings, PillarRemote, Placement, RefType } from './git/settings';
 export { splitAddress } from './git/address';
+export type { AccessList, Realm } from './api/external-auth';
+export type { ArgumentRule, FunctionRule, Grant } from './api/grants';
+export type { Login, PasswordFile } from './api/logins';
+export { API_CLIENTS, apiFaults, loadApiConfig } from './api/settings';
+export type { ApiClient, ApiSettings, ServerSettings } from './api/settings';

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { dict, type Dict } from '@brine/core';
 import { parseSubnet } from '@brine/target';
+import { readExternalAuth, type Realm } from './api/external-auth';
 import { configuredReactor, judgedLater, type WrittenEntry } from './automation';
 import { checkSettings } from './check-settings';
 import { clientShape } from './client';
@@ -14,6 +15,16 @@ import { readWrittenConfig } from './written-config';
 const SECONDS_AN_HOUR = 3600;
 const KEEP_JOBS_HOURS = 24;
 const KEEP_JOBS_SECONDS = KEEP_JOBS_HOURS * SECONDS_AN_HOUR;
+
+/** `salt-api` reads these from the master's files, and judges them itself. */
+export const API_SETTINGS = [
+  'rest_cherrypy',
+  'netapi_enable_clients',
+  'token_expire',
+  'sharedsecret',
+  'api_logfile',
+  'api_pidfile',
+];
 
 export interface MasterSettings extends DaemonSettings {
   readonly interface: string;
@@ -38,6 +49,10 @@ export interface MasterSettings extends DaemonSettings {
   readonly reactor_worker_hwm: number;
   /** How often in a minute a reaction may set itself off. */
   readonly reactor_loop_limit: number;
+  /** The access lists, by the name of their login. */
+  readonly external_auth: ReadonlyMap<string, Realm>;
+  /** Whether the list of `*` is also for users who have one of their own. */
+  readonly permissive_acl: boolean;
 }
 
 export function masterShape() {
@@ -58,6 +73,8 @@ export function masterShape() {
     reactor_worker_threads: numeric(z.int().check(z.gte(1)), 10),
     reactor_worker_hwm: numeric(z.int().check(z.gte(1)), 10_000),
     reactor_loop_limit: numeric(z.int().check(z.gte(0)), 30),
+    external_auth: judgedLater(),
+    permissive_acl: flag(false),
   };
 }
 
@@ -75,6 +92,7 @@ export function loadMasterConfig(dir: string, overrides?: Dict): LoadedConfig<Ma
     ...checked,
     ...derivedSettings(checked, config),
     reactor: configuredReactor(config),
+    external_auth: readExternalAuth(config, checked.nodegroups),
     interface: checked.interface ?? (checked.ipv6 ? '::' : '0.0.0.0'),
     keep_jobs_seconds:
       checked.keep_jobs_seconds === KEEP_JOBS_SECONDS ? keep_jobs * SECONDS_AN_HOUR : checked.keep_jobs_seconds,
@@ -85,5 +103,8 @@ export function loadMasterConfig(dir: string, overrides?: Dict): LoadedConfig<Ma
     interface: settings.interface,
     file_client: 'local',
   });
-  return { settings, opts: daemonOpts(config, settings, own), report: reviewSettings(config, Object.keys(shape)) };
+  const opts = daemonOpts(config, settings, own);
+  // Templates and minions can be shown the rest.
+  opts.delete('sharedsecret');
+  return { settings, opts, report: reviewSettings(config, [...Object.keys(shape), ...API_SETTINGS]) };
 }

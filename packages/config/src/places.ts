@@ -19,3 +19,9 @@ export function defaultPaths(role: Role) {
     log_file: `/var/log/${NAME}/${role}`,
   };
 }
+
+export const API_DEFAULTS = {
+  port: IS_PACKAGED ? 8020 : 8000,
+  pidfile: `/var/run/${NAME}-api.pid`,
+  log_file: `/var/log/${NAME}/api`,
+};

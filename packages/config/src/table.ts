@@ -22,8 +22,8 @@ export const IDLE_VALUES: Readonly<Partial<Record<string, string>>> = {
 export const SETTING_GROUPS: readonly SettingGroup[] = [
   {
     verdict: 'fatal',
-    reason: "decides who may run what, and Brine admits only the master's own user",
-    master: 'publisher_acl publisher_acl_blacklist sudo_acl external_auth peer peer_run mine_get',
+    reason: "decides who may run what, and Brine admits only the master's own user and those of external_auth",
+    master: 'publisher_acl publisher_acl_blacklist sudo_acl peer peer_run mine_get',
   },
   {
     verdict: 'fatal',
@@ -97,8 +97,8 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
   },
   {
     verdict: 'not run',
-    reason: 'is not run: Brine has no HTTP API',
-    master: 'rest_cherrypy rest_tornado rest_wsgi',
+    reason: 'is not run: the HTTP API is set up by rest_cherrypy',
+    master: 'rest_tornado rest_wsgi',
   },
   {
     verdict: 'not run',
@@ -149,7 +149,7 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
       detect_remote_minions django_auth_* drop_messages_signature_fail dummy_pub eauth_* enforce_mine_cache
       gather_job_timeout job_cache* keep_acl_in_token key_cache maintenance_interval master_id
       master_pubkey_signature master_roots master_stats* master_use_pubkey_signature max_open_files memcache_*
-      min_extra_mods minion_data_cache* netapi_* permissive_acl pillar_version ping_on_rotate presence_events
+      min_extra_mods minion_data_cache* netapi_* pillar_version ping_on_rotate presence_events
       preserve_minion_cache pub_hwm publish_session regen_thin remote_minions_port require_minion_sign_messages
       rest_timeout roster* rotate_aes_key runner_returns search serial show_jid show_timeout signing_key_pass
       sqlite_queue_dir thin_* token_* userdata_template`,

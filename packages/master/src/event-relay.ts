@@ -1,6 +1,6 @@
 import { compileGlob, describeError, dict, type Dict, type Logger } from '@brine/core';
 import { MAX_MESSAGE_BYTES, MIB, toOperator, type Channel } from '@brine/transport';
-import type { EventBus } from './events';
+import type { EventBus, EventSubject } from './events';
 
 /** A listener may be this far behind for long. A fleet's returns come together, so for a moment it may be much further. */
 const MOST_UNREAD_BYTES = { lasting: 8 * MIB, passing: MAX_MESSAGE_BYTES + 8 * MIB };
@@ -8,7 +8,13 @@ const CATCHING_UP_MS = 5000;
 const TOO_SLOW = 'events came faster than they were read';
 
 /** Sends an operator the events that it asks for, until it leaves or falls too far behind. Nothing waits for it. */
-export async function relayEvents(events: EventBus, tagGlob: string, client: Channel, log: Logger): Promise<null> {
+export async function relayEvents(
+  events: EventBus,
+  tagGlob: string,
+  client: Channel,
+  log: Logger,
+  asSeen: (read: () => Dict, subject?: EventSubject) => Dict | undefined = (read) => read(),
+): Promise<null> {
   const isWanted = compileGlob(tagGlob);
   const cutOffBeyond = (mostBytes: number): void => {
     if (!client.isOpen || client.unsentBytes <= mostBytes) return;
@@ -20,9 +26,10 @@ export async function relayEvents(events: EventBus, tagGlob: string, client: Cha
     catchingUp = undefined;
     cutOffBeyond(MOST_UNREAD_BYTES.lasting);
   };
-  const stop = events.listen((tag, read) => {
-    if (!isWanted(tag)) return;
-    send(tag, read(), client);
+  const stop = events.listen((tag, read, _, subject) => {
+    const data = isWanted(tag) ? asSeen(read, subject) : undefined;
+    if (!data) return;
+    send(tag, data, client);
     cutOffBeyond(MOST_UNREAD_BYTES.passing);
     if (client.unsentBytes > MOST_UNREAD_BYTES.lasting) {
       catchingUp ??= setTimeout(lookAgain, CATCHING_UP_MS).unref();

@@ -1,7 +1,15 @@
 import type { Dict } from '@brine/core';
+import type { Job } from '@brine/store';
+
+/** What an event is about, which decides who may see it. One with no subject is only for those who may see all. */
+export type EventSubject =
+  | { readonly kind: 'job'; readonly job: Pick<Job, 'calls' | 'user' | 'notes'>; readonly minions: readonly string[] }
+  /** That a minion has started or changed, or else an event that it sent. */
+  | { readonly kind: 'presence' | 'sent'; readonly minion: string }
+  | { readonly kind: 'keys' };
 
 /** `read` gives the payload. `cause` is the job that brought the event about, where its tag does not tell. */
-export type EventListener = (tag: string, read: () => Dict, cause?: string) => void;
+export type EventListener = (tag: string, read: () => Dict, cause?: string, subject?: EventSubject) => void;
 
 /** Tells whoever listens what happens on the master. An event that nobody reads costs nothing and is not kept. */
 export class EventBus {
@@ -13,10 +21,10 @@ export class EventBus {
     return () => this.#listeners.delete(listener);
   }
 
-  fire(tag: string, describe: () => Dict, cause?: string): void {
+  fire(tag: string, describe: () => Dict, cause?: string, subject?: EventSubject): void {
     if (this.#listeners.size === 0) return;
     let data: Dict | undefined;
     const read = (): Dict => (data ??= new Map(describe()).set('_stamp', new Date().toISOString().replace('Z', '000')));
-    for (const listener of this.#listeners) listener(tag, read, cause);
+    for (const listener of this.#listeners) listener(tag, read, cause, subject);
   }
 }

@@ -1,5 +1,5 @@
-import { dict, type Call, type Dict, type FunctionReturn } from '@brine/core';
-import { answer, fromOperator, routes, toOperator } from '@brine/transport';
+import { BrineError, describeTagFault, dict, type Dict } from '@brine/core';
+import { answer, fromApi, fromOperator, routes, toOperator } from '@brine/transport';
 import type { Channel, Publication, Routes, Selection } from '@brine/transport';
 import { relayEvents } from './event-relay';
 import { ClientSignals } from './client-signals';
@@ -19,7 +19,7 @@ export function operatorRoutes(services: MasterParts): Routes<Channel> {
     }),
     answer(fromOperator.runner, ({ call, user, environment, follow }, client) =>
       follow === 'nothing'
-        ? startRunner(services, call, user, environment)
+        ? services.launcher.startRunner(call, { user }, { environment }).then((jid) => ({ value: jid, retcode: 0 }))
         : services.launcher.runner(
             call,
             { user },
@@ -37,6 +37,17 @@ export function operatorRoutes(services: MasterParts): Routes<Channel> {
     answer(fromOperator.changeKeys, (change) => services.admission.change(change)),
     answer(fromOperator.importKeys, (keys) => services.admission.import(keys)),
     answer(fromOperator.listen, (tagGlob, client) => relayEvents(services.events, tagGlob, client, services.log)),
+    answer(fromApi.actAs, async (identity, client) => {
+      client.serve(routes(), null);
+      return (await import('./access/user-routes')).serveUser(services, identity, client);
+    }),
+    answer(fromApi.hook, ({ path, data }) => {
+      const tag = `salt/netapi/hook${path}`;
+      const fault = describeTagFault(tag);
+      if (fault !== undefined) throw new BrineError(fault);
+      services.events.fire(tag, () => data);
+      return null;
+    }),
   );
 }
 
@@ -55,20 +66,6 @@ async function publish(
   return selection;
 }
 
-/** Gives the job's id as soon as it is stored. */
-function startRunner(
-  { launcher }: MasterParts,
-  call: Call,
-  user: string,
-  environment: RunnerExtras['environment'],
-): Promise<FunctionReturn> {
-  return new Promise((resolve, reject) => {
-    const started = (jid: string): void => resolve({ value: jid, retcode: 0 });
-    launcher.assertRunner(call.fun);
-    launcher.runner(call, { user }, { operator: 'has left', started, environment }).catch(reject);
-  });
-}
-
 function monitorOn(client: Channel): RunnerExtras['monitor'] {
   return {
     update(progress) {
@@ -79,7 +76,7 @@ function monitorOn(client: Channel): RunnerExtras['monitor'] {
 }
 
 /** `salt-run` puts the pieces together, so the master never holds a large answer whole. */
-async function sendPieces(pieces: AsyncIterable<Dict>, client: Channel): Promise<Dict> {
+export async function sendPieces(pieces: AsyncIterable<Dict>, client: Channel): Promise<Dict> {
   for await (const piece of pieces) {
     client.notify(toOperator.piece, piece);
     await client.drained();

@@ -17,3 +17,5 @@ export { seal, storageKey, unseal } from './keys/sealing';
 export { fromOperator, targetTextSchema, toOperator } from './operator/messages';
 export type { KeyChange, Progress, Publication, Selection, TargetText } from './operator/messages';
 export { connectToMaster, isMasterRunning, listenForOperators, MasterDownError } from './operator/socket';
+export { fromApi, fromUser, identitySchema } from './operator/user-messages';
+export type { Identity, Refusal, UserJobOrder, UserMasterCall } from './operator/user-messages';

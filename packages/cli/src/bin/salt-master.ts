@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { loadMasterConfig } from '@brine/config';
+import { apiFaults, loadMasterConfig } from '@brine/config';
 import { assertRunner, reactorFaults, startMaster } from '@brine/master';
 import { runCommand } from '../command';
 import { runDaemon } from '../daemon/run-daemon';
@@ -9,7 +9,7 @@ runCommand(() =>
     role: 'master',
     description: 'Compiles states, matches targets and keeps the jobs of a fleet.',
     loadConfig: loadMasterConfig,
-    entryFaults: reactorFaults,
+    entryFaults: (settings) => [...reactorFaults(settings), ...apiFaults(settings.config_dir)],
     checkFunction: assertRunner,
     start: (setup) =>
       startMaster({

@@ -18,6 +18,8 @@ interface DaemonFlags extends CommonFlags {
 
 export interface DaemonKind<Settings extends DaemonSettings> {
   readonly role: 'master' | 'minion';
+  /** For a daemon that is not named after the config files that it reads. */
+  readonly command?: string;
   readonly description: string;
   /** Set when a site's code runs in the daemon's own process, where a timer or a listener of it may throw. */
   readonly runsSiteCode?: boolean;
@@ -92,8 +94,12 @@ function untilRetired(daemon: Daemon, log: Logger): Promise<string> {
   });
 }
 
-function parseFlags({ role, description }: { role: string; description: string }): DaemonFlags {
-  return newCommand(`salt-${role}`, description)
+function parseFlags({
+  role,
+  command = `salt-${role}`,
+  description,
+}: Pick<DaemonKind<DaemonSettings>, 'role' | 'command' | 'description'>): DaemonFlags {
+  return newCommand(command, description)
     .option('--check-config', 'report the settings that Brine would not honour, and start nothing')
     .addOption(logLevelOption())
     .addOption(logLevelOption('--log-file-level <level>', 'how much to write to the log file'))

@@ -29,7 +29,10 @@ export function fireStart(events: EventBus, session: Session): void {
   const { id } = session;
   const data = `Minion ${id} started at ${new Date().toUTCString()}`;
   for (const tag of ['minion_start', `salt/minion/${id}/start`]) {
-    events.fire(tag, () => stamped({ tag, data, preload: dict({ grains: startGrains(session) }) }, id));
+    events.fire(tag, () => stamped({ tag, data, preload: dict({ grains: startGrains(session) }) }, id), undefined, {
+      kind: 'presence',
+      minion: id,
+    });
   }
 }
 
@@ -47,7 +50,7 @@ async function fireInTurn(events: EventBus, event: SentEvent, { id, allowance, c
   allowance.events.charge((Math.ceil(encode(event).length / BYTES_AN_EVENT) * 1000) / EVENTS_A_SECOND);
   if (waitMs > 0) await sleep(waitMs, undefined, { ref: false });
   // Its key may have been deleted meanwhile.
-  if (channel.isOpen) events.fire(event.tag, () => stamped(event, id), event.jid);
+  if (channel.isOpen) events.fire(event.tag, () => stamped(event, id), event.jid, { kind: 'sent', minion: id });
   return null;
 }
 

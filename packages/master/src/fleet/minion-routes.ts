@@ -84,7 +84,10 @@ export function minionRoutes(services: MinionServices): Routes<Session> {
 
 async function refreshPillar({ compiles, events }: MinionServices, session: Session): Promise<Dict> {
   const pillar = await session.allowance.rendering(() => compiles.pillar(session, {}));
-  events.fire(`minion/refresh/${session.id}`, () => dict({ 'Minion data cache refresh': session.id }));
+  events.fire(`minion/refresh/${session.id}`, () => dict({ 'Minion data cache refresh': session.id }), undefined, {
+    kind: 'presence',
+    minion: session.id,
+  });
   return pillar;
 }
 

@@ -56,6 +56,18 @@ export class Plans {
   }
 }
 
+/** The dry run whose plan a call applies. To `state.single`, `plan=` is an argument of the state. */
+export function planOf({ fun, kwargs }: Call): string | undefined {
+  const given = kwargs.get('plan');
+  return given !== undefined && RUNS_STATES.test(fun) && fun !== 'state.single' ? str(given) : undefined;
+}
+
+/** The call that does what a dry run predicted. */
+export function realRunOf({ fun, args, kwargs }: Call): Call {
+  const withoutTest = new Map([...kwargs].filter(([name]) => name !== 'test'));
+  return { fun: fun === 'state.test' ? 'state.apply' : fun, args, kwargs: withoutTest };
+}
+
 function objectionToJob({ jid, calls }: Job): string | undefined {
   const names = calls.map(({ fun }) => fun).join(',');
   if (calls.length > 1) return `the job ${jid} ran several functions, and only a dry run on its own leaves a plan`;

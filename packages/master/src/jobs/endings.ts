@@ -31,7 +31,11 @@ export class Endings {
 
   announce(job: Job, minion: string, { outcome, result }: Ending): void {
     if (!result || outcome !== 'returned') return;
-    this.events.fire(`salt/job/${job.jid}/ret/${minion}`, () => describeEnding(job, minion, result));
+    this.events.fire(`salt/job/${job.jid}/ret/${minion}`, () => describeEnding(job, minion, result), undefined, {
+      kind: 'job',
+      job,
+      minions: [minion],
+    });
   }
 
   /** Ends a part on the master's own word. No minion will repeat that, so it is tried until the store takes it. */

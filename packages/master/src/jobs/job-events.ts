@@ -13,13 +13,18 @@ export function saltShapeOf({ calls, target, targetType }: Job): Record<'fun' | 
 /** Fires the three events with which Salt begins a job. */
 export function fireJobStart(events: EventBus, job: Job, minions: readonly string[], missing: readonly string[]): void {
   const { jid } = job;
-  events.fire(jid, () => dict({ minions: [...minions] }), job.parentJid);
-  events.fire(`salt/job/${jid}/new`, () =>
-    describeStart(job)
-      .set('minions', [...minions])
-      .set('missing', [...missing]),
+  const subject = { kind: 'job', job, minions } as const;
+  events.fire(jid, () => dict({ minions: [...minions] }), job.parentJid, subject);
+  events.fire(
+    `salt/job/${jid}/new`,
+    () =>
+      describeStart(job)
+        .set('minions', [...minions])
+        .set('missing', [...missing]),
+    undefined,
+    subject,
   );
-  events.fire(`salt/job/${jid}/publish`, () => describeStart(job).set('ret', ''));
+  events.fire(`salt/job/${jid}/publish`, () => describeStart(job).set('ret', ''), undefined, subject);
 }
 
 function describeStart(job: Job): Dict {

@@ -8,6 +8,8 @@ import { Session } from '../fleet/session';
 import type { KeyDesk } from './key-desk';
 import type { VouchedKey } from './key-import';
 
+const KEYS = { kind: 'keys' } as const;
+
 const JOIN_PATIENCE_MS = 10_000;
 /** The daemon, and each `salt-call` that is running. */
 const MAX_CONNECTIONS_A_KEY = 64;
@@ -65,7 +67,12 @@ export class Admission {
     log[state === 'denied' ? 'warn' : 'info'](`the key of ${id} is ${state}: ${fingerprint(publicKey)}`);
 
     const act = { accepted: 'accept', pending: 'pend', rejected: 'reject', denied: 'denied' }[state];
-    events.fire('salt/auth', () => dict({ id, act, pub: publicKey, result: act === 'accept' || act === 'pend' }));
+    events.fire(
+      'salt/auth',
+      () => dict({ id, act, pub: publicKey, result: act === 'accept' || act === 'pend' }),
+      undefined,
+      KEYS,
+    );
     return state;
   }
 
@@ -77,7 +84,7 @@ export class Admission {
     const changed = keys.map(async (key) => {
       if ((await desk.change({ action, keys: [key] })).length === 0) return [];
       joining.push(...this.#enforce(key, DECISIONS[action]));
-      events.fire('salt/key', () => dict({ id: key.id, act: action, result: true }));
+      events.fire('salt/key', () => dict({ id: key.id, act: action, result: true }), undefined, KEYS);
       return [key];
     });
     const stored = (await Promise.all(changed)).flat();
@@ -90,7 +97,8 @@ export class Admission {
     const written = await this.#parts.desk.import(keys);
     const accepted = written.filter(({ state }) => state === 'accepted');
     const joining = accepted.flatMap((key) => this.#enforce(key, 'accepted'));
-    for (const { id } of accepted) this.#parts.events.fire('salt/key', () => dict({ id, act: 'accept', result: true }));
+    for (const { id } of accepted)
+      this.#parts.events.fire('salt/key', () => dict({ id, act: 'accept', result: true }), undefined, KEYS);
     await arrivesWithin(JOIN_PATIENCE_MS, Promise.all(joining));
     return [...written];
   }

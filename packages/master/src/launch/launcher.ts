@@ -1,11 +1,11 @@
-import { BrineError, describeError, type Call, type Ending, type FunctionReturn } from '@brine/core';
+import { BrineError, describeError, dict, type Call, type Dict, type Ending, type FunctionReturn } from '@brine/core';
 import { Registry } from '@brine/functions';
 import { parseTarget } from '@brine/target';
 import type { Progress, Selection, TargetText } from '@brine/transport';
 import { subsetOf } from '../batch/subset';
 import type { Dispatch } from '../jobs/job-board';
 import { runnerFunctions } from '../runners';
-import type { Initiator, MasterParts, RunnerExtras } from '../runners/context';
+import type { Initiator, MasterParts, RunnerExtras, UserScope } from '../runners/context';
 import { MasterJobs } from './master-jobs';
 
 /** A parsed target and the minions that it matched. */
@@ -30,9 +30,13 @@ export class Launcher {
   readonly parts: MasterParts;
   readonly #own: MasterJobs;
 
-  constructor(parts: Omit<MasterParts, 'launcher'>) {
+  /** With a `user`, it starts only what they may, and so do the runners that it calls. */
+  constructor(
+    parts: Omit<MasterParts, 'launcher'>,
+    readonly user?: UserScope,
+  ) {
     this.parts = { ...parts, launcher: this };
-    this.#own = new MasterJobs(this.parts);
+    this.#own = new MasterJobs(this.parts, user);
   }
 
   /** Throws when the target cannot be parsed. `subset` keeps that many of the minions, at random. */
@@ -76,6 +80,7 @@ export class Launcher {
     } = order;
     if (batch && whenOnlineSeconds !== undefined) throw new BrineError('a batch cannot wait for minions that are away');
     if (minions.length === 0) throw new BrineError(`no minion matches the target ${text.expression}`);
+    if (this.user) await this.user.assertMayRun(calls, minions);
     if (calls.some(({ kwargs }) => kwargs.has('plan'))) await this.parts.plans.assertUsable(calls, minions);
     const waitsUntil = whenOnlineSeconds === undefined ? undefined : Math.round(Date.now() + whenOnlineSeconds * 1000);
     const recorded = jobSecrets.ofPublished(calls, text.expression, minions, order.secrets);
@@ -86,6 +91,7 @@ export class Launcher {
       startedBy,
       parentJid,
       snapshot: order.snapshot,
+      ...(this.user && { notes: loginNote(this.user) }),
       targetType: text.type,
       waitsUntil,
     };
@@ -127,13 +133,49 @@ export class Launcher {
   }
 
   /** Calls a function of `salt-run`. It is stored as a job, unless it is a query that an operator asked for. */
-  runner(call: Call, initiator: Initiator, extras: RunnerExtras = {}): Promise<FunctionReturn & { jid?: string }> {
-    return this.#own.perform({ kind: 'runner', registry: this.#runners, call, initiator, extras });
+  async runner(
+    call: Call,
+    initiator: Initiator,
+    extras: RunnerExtras = {},
+  ): Promise<FunctionReturn & { jid?: string }> {
+    return this.#own.perform({
+      kind: 'runner',
+      registry: this.#runners,
+      call,
+      initiator: this.#admitted('runner', call, initiator),
+      extras,
+    });
+  }
+
+  /** Gives the id of a runner's job as soon as it is stored. */
+  startRunner(call: Call, initiator: Initiator, extras: RunnerExtras = {}): Promise<string> {
+    return new Promise((started, reject) => {
+      this.assertRunner(call.fun);
+      this.runner(call, initiator, { ...extras, operator: 'has left', started }).catch(reject);
+    });
   }
 
   /** Calls a function that manages the master itself, such as `key.accept`. */
   async wheel(call: Call, initiator: Initiator, extras: RunnerExtras = {}): Promise<FunctionReturn & { jid?: string }> {
     const { wheelFunctions } = await import('../wheel/key');
-    return this.#own.perform({ kind: 'wheel', registry: new Registry(wheelFunctions), call, initiator, extras });
+    return this.#own.perform({
+      kind: 'wheel',
+      registry: new Registry(wheelFunctions),
+      call,
+      initiator: this.#admitted('wheel', call, initiator),
+      extras,
+    });
   }
+
+  #admitted(kind: 'runner' | 'wheel', call: Call, initiator: Initiator): Initiator {
+    if (!this.user) return initiator;
+    const { permit } = this.user;
+    if (!permit.mayCallOnMaster(kind, call)) permit.refuse(`call the ${kind} function ${call.fun} in this way`);
+    return { ...initiator, notes: loginNote(this.user) };
+  }
+}
+
+/** A user's job says which login they came through. */
+function loginNote({ permit }: UserScope): Dict {
+  return dict({ eauth: permit.identity.eauth });
 }

@@ -3,7 +3,8 @@ import type { Call, Dict, Ending, FunctionReturn, Secrets, Value } from '@brine/
 import { returnOf, type DeclaredFunction, type Registry } from '@brine/functions';
 import { THE_MASTER, type Job } from '@brine/store';
 import { MIB } from '@brine/transport';
-import type { Initiator, MasterParts, RunnerContext, RunnerExtras } from '../runners/context';
+import type { EventSubject } from '../events';
+import type { Initiator, MasterParts, RunnerContext, RunnerExtras, UserScope } from '../runners/context';
 import { withoutPasswords } from '../runners/git';
 
 const TAG_PREFIXES = { runner: 'salt/run', wheel: 'salt/wheel' };
@@ -20,7 +21,10 @@ interface Order {
 
 /** Runs runners and wheel functions as jobs whose one part is the master's own. */
 export class MasterJobs {
-  constructor(private readonly parts: MasterParts) {}
+  constructor(
+    private readonly parts: MasterParts,
+    private readonly user?: UserScope,
+  ) {}
 
   /** Whatever the function does is its return. This throws only when the job cannot be stored, and so is not run. */
   perform(order: Order): Promise<FunctionReturn & { jid?: string }> {
@@ -39,7 +43,8 @@ export class MasterJobs {
     const job = await jobs.registerOwn({ calls: recordedCalls(order, secrets), ...initiator });
     const { jid, snapshot } = job;
     extras.started?.(jid);
-    events.fire(`${TAG_PREFIXES[kind]}/${jid}/new`, () => describe(job), job.parentJid);
+    const subject = subjectOf(initiator);
+    events.fire(`${TAG_PREFIXES[kind]}/${jid}/new`, () => describe(job), job.parentJid, subject);
     let ending: Ending = { outcome: 'returned' };
     const result = await this.#invoke(order, {
       jid,
@@ -51,19 +56,24 @@ export class MasterJobs {
     });
     const value = this.#redacted(result.value, secrets);
     await this.#keep(jid, { ...ending, result: { ...result, value } });
-    events.fire(`${TAG_PREFIXES[kind]}/${jid}/ret`, () => describeReturn(job, { ...result, value }));
+    events.fire(
+      `${TAG_PREFIXES[kind]}/${jid}/ret`,
+      () => describeReturn(job, { ...result, value }),
+      undefined,
+      subject,
+    );
     // A caller that hides secrets itself gets the real values. Nobody else does.
     extras.takeSecrets?.(secrets.list());
     return extras.takeSecrets ? { ...result, jid } : { ...result, value, jid };
   }
 
   /** An operator's query fires a job's events, and is not stored. */
-  async #answerOperator(order: Order): Promise<FunctionReturn> {
+  async #answerOperator(order: Order): Promise<FunctionReturn & { jid: string }> {
     const { kind, call, initiator, extras } = order;
     const { jobs, jobSecrets, events } = this.parts;
     const jid = jobs.newJid();
     const job = () => ({ jid, calls: recordedCalls(order, jobSecrets.ofOwn(call)), ...initiator });
-    events.fire(`${TAG_PREFIXES[kind]}/${jid}/new`, () => describe(job()));
+    events.fire(`${TAG_PREFIXES[kind]}/${jid}/new`, () => describe(job()), undefined, subjectOf(initiator));
 
     const seen: Dict[] = [];
     let room = MOST_ANNOUNCED_BYTES;
@@ -76,17 +86,25 @@ export class MasterJobs {
     }
     const { gather = merged } = extras;
     const result = await this.#invoke(order, { gather: (pieces) => gather(noting(pieces)) });
-    events.fire(`${TAG_PREFIXES[kind]}/${jid}/ret`, () => {
-      const whole =
-        seen.length === 0 || result.isError ? result.value : seen.reduce((all, piece) => mergeInto(all, piece), dict());
-      const value = fits(result.value) ? whole : dict({ _trimmed: `it is over ${MOST_ANNOUNCED_BYTES / MIB} MB` });
-      return describeReturn(job(), { ...result, value: this.#redacted(value, jobSecrets.ofOwn(call)) });
-    });
-    return result;
+    events.fire(
+      `${TAG_PREFIXES[kind]}/${jid}/ret`,
+      () => {
+        const whole =
+          seen.length === 0 || result.isError
+            ? result.value
+            : seen.reduce((all, piece) => mergeInto(all, piece), dict());
+        const value = fits(result.value) ? whole : dict({ _trimmed: `it is over ${MOST_ANNOUNCED_BYTES / MIB} MB` });
+        return describeReturn(job(), { ...result, value: this.#redacted(value, jobSecrets.ofOwn(call)) });
+      },
+      undefined,
+      subjectOf(initiator),
+    );
+    return { ...result, jid };
   }
 
   #invoke({ registry, call, initiator, extras }: Order, own: Partial<RunnerContext>): Promise<FunctionReturn> {
-    const context = { ...this.parts, gather: merged, ...extras, initiator, ...own };
+    const { view, permit } = this.user ?? {};
+    const context = { ...this.parts, ...view, permit, gather: merged, ...extras, initiator, ...own };
     return returnOf(() => registry.get(call.fun).invoke(call, context));
   }
 
@@ -107,6 +125,10 @@ export class MasterJobs {
 
 function recordedCalls({ kind, call }: Order, secrets: Secrets): Call[] {
   return new Redactor(secrets).calls([{ ...withoutPasswords(call), fun: `${kind}.${call.fun}` }]);
+}
+
+function subjectOf({ user, notes }: Initiator): EventSubject {
+  return { kind: 'job', job: { calls: [], user, notes }, minions: [] };
 }
 
 type Described = Pick<Job, 'jid' | 'calls' | 'user' | 'notes'>;

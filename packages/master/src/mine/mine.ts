@@ -81,11 +81,11 @@ export class Mine {
   }
 
   /** Answers the `mine.get` runner. Pillar hands its answer on to any minion, so it sees nothing that has `allow_tgt`. */
-  async readPublic(query: MineQuery): Promise<MineFindings> {
+  async readPublic(query: MineQuery, isSeen: (id: string) => boolean = () => true): Promise<MineFindings> {
     const { roster, nodegroups } = this.#parts;
     const holdings = await this.#loaded();
     const { minions } = roster.select(parseTarget(query.expression, { type: query.type, nodegroups }));
-    return findings(query, minions, holdings, () => false);
+    return findings(query, minions.filter(isSeen), holdings, () => false);
   }
 
   /** All that one minion has published, by name, for the operator. */

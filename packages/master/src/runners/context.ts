@@ -1,8 +1,9 @@
 import type { MasterSettings } from '@brine/config';
-import type { Dict, Ending, Logger } from '@brine/core';
+import type { Call, Dict, Ending, Logger } from '@brine/core';
 import { functionsOf } from '@brine/functions';
 import type { Job, Store } from '@brine/store';
 import type { Progress } from '@brine/transport';
+import type { Permit } from '../access/permit';
 import type { EventBus } from '../events';
 import type { FileServer } from '../fleet/file-server';
 import type { Plans } from '../fleet/plans';
@@ -34,6 +35,21 @@ export interface MasterParts {
   readonly log: Logger;
 }
 
+/** The jobs and minions that a runner can read. For a user of the API, it holds only what they may see. */
+export interface MasterView {
+  readonly store: Pick<Store, 'job' | 'jobs' | 'part' | 'outcomes' | 'keys' | 'withdrawOffer'>;
+  readonly roster: Pick<Roster, 'select' | 'targeted' | 'daemonOf' | 'daemons' | 'secretsOf' | 'secretsIn'>;
+  readonly jobs: Pick<JobBoard, 'runningParts' | 'batches'>;
+  readonly mine: Pick<Mine, 'readPublic' | 'publishedBy'>;
+}
+
+/** What holds a user of the API to their access list. */
+export interface UserScope {
+  readonly permit: Permit;
+  readonly view: MasterView;
+  assertMayRun(calls: readonly Call[], minions: readonly string[]): Promise<void>;
+}
+
 /** Who asks for a job, and through what. */
 export type Initiator = Pick<Job, 'user' | 'startedBy' | 'parentJid' | 'notes' | 'snapshot'>;
 
@@ -59,7 +75,9 @@ export interface RunnerExtras {
   readonly nesting?: number;
 }
 
-export interface RunnerContext extends MasterParts, RunnerExtras {
+export interface RunnerContext extends Omit<MasterParts, keyof MasterView>, MasterView, RunnerExtras {
+  /** Set when a user of the API asks, for a runner that must judge more than its view does. */
+  readonly permit?: Permit | undefined;
   readonly initiator: Initiator;
   /** The runner's own job, which a query may lack. */
   readonly jid?: string;

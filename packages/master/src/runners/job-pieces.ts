@@ -1,5 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Job, JobPage, Part, Store } from '@brine/store';
+import type { Job, JobPage, Part } from '@brine/store';
+import type { MasterView } from './context';
+
+type Store = MasterView['store'];
 
 const JOBS_A_PAGE = 500;
 const PARTS_A_TURN = 50;

@@ -1,7 +1,7 @@
 import { BrineError, dict, type Dict, type Ending } from '@brine/core';
 import { mapping, oneOrMore, optional, required, Returned, text } from '@brine/functions';
-import type { Job, Store } from '@brine/store';
-import { defineQueryRunner } from './context';
+import type { Job } from '@brine/store';
+import { defineQueryRunner, type MasterView } from './context';
 import { pagesOfJobs, partsOf } from './job-pieces';
 import { describeJob, describeResult, jobFilter } from './jobs';
 
@@ -42,7 +42,7 @@ export const jobVerdictRunners = [
   }),
 ];
 
-async function* piecesOf(job: Job, store: Store): AsyncGenerator<Dict> {
+async function* piecesOf(job: Job, store: MasterView['store']): AsyncGenerator<Dict> {
   const { jid } = job;
   const minions = [...(await store.outcomes(jid)).keys()];
   yield dict({ [jid]: describeJob(job).set('Minions', minions).set('Result', dict()) });

@@ -49,6 +49,7 @@ export function describeJob(job: Job): Dict {
     Target: target,
     'Target-type': job.targetType,
     User: job.user,
+    Eauth: job.notes?.get('eauth'),
     StartedBy: job.startedBy,
     StartTime: describeJidTime(job.ownJid ?? job.jid),
     Metadata: job.notes?.get('metadata'),
@@ -190,10 +191,12 @@ export const jobRunners = [
     summary:
       'Stops a batch or the wait of --when-online, and lists the minions that will not get the job. Also stops an orchestration.',
     parameters: { jid },
-    async run({ jid }, { store, jobs, orchestrations }) {
+    async run({ jid }, { store, jobs, orchestrations, permit }) {
       const reason = 'it was cancelled';
+      const job = await store.job(jid);
+      if (!job) throw new BrineError(`there is no job ${jid}`);
+      if (permit && !permit.mayStop(job)) permit.refuse(`cancel the job ${jid}, which someone else started`);
       if (orchestrations.stop(jid, reason)) return 'The orchestration will start nothing more.';
-      if (!(await store.job(jid))) throw new BrineError(`there is no job ${jid}`);
       return (await jobs.batches.stop(jid, reason)) ?? store.withdrawOffer(jid, Date.now(), CANCELLED);
     },
   }),
@@ -203,10 +206,8 @@ export const jobRunners = [
     parameters: {},
     async run(_, { store, jobs, orchestrations }) {
       const running = new Map<string, { job: Job; minions: Dict[] }>();
-      for (const job of [
-        ...(await Promise.all(orchestrations.jids.map((id) => store.job(id)))),
-        ...jobs.batches.jobs,
-      ]) {
+      const underWay = [...orchestrations.jids, ...jobs.batches.jobs.map((job) => job.jid)];
+      for (const job of await Promise.all(underWay.map((id) => store.job(id)))) {
         if (job) running.set(job.jid, { job, minions: [] });
       }
       for (const { job, minion, pid } of jobs.runningParts()) {

@@ -78,7 +78,10 @@ export const minionDataRunners = [
       grains: otherNamed('Grains to lay over those that the master knows.'),
     },
     async run({ minion: id, saltenv, pillarenv, grains: given }, context) {
-      const { roster, renderers, launcher, mine, sources } = context;
+      const { roster, renderers, launcher, sources, permit } = context;
+      // With an id and grains of one's choosing, this gives any minion's pillar.
+      if (permit && !permit.viewsAll) permit.refuse('compile a pillar without the right to view every minion');
+      const { mine } = launcher.parts;
       const grains = new Map([...(roster.targeted(id)?.grains ?? dict({ fqdn: id })), ...given]).set('id', id);
       const opts = roster.daemonOf(id)?.facts.opts ?? dict({ id });
       const secrets = roster.secretsOf(id);

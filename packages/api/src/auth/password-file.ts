@@ -1,0 +1,55 @@
+import { createHash } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import type { PasswordFile } from '@brine/config';
+import type { Logger } from '@brine/core';
+import { decodeText } from '@brine/formats';
+import { compare } from 'bcryptjs';
+import { isSameText } from './same-text';
+
+const BCRYPT = /^\$2[aby]\$\d\d\$[./A-Za-z0-9]{53}$/;
+
+/** The file is read for each login, so an edit counts at once. */
+export async function isInPasswordFile(
+  file: PasswordFile,
+  name: string,
+  password: string,
+  log: Logger,
+): Promise<boolean> {
+  const entries = entriesOf(file, decodeText(await readFile(file.filename), file.filename));
+  const own = entries.find((entry) => entry.name === name);
+  // Someone else's hash stands in for a user who is not there, or the time taken would tell who is.
+  const { hash = '' } = own ?? entries[0] ?? {};
+  const isRight = await matches(file, name, password, hash);
+  if (own && isRight === undefined) {
+    log.error(
+      `${file.filename}:${own.line}: Brine cannot check a hash of this kind; set the password with htpasswd -B`,
+    );
+  }
+  return own !== undefined && isRight === true;
+}
+
+function entriesOf({ filetype, field_separator, username_field, password_field, realm }: PasswordFile, text: string) {
+  return text.split(/\r\n?|\n/).flatMap((written, index) => {
+    const fields = written.trim().split(filetype === 'text' ? field_separator : ':');
+    const columns = { text: [username_field, password_field], htpasswd: [1, 2], htdigest: [1, 3] }[filetype];
+    const [name, hash] = columns.map((column) => fields[column - 1]);
+    const isEntry = !written.trimStart().startsWith('#') && (filetype !== 'htdigest' || fields[1] === realm);
+    return isEntry && name && hash ? { name, hash, line: index + 1 } : [];
+  });
+}
+
+/** Undefined for a hash of an unknown kind. */
+async function matches(file: PasswordFile, name: string, password: string, hash: string): Promise<boolean | undefined> {
+  const isDigestOf = (text: string, type: string) =>
+    isSameText(createHash(type).update(text).digest('hex'), hash.toLowerCase());
+  switch (file.filetype) {
+    case 'text':
+      return file.hashtype === 'plaintext' ? isSameText(password, hash) : isDigestOf(password, file.hashtype);
+    case 'htdigest':
+      return isDigestOf(`${name}:${file.realm ?? ''}:${password}`, 'md5');
+    case 'htpasswd':
+      if (BCRYPT.test(hash)) return compare(password, hash);
+      if (!hash.startsWith('{SHA}')) return undefined;
+      return isSameText(`{SHA}${createHash('sha1').update(password).digest('base64')}`, hash);
+  }
+}

@@ -1,0 +1,18 @@
+import { dict, type Dict } from '@brine/core';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+
+/** Ends a request with a status and a short reason, which the client is shown. */
+export class HttpFault extends Error {
+  readonly headers: Readonly<Record<string, string>>;
+  /** More for the body to hold, such as what was done before the fault. */
+  readonly details: Dict = dict();
+
+  constructor(
+    readonly status: ContentfulStatusCode,
+    reason: string,
+    { headers = {} }: { headers?: Readonly<Record<string, string>> } = {},
+  ) {
+    super(reason);
+    this.headers = headers;
+  }
+}

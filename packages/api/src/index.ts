@@ -1,0 +1,1 @@
+export { startApi, type ApiSetup } from './server';

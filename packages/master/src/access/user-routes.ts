@@ -1,0 +1,63 @@
+import { BrineError, describeError, type Value } from '@brine/core';
+import { answer, fromUser, routes } from '@brine/transport';
+import type { Channel, Identity, Refusal, UserJobOrder, UserMasterCall } from '@brine/transport';
+import { relayEvents } from '../event-relay';
+import { JobFeed } from '../jobs/job-feed';
+import { withNamedWords } from '../launch/calls';
+import { Launcher } from '../launch/launcher';
+import { sendPieces } from '../operator-routes';
+import type { MasterParts } from '../runners/context';
+import { eventAsSeen } from './event-sight';
+import { ForbiddenError } from './forbidden';
+import { assertMayRun } from './judge';
+import { Permit } from './permit';
+import { viewOf } from './view';
+
+/** Makes a connection a user's for the rest of its life. Gives their access list. */
+export function serveUser(parts: MasterParts, identity: Identity, client: Channel): Value[] {
+  const { settings, roster, events, log } = parts;
+  const permit = new Permit(identity, settings, roster);
+  const launcher = new Launcher(parts, {
+    permit,
+    view: viewOf(parts, permit),
+    assertMayRun: (calls, minions) => assertMayRun(permit, calls, minions, parts),
+  });
+  const refused = (error: unknown): Refusal => {
+    if (!(error instanceof BrineError)) throw error;
+    const [isForbidden, reason] = [error instanceof ForbiddenError, describeError(error)];
+    if (isForbidden) log.warn(`refused a call through the login ${identity.eauth}: ${JSON.stringify(reason)}`);
+    return { kind: 'refused', isForbidden, reason };
+  };
+  const served = routes<null>(
+    answer(fromUser.job, (order) => sendJob(launcher, order, identity.name, client).catch(refused)),
+    answer(fromUser.masterCall, (order) => callOnMaster(launcher, order, identity.name, client).catch(refused)),
+    answer(fromUser.listen, (tagGlob) => {
+      void relayEvents(events, tagGlob, client, log, (read, subject) => eventAsSeen(permit, read, subject));
+      return null;
+    }),
+  );
+  client.serve(served, null);
+  return permit.written;
+}
+
+async function sendJob(launcher: Launcher, { target, follow, ...order }: UserJobOrder, user: string, client: Channel) {
+  const calls = order.calls.map((call) => withNamedWords(call));
+  const audience = launcher.audienceOf(target);
+  const { minions, missing } = audience;
+  if (minions.length === 0) await launcher.user?.assertMayRun(calls, []);
+  else {
+    const feed = new JobFeed(client, launcher.parts.store, follow, minions.length);
+    await launcher.dispatch(audience, { ...order, calls, user }, feed);
+    await client.whileOpen(feed.finished);
+  }
+  return { kind: 'sent' as const, minions: [...minions], missing: [...missing] };
+}
+
+async function callOnMaster(launcher: Launcher, { kind, call, waits }: UserMasterCall, user: string, client: Channel) {
+  if (waits) {
+    const gather = (pieces: Parameters<typeof sendPieces>[0]) => sendPieces(pieces, client);
+    const { jid, ...result } = await launcher[kind](call, { user }, { operator: 'waits', gather });
+    return { kind: 'called' as const, jid, result };
+  }
+  return { kind: 'called' as const, jid: await launcher.startRunner(call, { user }) };
+}
