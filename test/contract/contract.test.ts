@@ -8,6 +8,7 @@ const folder = path.join(__dirname, 'examples');
 const EXAMPLES = fs.readdirSync(folder).flatMap((file) => jest.requireActual(path.join(folder, file)).examples);
 
 const functionOf = ({ state }) => state.split(' ')[0];
+const forecastOf = ({ presult, pchanges }) => ({ presult, pchanges });
 const isMapping = (value) => typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** Any value that is there, of which None is one. */
@@ -62,6 +63,8 @@ describe.each(stateFunctions)('$name', ({ name, alwaysActs }) => {
 
       const untouched = await host.snapshot();
       const predicted = await host.predict(...states);
+      // A prediction that varied would make every plan stale. On a scratch root, asking again costs a process.
+      if (!example.system) expect((await host.predict(...states)).map(forecastOf)).toEqual(predicted.map(forecastOf));
       expect(await host.snapshot()).toEqual(untouched);
 
       const real = await host.apply(...states);
