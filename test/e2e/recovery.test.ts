@@ -78,12 +78,12 @@ test('a link that goes silent is noticed on both sides, and the job that was los
   expect((await jobOnce(fleet, jidIn(await salt), 'web1', 'returned')).Result.web1.return).toBe('released');
 });
 
-test('on SIGUSR2 a minion goes on taking jobs, and ends once it has none', async () => {
+test('on SIGHUP a minion goes on taking jobs, and ends once it has none', async () => {
   await fleet.startMinions({ retiring: {} });
   const hold = new Hold(fleet, 'upgrade');
   const salt = fleet.salt('retiring', 'cmd.run', hold.command);
   await hold.reached();
-  fleet.daemon('retiring').signal('SIGUSR2');
+  fleet.daemon('retiring').signal('SIGHUP');
   await fleet.waitForLog('retiring', 'will stop as soon as no job is running');
   expect((await fleet.salt('retiring', 'test.ping')).code).toBe(0);
   hold.release();

@@ -1,7 +1,7 @@
-# One of the minion's own jobs may be what runs this. On SIGUSR2 it ends once it has no job, and systemd starts it again.
+# One of the minion's own jobs may be what runs this. On SIGHUP it ends once it has no job, and systemd starts it again.
 if [ -d /run/systemd/system ]; then
   if systemctl is-active --quiet brine-minion.service; then
-    systemctl kill --kill-who=main --signal=SIGUSR2 brine-minion.service || true
+    systemctl kill --kill-who=main --signal=SIGHUP brine-minion.service || true
   fi
   systemctl try-restart --no-block brine-master.service || true
 fi

@@ -83,11 +83,11 @@ export async function runDaemon<Settings extends DaemonSettings>(kind: DaemonKin
   process.exit(EXIT.ok);
 }
 
-/** An upgrade sends SIGUSR2, which cuts no job short, however long it takes: one of them may be that upgrade. */
+/** An upgrade sends SIGHUP, which cuts no job short, however long it takes: one of them may be that upgrade. */
 function untilRetired(daemon: Daemon, log: Logger): Promise<string> {
   return new Promise((resolve) => {
     if (!daemon.untilIdle) return;
-    process.on('SIGUSR2', (signal) => {
+    process.on('SIGHUP', (signal) => {
       log.info('will stop as soon as no job is running');
       void daemon.untilIdle?.().then(() => resolve(signal));
     });
