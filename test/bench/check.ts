@@ -34,7 +34,7 @@ function cases(): Case[] {
   const top = { 'salt/top.sls': "base: {'*': [sites]}\n" };
   return [
     { work: '200 states, one pillar', files: { ...sitesTree(SITES), ...top }, ...sites },
-    { work: '200 states, pillars that all differ', files: { ...DIFFERING, ...top }, ...sites },
+    { work: '200 states, pillars that all differ', files: { ...DIFFERING, ...top }, ...sites, rounds: 1 },
   ];
 }
 

@@ -83,7 +83,9 @@ async function ofManaged(written: Dict, context: PlanContext): Promise<FilePrevi
   if (!givesContent(args)) return [];
   if (candidates.length === 0) return [{ kind: 'known', name, make: () => contentOf(args, undefined, context) }];
   return ofFirst(candidates, Boolean(template), context, (source) => ({
-    ...{ kind: 'known', name, source },
+    kind: 'known',
+    name,
+    source,
     make: () => contentOf(args, source, context),
   }));
 }

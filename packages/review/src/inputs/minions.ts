@@ -27,8 +27,7 @@ export function readFleet(path: string): Fleet {
     ? [{ level: 'warning', message: `${path} ${NO_TYPES}`, minions: [] }]
     : [];
   const absent = new Map<string, string[]>();
-  for (const [key, grains] of isUntyped ? parseNested(text, path) : parseReturns(text, path)) {
-    const id = String(key);
+  for (const [id, grains] of isUntyped ? parseNested(text, path) : parseReturns(text, path)) {
     if (grains === null) minions.push({ id, grains: dict() });
     else if (isDict(grains)) minions.push({ id: idOf(id, grains), grains });
     else if (isAbsence(grains))

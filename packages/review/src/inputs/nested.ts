@@ -1,4 +1,5 @@
-import { BrineError, int, type Dict, type Value } from '@brine/core';
+import { BrineError, int, type Value } from '@brine/core';
+import { blocksOf, linesOf, type Line } from '../indented';
 
 const RULE = '----------';
 const WORDS = new Map<string, Value>([
@@ -11,12 +12,6 @@ const WORDS = new Map<string, Value>([
 const TEXT_GRAINS =
   /^(id|host|nodename|localhost|fqdn|osrelease|kernelrelease|serialnumber|biosversion|version|lsb_\w+|machine_id)$/;
 
-interface Line {
-  readonly indent: number;
-  readonly text: string;
-  readonly number: number;
-}
-
 /** Whether a text is in Salt's default layout, in which a rule opens each mapping. */
 export function isNested(text: string): boolean {
   return /^\S.*:\r?\n {4}-{10}\r?$/m.test(text);
@@ -26,18 +21,15 @@ export function isNested(text: string): boolean {
  * Reads what `salt '*' grains.items` prints by default. That layout keeps no types, so `12` is taken for a number, and
  * a key with nothing under it for empty text, which a template can use as an empty list too.
  */
-export function parseNested(text: string, file: string): Dict {
-  const lines = text.split(/\r?\n/).flatMap((line, index): Line[] => {
-    return line.trim() === '' ? [] : [{ indent: line.search(/\S/), text: line.trim(), number: index + 1 }];
-  });
-  return mappingOf(lines, file);
+export function parseNested(text: string, file: string): Map<string, Value> {
+  return mappingOf(linesOf(text), file);
 }
 
-function mappingOf(lines: readonly Line[], file: string): Dict {
+function mappingOf(lines: readonly Line[], file: string): Map<string, Value> {
   return new Map(
     blocksOf(lines).map(({ head, body }) => {
       if (!head.text.endsWith(':'))
-        throw new BrineError('expected a key and a colon, as salt prints them', { place: { file, line: head.number } });
+        throw new BrineError('expected a key and a colon, as salt prints them', { place: { file, line: head.line } });
       const key = head.text.slice(0, -1);
       return [key, valueOf(body, TEXT_GRAINS.test(key), file)];
     }),
@@ -60,15 +52,4 @@ function scalarOf(text: string, isText: boolean): Value {
   if (isText) return text;
   if (WORDS.has(text)) return WORDS.get(text) ?? null;
   return /^(0|-?[1-9]\d{0,30})$/.test(text) ? int(BigInt(text)) : text;
-}
-
-/** Each of the outermost lines, with those that are indented under it. */
-function blocksOf(lines: readonly Line[]): { head: Line; body: Line[] }[] {
-  const blocks: { head: Line; body: Line[] }[] = [];
-  for (const line of lines) {
-    const last = blocks.at(-1);
-    if (last && line.indent > last.head.indent) last.body.push(line);
-    else blocks.push({ head: line, body: [] });
-  }
-  return blocks;
 }

@@ -10,10 +10,18 @@ import type { Validator } from './validate';
 
 /** A file that a state writes or uses. */
 export interface ManagedFile {
+  readonly name: string;
   /** Undefined if it could not be rendered. */
   readonly content: Content | undefined;
   readonly source: Content | undefined;
   readonly task: Task;
+}
+
+/** What the minions of one tree have in common. */
+export interface SharedWork {
+  readonly validator: Validator;
+  /** For the states that render nothing, and so come to the same on each minion that has them. */
+  readonly plainFiles: WeakMap<Task, readonly ManagedFile[]>;
 }
 
 const NOTHING_FORESEEN: Foresight = { isRemoved: () => false, contentsOf: () => undefined, relyOn: () => undefined };
@@ -22,48 +30,81 @@ const NOTHING_FORESEEN: Foresight = { isRemoved: () => false, contentsOf: () => 
 export class FileRendering {
   readonly files = new Map<string, ManagedFile>();
   readonly lacks: (Lack & { readonly place: Place })[] = [];
-  readonly #shared: Omit<PlanContext, 'saltenv' | 'stateId' | 'sls' | 'passOver'>;
+  readonly #observations = new Observations();
+  readonly #signal = new AbortController().signal;
+  readonly #functions: PlanContext['functions'];
 
   constructor(
     private readonly tree: Tree,
-    private readonly validator: Validator,
+    private readonly shared: SharedWork,
     private readonly notebook: Notebook,
-    scope: PureContext,
+    private readonly scope: PureContext,
   ) {
-    const { functions } = tree.declarations;
-    const observations = new Observations();
-    this.#shared = {
-      ...scope,
-      ...{ files: tree.snapshot, cacheDir: tree.site.options.scratch, signal: new AbortController().signal },
-      ...{ origin: 'state', observations, notes: observations, foresight: NOTHING_FORESEEN },
-      ...{ required: () => [], declared: [] },
-      functions: { ...scope.functions, declarationOf: (fun) => functions.find(fun) },
-    };
+    this.#functions = { ...scope.functions, declarationOf: (fun) => tree.declarations.functions.find(fun) };
   }
 
-  async add(task: Task): Promise<void> {
-    const { state, declaration, globals } = task;
-    const warnings = new Set<string>();
-    const context: PlanContext = {
-      ...this.#shared,
-      ...{ saltenv: globals.saltenv ?? state.saltenv, stateId: state.id, sls: state.sls },
-      passOver: (argument, fate) => passOver({ state, declaration, warnings }, argument, fate),
-    };
+  async addAll(tasks: readonly Task[]): Promise<void> {
+    for (const task of tasks) {
+      const files = this.shared.plainFiles.get(task) ?? (await this.#filesOf(task));
+      for (const file of files) this.files.set(file.name, file);
+    }
+  }
+
+  async #filesOf(task: Task): Promise<ManagedFile[]> {
+    const { state, declaration } = task;
+    const [warnings, noted, hasOwnArguments] = [new Set<string>(), this.notebook.findings.length, hasSlots(task.args)];
+    const context = this.#contextFor(task, warnings);
+    const files: ManagedFile[] = [];
     try {
-      const args = hasSlots(task.args) ? await this.#filled(task, warnings) : task.args;
+      const args = hasOwnArguments ? await this.#filled(task, warnings) : task.args;
       const message = foreseenRefusal(declaration, args);
       if (message !== undefined) this.notebook.addDoubtfully({ level: 'fault', message, place: this.#placeOf(task) });
       if (state.module === 'module') this.#judgeCalls(task, args, context);
-      for (const preview of await previewFiles(declaration, args, context)) await this.#take(preview, task);
+      for (const preview of await previewFiles(declaration, args, context)) {
+        if (preview.kind === 'known') files.push(await this.#made(preview, task));
+        else this.#noteUnknown(preview, task);
+      }
     } catch (error) {
       this.#note(error, task, 'a slot');
     }
     for (const message of warnings) this.notebook.add({ level: 'warning', message, place: this.#placeOf(task) });
+    // What `file.accumulated` gathers is for one run alone.
+    const isPlain =
+      !hasOwnArguments && state.fun !== 'accumulated' && files.every(({ content, source }) => content === source);
+    if (isPlain && this.notebook.findings.length === noted) this.shared.plainFiles.set(task, files);
+    return files;
+  }
+
+  /** Each field is named, since a spread here would cost more than most templates do. */
+  #contextFor({ state, declaration, globals }: Task, warnings: Set<string>): PlanContext {
+    const { id, grains, pillar, opts, templates, log } = this.scope;
+    return {
+      id,
+      grains,
+      pillar,
+      opts,
+      templates,
+      log,
+      functions: this.#functions,
+      files: this.tree.snapshot,
+      cacheDir: this.tree.site.options.scratch,
+      signal: this.#signal,
+      origin: 'state',
+      saltenv: globals.saltenv ?? state.saltenv,
+      stateId: state.id,
+      sls: state.sls,
+      observations: this.#observations,
+      notes: this.#observations,
+      foresight: NOTHING_FORESEEN,
+      required: () => [],
+      declared: [],
+      passOver: (argument, fate) => passOver({ state, declaration, warnings }, argument, fate),
+    };
   }
 
   async #filled({ declaration, args }: Task, warnings: Set<string>): Promise<Dict> {
-    const filled = await fillSlots(args, this.#shared.functions, warnings);
-    this.validator.bind({ declaration, args: filled });
+    const filled = await fillSlots(args, this.#functions, warnings);
+    this.shared.validator.bind({ declaration, args: filled });
     return filled;
   }
 
@@ -89,16 +130,19 @@ export class FileRendering {
     }
   }
 
-  async #take(preview: FilePreview, task: Task): Promise<void> {
-    if (preview.kind === 'missing') {
-      this.notebook.add({ level: 'warning', message: preview.message, place: this.#placeOf(task) });
-    } else if (preview.kind === 'elsewhere') {
-      const message = `the template ${preview.address} is not in the tree`;
-      this.notebook.add({ level: 'unchecked', message, place: this.#placeOf(task) });
-    } else {
-      const content = await preview.make().catch((error: unknown) => void this.#note(error, task, 'a file template'));
-      this.files.set(preview.name, { content, source: preview.source, task });
-    }
+  async #made(preview: Extract<FilePreview, { kind: 'known' }>, task: Task): Promise<ManagedFile> {
+    const content = await preview.make().catch((error: unknown) => {
+      this.#note(error, task, 'a file template');
+      return undefined;
+    });
+    return { name: preview.name, content, source: preview.source, task };
+  }
+
+  #noteUnknown(preview: Exclude<FilePreview, { kind: 'known' }>, task: Task): void {
+    const place = this.#placeOf(task);
+    if (preview.kind === 'missing') this.notebook.add({ level: 'warning', message: preview.message, place });
+    else
+      this.notebook.add({ level: 'unchecked', message: `the template ${preview.address} is not in the tree`, place });
   }
 
   /** A template that is written in the state itself is in no file of its own. */

@@ -7,7 +7,7 @@ import type { Lack } from '../lacks/lack';
 import type { Tree } from '../tree';
 import { MinionCompile, type Compiled, type Subject } from './compile';
 import { Dice } from './dice';
-import { FileRendering, type ManagedFile } from './files';
+import { FileRendering, type ManagedFile, type SharedWork } from './files';
 import { Notebook } from './notebook';
 import { Validator, type Objection } from './validate';
 
@@ -25,10 +25,10 @@ export function subjectFor(minion: Minion): Subject {
 
 /** Looks at what one tree holds for each minion. */
 export class Inspector {
-  readonly #validator: Validator;
+  readonly #shared: SharedWork;
 
   constructor(readonly tree: Tree) {
-    this.#validator = new Validator(tree);
+    this.#shared = { validator: new Validator(tree), plainFiles: new WeakMap() };
   }
 
   async inspect(subject: Subject, { rendersFiles = true } = {}): Promise<Inspection> {
@@ -52,10 +52,10 @@ export class Inspector {
       }
     }
 
-    const { catalog, tasks, objections } = this.#validator.validate(draft);
+    const { catalog, tasks, objections } = this.#shared.validator.validate(draft);
     const lacks = objections.flatMap((objection) => weigh(objection, compiled, consumed, notebook));
-    const rendering = new FileRendering(tree, this.#validator, notebook, compiled.scope);
-    if (rendersFiles) for (const task of tasks) await rendering.add(task);
+    const rendering = new FileRendering(tree, this.#shared, notebook, compiled.scope);
+    if (rendersFiles) await rendering.addAll(tasks);
     return {
       ...compiled,
       catalog,

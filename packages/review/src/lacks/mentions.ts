@@ -1,5 +1,6 @@
 // What the text of a file names, in every branch and whether or not it renders. A compile stops at the first function
 // that it lacks, and sees only the branches that its minion takes.
+import { blocksOf, linesOf, type Line } from '../indented';
 
 export interface Mention {
   readonly name: string;
@@ -8,12 +9,6 @@ export interface Mention {
 
 export interface StateMention extends Mention {
   readonly args: readonly (Mention & { readonly value: string })[];
-}
-
-interface Line {
-  readonly line: number;
-  readonly indent: number;
-  readonly text: string;
 }
 
 const FUNCTION = /^[a-z]\w*\.[a-z]\w*$/;
@@ -25,6 +20,7 @@ const CLOSERS = new Map([
 ]);
 /** Tags whose body is data or text, and not states. */
 const OPENS_TEXT = /^\{%[-+]?\s*(raw|load_yaml|load_json|load_text|set(?=[^=]*$))\b/;
+const AS_YAML = { joinsLists: true };
 const HOLE = '\u{fffc}';
 
 /** The execution functions that a template calls by name. */
@@ -39,17 +35,17 @@ export function callsIn(text: string): Mention[] {
 
 /** The state functions of an SLS file, each with the arguments that are written under it. */
 export function statesIn(text: string): StateMention[] {
-  return blocksOf(yamlLinesOf(text)).flatMap(({ head, body }) => {
+  return blocksOf(yamlLinesOf(text), AS_YAML).flatMap(({ head, body }) => {
     const key = /^(.*?):(?:\s+(.*))?$/.exec(head.text);
     if (!key || key[1] === 'include' || key[1] === 'exclude') return [];
-    if (key[1] === 'extend') return blocksOf(body).flatMap((each) => functionsOf(each.body));
+    if (key[1] === 'extend') return blocksOf(body, AS_YAML).flatMap((each) => functionsOf(each.body));
     return FUNCTION.test(key[2] ?? '') ? [{ name: key[2] ?? '', line: head.line, args: [] }] : functionsOf(body);
   });
 }
 
 function functionsOf(lines: readonly Line[]): StateMention[] {
-  return blocksOf(lines).flatMap(({ head, body }) => {
-    const items = blocksOf(body, false).map((each) => each.head);
+  return blocksOf(lines, AS_YAML).flatMap(({ head, body }) => {
+    const items = blocksOf(body).map((each) => each.head);
     if (!items.every(({ text }) => text.startsWith('- ') || text.startsWith(HOLE))) return [];
     const key = head.text.replace(/:(\s+\[\])?$/, '');
     const word = items.find(({ text }) => /^- [a-z]\w*$/.test(text));
@@ -60,18 +56,6 @@ function functionsOf(lines: readonly Line[]): StateMention[] {
     });
     return FUNCTION.test(name) ? [{ name, line: head.line, args }] : [];
   });
-}
-
-/** Each outermost line with those under it. YAML lets a list stand as far out as its key. */
-function blocksOf(lines: readonly Line[], joinsLists = true): { head: Line; body: Line[] }[] {
-  const blocks: { head: Line; body: Line[] }[] = [];
-  for (const line of lines) {
-    const last = blocks.at(-1);
-    const isItem = joinsLists && line.text.startsWith('- ');
-    if (last && line.indent + Number(isItem) > last.head.indent) last.body.push(line);
-    else blocks.push({ head: line, body: [] });
-  }
-  return blocks;
 }
 
 /** The YAML that is left when each expression is a hole, and the other tags are gone. */
@@ -87,10 +71,7 @@ function yamlLinesOf(text: string): Line[] {
     if (closer) closer = closer.test(tag) ? undefined : closer;
     else if (opened !== undefined) closer = new RegExp(`^\\{%[-+]?\\s*end${opened.replace(/_.*/, '')}`);
   }
-  return (yaml + text.slice(from)).split('\n').flatMap((line, index) => {
-    const text = line.replace(/(^|\s)#.*/s, '').trim();
-    return text === '' || text === HOLE ? [] : { line: index + 1, indent: line.search(/\S/), text };
-  });
+  return linesOf((yaml + text.slice(from)).replace(/(^|[ \t])#.*/gm, '')).filter((line) => line.text !== HOLE);
 }
 
 /** The tags of a template. What is between `raw` and `endraw` holds none. */

@@ -37,7 +37,8 @@ function writeChange(page: Page, change: Change): void {
   const name = printableLine(change.name);
   if (change.kind === 'order') {
     const position = change.after === undefined ? 'first' : `after ${printableLine(change.after)}`;
-    return page.line('boldYellow', `  ~ ${name}`, ` now comes ${position}`);
+    page.line('boldYellow', `  ~ ${name}`, ` now comes ${position}`);
+    return;
   }
   const [sign, color] = SIGNS[change.verb];
   if (change.kind === 'state') {
