@@ -169,7 +169,12 @@ after: test.configurable_test_state
   test('the states in deploy/migration enrol a minion that stands by, and remove it without a trace', async () => {
     const host = await hostWithoutNode(built(new RegExp(`\\.tar$|brine_${BRINE_VERSION}`)));
     const finger = Array(32).fill('ab').join(':');
-    const pillar = { master: '127.0.0.1', master_finger: finger, drop_settings: ['file_client', 'file_roots'] };
+    const pillar = {
+      master: '127.0.0.1',
+      master_finger: finger,
+      drop_settings: ['file_client', 'file_roots'],
+      keep_grains: ['kernel'],
+    };
     const apply = (sls, brine) =>
       host.run('/tmp/old/bin/brine-call', '-c', '/etc/salt', 'state.apply', sls, `pillar=${JSON.stringify({ brine })}`);
     const settings = async () => (await json(host, 'brine-call --local config.items')).local;
@@ -200,7 +205,7 @@ startup_states: highstate\nschedule: {daily: {function: test.ping, days: 1}}`,
         test: true,
       });
       expect(await settings()).toMatchObject({ startup_states: '', schedule: { enabled: false }, root_dir: '/' });
-      expect(await host.sh('cat /etc/brine/grains')).toBe('os: Ours\nports:\n  80: http\n');
+      expect(await host.sh('cat /etc/brine/grains')).toBe('kernel: Linux\nos: Ours\nports:\n  80: http\n');
 
       expect(await apply('brine.enrol', { ...pillar, in_charge: true })).toMatchObject({ code: 0 });
       expect(await settings()).toMatchObject({

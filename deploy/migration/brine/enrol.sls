@@ -17,11 +17,11 @@ brine-pillar:
 {%- endfor %}
 {%- set settings = {'schedule': {}} %}
 {%- set saved_jobs = {} %}
-{%- set written_grains = [] %}
+{%- set chosen_grains = brine.get('keep_grains', []) | list %}
 {%- for pattern in patterns %}
   {%- for file in salt['file.find'](pattern if pattern.startswith('/') else config_dir ~ '/' ~ pattern, maxdepth=0) %}
     {%- set written = salt['file.read'](file) | load_yaml or {} %}
-    {%- do written_grains.extend(written.get('grains') or []) %}
+    {%- do chosen_grains.extend(written.get('grains') or []) %}
     {#- Salt's own jobs begin with two underscores. Those that schedule.present saved must stay removable. #}
     {%- for name, job in (written.get('schedule') or {}).items() if not (name | string).startswith('__') %}
       {%- do (saved_jobs if file.endswith('/_schedule.conf') and name != 'enabled' else settings.schedule).update({name: job}) %}
@@ -36,10 +36,10 @@ brine-pillar:
 {%- do settings.update({'id': opts.id, 'master': brine.master, 'master_finger': brine.master_finger}) %}
 
 {%- if salt['file.file_exists'](config_dir ~ '/grains') %}
-  {%- do written_grains.extend(salt['file.read'](config_dir ~ '/grains') | load_yaml or []) %}
+  {%- do chosen_grains.extend(salt['file.read'](config_dir ~ '/grains') | load_yaml or []) %}
 {%- endif %}
 {%- set site_grains = {} %}
-{%- for name in grains if name in written_grains or name not in core_grains %}
+{%- for name in grains if name in chosen_grains or name not in core_grains %}
   {%- do site_grains.update({name: grains[name]}) %}
 {%- endfor %}
 

@@ -58,7 +58,7 @@ function faultsIn(settings: DaemonSettings): ValueFault[] {
 
 function clashesWithSalt(settings: DaemonSettings): ValueFault[] {
   return Object.entries(settings)
-    .filter(([name, value]) => PLACE_SETTINGS.includes(name) && SALTS_OWN.test(String(value)))
+    .filter(([name, value]: [string, unknown]) => PLACE_SETTINGS.includes(name) && SALTS_OWN.test(String(value)))
     .map(([name]) => ({
       path: [name],
       reason: "is Salt's own: remove it, and Brine uses one that clashes with nothing",
