@@ -2,6 +2,7 @@
 import os from 'node:os';
 import { accounts } from './accounts';
 import { age } from './age';
+import { api } from './api';
 import { besideSalt, firstRun, formula, twentyMinions } from './beside-salt';
 import { check, checkFormula } from './check';
 import { delayed } from './delayed';
@@ -34,6 +35,7 @@ const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
   ['age', age],
   ['mine', mine],
   ['reactor', reactor],
+  ['api', api],
   ['processes', processes],
   ['beside-salt', besideSalt],
   ['first-run', firstRun],

@@ -82,3 +82,51 @@ export class Api {
     return token;
   }
 }
+
+export interface HeardEvent {
+  readonly tag: string;
+  readonly data: unknown;
+}
+
+/** One reader of `/events`. */
+export class EventStream {
+  text = '';
+  /** Resolves when the stream has ended, in whatever way. */
+  readonly ended: Promise<unknown>;
+
+  private constructor(
+    body: ReadableStream<Uint8Array>,
+    private readonly stopper: AbortController,
+  ) {
+    const collector = new WritableStream<string>({ write: (text) => void (this.text += text) });
+    this.ended = body
+      .pipeThrough(new TextDecoderStream())
+      .pipeTo(collector)
+      .catch(() => undefined);
+  }
+
+  static async open(api: Api, token: string, query = ''): Promise<EventStream> {
+    const stopper = new AbortController();
+    const { status, body } = await fetch(`${api.url}/events${query}`, {
+      headers: { 'X-Auth-Token': token },
+      signal: stopper.signal,
+    });
+    if (status !== 200 || !body) throw new Error(`/events gave ${status}`);
+    return new EventStream(body, stopper);
+  }
+
+  get events(): HeardEvent[] {
+    return [...this.text.matchAll(/^tag: (.*)\ndata: (.*)\n\n/gm)].map(([, tag = '', json = '']) => {
+      const sent: unknown = JSON.parse(json);
+      return { tag, data: sent instanceof Object && 'data' in sent ? sent.data : undefined };
+    });
+  }
+
+  heard(tag: string): Promise<HeardEvent> {
+    return waitFor(`the event ${tag}`, () => this.events.find((event) => event.tag === tag));
+  }
+
+  close(): void {
+    this.stopper.abort();
+  }
+}

@@ -9,6 +9,7 @@ import { addCallRoutes } from './routes/calls';
 import { addConsole } from './routes/console';
 import { addEventRoutes } from './routes/events';
 import { addLoginRoutes } from './routes/logins';
+import { addMetrics } from './routes/metrics';
 
 export function createApp(parts: ApiParts): App {
   const { max_request_body_size: maxSize } = parts.settings.rest_cherrypy;
@@ -29,6 +30,7 @@ export function createApp(parts: ApiParts): App {
   addLoginRoutes(app, parts);
   addCallRoutes(app, parts);
   addEventRoutes(app, parts);
+  addMetrics(app, parts);
 
   app.notFound((exchange) => replyWithFault(exchange, describeMiss(app, exchange.req.path)));
   app.onError((error, exchange) => {

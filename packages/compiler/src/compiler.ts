@@ -64,6 +64,13 @@ export class Compiler {
     this.#delayedCache = new CatalogCache(this.#stateRoots, DELAYED_CACHE_LIMITS);
   }
 
+  /** How many compiles have reused a cached result since this was last asked. */
+  takeReuses(): number {
+    const reuses = this.#cache.reuses + this.#delayedCache.reuses;
+    this.#cache.reuses = this.#delayedCache.reuses = 0;
+    return reuses;
+  }
+
   /**
    * A fault is listed under `_errors`, beside all that did render. `log` is as for `compile`, but pillar templates
    * may print other minions' secrets, so a master passes over it unless `pillar_safe_render_error` is off.

@@ -1,6 +1,5 @@
 import type { LoadedConfig, MasterSettings } from '@brine/config';
 import { str, type Awaitable, type Logger } from '@brine/core';
-import { SqliteStore } from '@brine/store';
 import { KeyFiles, listenForOperators, MinionListener, serveMasterKey, storageKey } from '@brine/transport';
 import { EventBus } from './events';
 import { Compiles } from './fleet/compiles';
@@ -14,6 +13,8 @@ import { startPruning } from './jobs/pruning';
 import { Admission } from './keys/admission';
 import { KeyDesk } from './keys/key-desk';
 import { Launcher } from './launch/launcher';
+import { TalliedStore } from './metrics/tallied-store';
+import { Tally } from './metrics/tally';
 import { Mine } from './mine/mine';
 import { operatorRoutes } from './operator-routes';
 import { Orchestrations } from './orchestration/orchestrations';
@@ -57,7 +58,8 @@ async function openParts(
 ): Promise<void> {
   const { settings, opts } = config;
   const keys = new KeyFiles(settings.pki_dir).own('master');
-  const store = own(new SqliteStore(settings.cachedir));
+  const tally = new Tally();
+  const store = own(new TalliedStore(settings.cachedir, tally));
   const events = new EventBus();
   const roster = await Roster.load(store, storageKey(keys, 'pillar'), log);
   const gitParts = { settings, store, roster, events, jobs: () => jobs, log };
@@ -80,6 +82,7 @@ async function openParts(
     sources,
     roster,
     renderers,
+    tally,
     store,
     sealingKey: storageKey(keys, 'renders'),
   });
@@ -108,6 +111,7 @@ async function openParts(
     files,
     sources,
     renderers,
+    tally,
     log,
   });
 

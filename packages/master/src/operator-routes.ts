@@ -41,6 +41,7 @@ export function operatorRoutes(services: MasterParts): Routes<Channel> {
       client.serve(routes(), null);
       return (await import('./access/user-routes')).serveUser(services, identity, client);
     }),
+    answer(fromApi.metrics, async () => (await import('./metrics/report')).reportMetrics(services)),
     answer(fromApi.hook, ({ path, data }) => {
       const tag = `salt/netapi/hook${path}`;
       const fault = describeTagFault(tag);

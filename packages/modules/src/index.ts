@@ -8,3 +8,4 @@ export { loadScheduledJob } from './schedule/functions';
 export { diffBetween, dataOf, type Content } from './file/content';
 export { foreseenRefusal, previewFiles, type FilePreview } from './file/preview';
 export { callsOfState } from './module';
+export { hashLike } from './user/crypt';

@@ -19,3 +19,4 @@ export type { KeyChange, Progress, Publication, Selection, TargetText } from './
 export { connectToMaster, isMasterRunning, listenForOperators, MasterDownError } from './operator/socket';
 export { fromApi, fromUser, identitySchema } from './operator/user-messages';
 export type { Identity, Refusal, UserJobOrder, UserMasterCall } from './operator/user-messages';
+export type { Metric } from './operator/metrics';

@@ -11,11 +11,13 @@ export const SESSION_COOKIE = 'session_id';
 
 const NAME = 'a line of at most 256 characters';
 const name = z.string(NAME).check(z.regex(/^\P{Cc}{1,256}$/u, NAME));
-const PASSWORD = 'text of at most 4096 characters';
+const PASSWORD = 'text of at most 500 bytes, with no NUL';
 const credentialsSchema = z.object({
   eauth: name,
   username: name,
-  password: z.string(PASSWORD).check(z.maxLength(4096, PASSWORD)),
+  password: z
+    .string(PASSWORD)
+    .check(z.refine((text) => Buffer.byteLength(text) <= 500 && !text.includes('\0'), PASSWORD)),
 });
 
 /** The token in a request's header, or else in its cookie. */

@@ -6,7 +6,7 @@ import { HttpFault } from '../http/fault';
 import { askProgram } from './login-program';
 import { isInPasswordFile } from './password-file';
 import { isSameText } from './same-text';
-import { Throttle } from './throttle';
+import { LoginThrottle } from './throttle';
 
 const CHECKS_AT_ONCE = 4;
 const MOST_WAITING = 500;
@@ -24,9 +24,7 @@ export function loginFailed(): HttpFault {
 
 /** Checks passwords, and slows whoever keeps getting them wrong. */
 export class Doorkeeper {
-  /** Neither is by user alone, which would let a stranger lock anyone out. */
-  readonly #byUserAtAddress = new Throttle(5);
-  readonly #byAddress = new Throttle(25);
+  readonly #throttle = new LoginThrottle();
   readonly #inTurn = pLimit(CHECKS_AT_ONCE);
 
   constructor(
@@ -42,20 +40,19 @@ export class Doorkeeper {
 
   async #judge(credentials: Credentials, address: string): Promise<Identity> {
     const { eauth, username: name } = credentials;
-    const who = `${JSON.stringify(name)} through ${JSON.stringify(eauth)} from ${address}`;
-    const waitMs = Math.max(this.#byUserAtAddress.waitMs(who), this.#byAddress.waitMs(address));
+    const user = `${JSON.stringify(name)} through ${JSON.stringify(eauth)}`;
+    const waitMs = this.#throttle.waitMs(user, address);
     if (waitMs > 0) throw tooMany('too many logins have failed', waitMs);
     const groups = await this.#groupsOf(credentials).catch((error: unknown) => {
-      this.log.error(`cannot check the password of ${who}: ${describeError(error)}`);
+      this.log.error(`cannot check the password of ${user}: ${describeError(error)}`);
       throw new HttpFault(503, "passwords cannot be checked now; the API's log says why");
     });
     if (groups) {
-      this.#byUserAtAddress.forgive(who);
+      this.#throttle.noteSuccess(user, address);
       return { eauth, name, groups };
     }
-    this.#byUserAtAddress.noteFailure(who);
-    this.#byAddress.noteFailure(address);
-    this.log.warn(`a login failed: ${who}`);
+    this.#throttle.noteFailure(user, address);
+    this.log.warn(`a login failed: ${user} from ${address}`);
     throw loginFailed();
   }
 

@@ -13,7 +13,7 @@ export function askProgram(
   name: string,
   password: string,
 ): Promise<string[] | undefined> {
-  if (/[\0\r\n]/.test(password)) return Promise.resolve(undefined);
+  if (/[\r\n]/.test(password)) return Promise.resolve(undefined);
   const limits = { timeout: PATIENCE_SECONDS * 1000, killSignal: 'SIGKILL', maxBuffer: MOST_OUTPUT_BYTES } as const;
   return new Promise((resolve, reject) => {
     const { stdin } = execFile(program, args, limits, (error, output) => {

@@ -3,6 +3,8 @@ import { readFile } from 'node:fs/promises';
 import type { PasswordFile } from '@brine/config';
 import type { Logger } from '@brine/core';
 import { decodeText } from '@brine/formats';
+import { hashLike } from '@brine/modules';
+import apacheMd5 from 'apache-md5';
 import { compare } from 'bcryptjs';
 import { isSameText } from './same-text';
 
@@ -48,8 +50,15 @@ async function matches(file: PasswordFile, name: string, password: string, hash:
     case 'htdigest':
       return isDigestOf(`${name}:${file.realm ?? ''}:${password}`, 'md5');
     case 'htpasswd':
-      if (BCRYPT.test(hash)) return compare(password, hash);
-      if (!hash.startsWith('{SHA}')) return undefined;
-      return isSameText(`{SHA}${createHash('sha1').update(password).digest('base64')}`, hash);
+      return matchesApacheHash(password, hash);
   }
+}
+
+async function matchesApacheHash(password: string, hash: string): Promise<boolean | undefined> {
+  if (BCRYPT.test(hash)) return compare(password, hash);
+  if (hash.startsWith('{SHA}')) return isSameText(`{SHA}${createHash('sha1').update(password).digest('base64')}`, hash);
+  // That library takes each character for a byte.
+  if (/^\$(apr)?1\$/.test(hash)) return isSameText(apacheMd5(Buffer.from(password).toString('latin1'), hash), hash);
+  const like = hashLike(hash, password);
+  return like === undefined ? undefined : isSameText(like, hash);
 }

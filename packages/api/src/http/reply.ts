@@ -11,7 +11,7 @@ const LONGEST_REASON = 2000;
 /** Answers in JSON, or in YAML for a client that prefers it. */
 export function reply(exchange: Exchange, value: Value, status: ContentfulStatusCode = 200): Response {
   const type = accepts(exchange, { header: 'Accept', supports: [JSON_TYPE, YAML_TYPE], default: JSON_TYPE });
-  const text = type === YAML_TYPE ? dumpYaml(value) : dumpJson(value);
+  const text = type === YAML_TYPE ? dumpYaml(value, { flow: false }) : dumpJson(value);
   return exchange.body(text, status, { 'Content-Type': type, 'Cache-Control': 'no-store' });
 }
 

@@ -26,6 +26,8 @@ interface Entry {
 
 /** Results of earlier compiles, each good for any minion whose compile would get the same answers. */
 export class CatalogCache {
+  /** Counted by whoever reuses a result. */
+  reuses = 0;
   /** Least recently used first. */
   readonly #entries = new Set<Entry>();
   readonly #underWay = new Map<string, Promise<void>>();

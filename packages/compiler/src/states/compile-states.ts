@@ -82,6 +82,7 @@ async function foundOrMade(job: StateJob, key: string, make: (inputs: Inputs) =>
       roots,
     );
     if (cached) {
+      cache.reuses++;
       toolkit.log.debug(`Nothing that an earlier compile read differs for ${subject.id}, so its result is reused`);
       toolkit.secrets.add(cached.secrets ?? []);
       return { product: cached, left: subject };

@@ -28,15 +28,21 @@ export function readGrants(item: Value): Grant[] {
     return item.startsWith('@') && item !== VIEW ? onMaster(item, [ANY_FUNCTION]) : onMinions(undefined, item);
   }
   if (!isDict(item)) throw new BrineError('expected a function, or a target with its functions');
-  return [...item].flatMap(([key, given]) => {
-    const [name, functions] = [str(key), isList(given) ? given : [given]];
-    return name.startsWith('@') ? onMaster(name, functions) : functions.flatMap((each) => onMinions(name, each));
-  });
+  const [name, functions] = onlyEntryOf(item);
+  return name.startsWith('@') ? onMaster(name, functions) : functions.flatMap((each) => onMinions(name, each));
+}
+
+/** Salt passes over a mapping with more keys, so to read one would bring rights to life that nobody has had. */
+function onlyEntryOf(mapping: Dict): [string, Value[]] {
+  const [entry, ...more] = mapping;
+  if (!entry || more.length > 0) throw new BrineError('expected one key after each dash; check the indentation');
+  const [key, given] = entry;
+  return [str(key), isList(given) ? given : [given]];
 }
 
 function onMaster(name: string, functions: readonly Value[]): Grant[] {
   const scope = name.slice(1).replace(/^(runner|wheel)s$/, '$1');
-  return functions.flatMap(readFunctionRules).map((rule) => ({ kind: 'master', scope, rule }));
+  return functions.map((each) => ({ kind: 'master', scope, rule: readFunctionRule(each) }));
 }
 
 function onMinions(target: string | undefined, written: Value): Grant[] {
@@ -44,18 +50,17 @@ function onMinions(target: string | undefined, written: Value): Grant[] {
   if (typeof written === 'string' && written.startsWith('@')) {
     throw new BrineError(`${written} is a right on the master, so it cannot stand under a target`);
   }
-  const calls = readFunctionRules(written).map((rule): Grant => ({ kind: 'call', target, rule }));
+  const call: Grant = { kind: 'call', target, rule: readFunctionRule(written) };
   // Whoever may run anything on a minion can read its jobs there.
-  return written === ANY_FUNCTION ? [...calls, { kind: 'view', target }] : calls;
+  return written === ANY_FUNCTION ? [call, { kind: 'view', target }] : [call];
 }
 
-function readFunctionRules(written: Value): FunctionRule[] {
-  if (typeof written === 'string') return [{ name: patternOf(written) }];
+function readFunctionRule(written: Value): FunctionRule {
+  if (typeof written === 'string') return { name: patternOf(written) };
   if (!isDict(written)) throw new BrineError(`expected a regex on functions, and not ${repr(written)}`);
-  return [...written].map(([name, forms]) => {
-    if (name === 'args' || name === 'kwargs') throw new BrineError(`${name} must stand under a target and a function`);
-    return { name: patternOf(name), forms: (isList(forms) ? forms : [forms]).map(readArgumentRule) };
-  });
+  const [name, forms] = onlyEntryOf(written);
+  if (name === 'args' || name === 'kwargs') throw new BrineError(`${name} must stand under a target and a function`);
+  return { name: patternOf(name), forms: forms.map(readArgumentRule) };
 }
 
 function readArgumentRule(written: Value): ArgumentRule {

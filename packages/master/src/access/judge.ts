@@ -1,11 +1,20 @@
-import type { Call } from '@brine/core';
+import type { Call, Dict } from '@brine/core';
+import type { Target } from '@brine/target';
 import { planOf, realRunOf } from '../fleet/plans';
 import type { MasterParts } from '../runners/context';
 import type { MinionTest, Permit } from './permit';
+import { probesPillar } from './pillar-probes';
 
 const MOST_NAMED = 5;
+const READ_PILLAR = { fun: 'pillar.items', args: [], kwargs: new Map() };
 
 type Parts = Pick<MasterParts, 'store' | 'plans'>;
+
+export function assertMayTarget(permit: Permit, target: Target, nodegroups: Dict): void {
+  if (probesPillar(target, nodegroups) && !permit.mayCallEverywhere(READ_PILLAR)) {
+    permit.refuse('use a wildcard or a regex on pillar, without the right to pillar.items on every minion');
+  }
+}
 
 /** Throws unless the user may make every one of the calls on every one of the minions. */
 export async function assertMayRun(
@@ -25,7 +34,8 @@ export async function assertMayRun(
 }
 
 /**
- * A plan runs what its dry run asked for, whatever function applies it. So the user must see the dry run, and have a
+ * A plan runs what its dry run asked for, whatever function applies it, and its minion refuses other arguments.
+ * So the user must see the dry run, and have a
  * right either to that run for real or to `plan=` by name.
  */
 async function whereApplicable(
@@ -39,9 +49,7 @@ async function whereApplicable(
   if (!dryRun) await plans.assertUsable([call], []);
   const isSeen = dryRun && permit.whereSeen(dryRun);
   if (!isSeen) return undefined;
-  const rest = { ...call, kwargs: new Map([...call.kwargs].filter(([name]) => name !== 'plan')) };
-  const isBare = rest.args.length === 0 && rest.kwargs.size === 0;
-  const forReal = [...dryRun.calls.map(realRunOf), ...(isBare ? [] : [rest])].map((each) => permit.whereAllowed(each));
+  const forReal = dryRun.calls.map((each) => permit.whereAllowed(realRunOf(each)));
   const byName = permit.whereAllowed(call);
   return (id) => isSeen(id) && (byName?.(id) === true || forReal.every((isAllowed) => isAllowed?.(id)));
 }

@@ -24,7 +24,6 @@ export class Permit {
   readonly written: Value[];
   /** Whether they see every job and event, the master's own among them. */
   readonly viewsAll: boolean;
-  readonly seesEveryMinion: boolean;
   readonly #grants: readonly Grant[];
   readonly #rights: readonly MinionRight[];
 
@@ -44,7 +43,6 @@ export class Permit {
       return { covers, rule: grant.kind === 'call' ? grant.rule : undefined, isFleetWide: target === '*' };
     });
     this.viewsAll = this.#rights.some(({ rule, isFleetWide }) => !rule && isFleetWide);
-    this.seesEveryMinion = this.#rights.some(({ isFleetWide }) => isFleetWide);
   }
 
   /** Whether they have any right to the minion. */
@@ -57,6 +55,10 @@ export class Permit {
   whereAllowed(call: Call): MinionTest | undefined {
     const rights = this.#rights.filter(({ rule }) => rule && allows(rule, call));
     return rights.length === 0 ? undefined : (id) => rights.some(({ covers }) => covers(id));
+  }
+
+  mayCallEverywhere(call: Call): boolean {
+    return this.#rights.some(({ rule, isFleetWide }) => isFleetWide && rule && allows(rule, call));
   }
 
   mayCallOnMaster(kind: string, call: Call): boolean {

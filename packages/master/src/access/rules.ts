@@ -10,7 +10,7 @@ export function allows({ name, forms }: FunctionRule, call: Call): boolean {
 
 /** These arguments do more than the function's name says, so a right to the function does not include them. */
 function needsNaming(call: Call): boolean {
-  return call.kwargs.has('reveal') || planOf(call) !== undefined;
+  return (call.kwargs.get('reveal') ?? false) !== false || planOf(call) !== undefined;
 }
 
 /** An argument that the form does not name could undo those that it does, as `env=` would for a command. */

@@ -5,13 +5,16 @@ import { relayEvents } from '../event-relay';
 import { JobFeed } from '../jobs/job-feed';
 import { withNamedWords } from '../launch/calls';
 import { Launcher } from '../launch/launcher';
+import { reportMetrics } from '../metrics/report';
 import { sendPieces } from '../operator-routes';
 import type { MasterParts } from '../runners/context';
 import { eventAsSeen } from './event-sight';
 import { ForbiddenError } from './forbidden';
-import { assertMayRun } from './judge';
+import { assertMayRun, assertMayTarget } from './judge';
 import { Permit } from './permit';
 import { viewOf } from './view';
+
+const READ_METRICS = { fun: 'read', args: [], kwargs: new Map() };
 
 /** Makes a connection a user's for the rest of its life. Gives their access list. */
 export function serveUser(parts: MasterParts, identity: Identity, client: Channel): Value[] {
@@ -20,6 +23,7 @@ export function serveUser(parts: MasterParts, identity: Identity, client: Channe
   const launcher = new Launcher(parts, {
     permit,
     view: viewOf(parts, permit),
+    assertMayTarget: (target) => assertMayTarget(permit, target, settings.nodegroups),
     assertMayRun: (calls, minions) => assertMayRun(permit, calls, minions, parts),
   });
   const refused = (error: unknown): Refusal => {
@@ -35,9 +39,15 @@ export function serveUser(parts: MasterParts, identity: Identity, client: Channe
       void relayEvents(events, tagGlob, client, log, (read, subject) => eventAsSeen(permit, read, subject));
       return null;
     }),
+    answer(fromUser.metrics, () => measure(parts, permit).catch(refused)),
   );
   client.serve(served, null);
   return permit.written;
+}
+
+async function measure(parts: MasterParts, permit: Permit) {
+  if (!permit.viewsAll && !permit.mayCallOnMaster('metrics', READ_METRICS)) permit.refuse('read the metrics');
+  return { kind: 'measured' as const, metrics: await reportMetrics(parts) };
 }
 
 async function sendJob(launcher: Launcher, { target, follow, ...order }: UserJobOrder, user: string, client: Channel) {

@@ -5,7 +5,9 @@ import type { Call, Dict, LogLine, PillarRequest } from '@brine/core';
 import type { Store } from '@brine/store';
 import { fromMaster, type BodyOf, type fromMinion } from '@brine/transport';
 import type { Launcher } from '../launch/launcher';
+import type { CompileKind, Tally } from '../metrics/tally';
 import type { Mine } from '../mine/mine';
+import type { EncodedCompile } from '../render/messages';
 import type { RenderPool } from '../render/pool';
 import { storedLedger } from '../render/stored-ledger';
 import { compileTask, delayedTask, pillarTask, type RenderTask } from '../render/tasks';
@@ -18,6 +20,7 @@ export interface CompileParts {
   readonly settings: TreeSettings;
   readonly roster: Roster;
   readonly renderers: RenderPool;
+  readonly tally: Tally;
   readonly store: Store;
   readonly mine: Mine;
   readonly sources: Sources;
@@ -50,15 +53,19 @@ export class Compiles {
   }
 
   async states(session: Session, { jid, ticket, ...order }: BodyOf<typeof fromMinion.compile>) {
-    const { sources, roster, renderers } = this.parts;
-    const { id, facts, channel } = session;
+    const { sources, roster } = this.parts;
+    const { id, facts } = session;
     const snapshot = await sources.snapshotFor(session, jid);
     const pillar = await this.pillar(session, order.request, snapshot);
     const task = compileTask(
       { ...order, facts, pillar, snapshot, secrets: roster.secretsOf(id) },
       hostOf(session, ticket, pillar),
     );
-    const { log, ...compiled } = await renderers.run(this.#servingMinion(session, task, order.request), channel);
+    const { log, ...compiled } = await this.#compile(
+      'states',
+      session,
+      this.#servingMinion(session, task, order.request),
+    );
     const answer = await openScopeIn(this.#ledger(session, jid), compiled);
     return { ...answer, log, pillar: this.#isOwnPillar(session, order.request, snapshot) ? pillar : undefined };
   }
@@ -71,7 +78,7 @@ export class Compiles {
       const subject = { facts: { ...facts, grains: request.grains }, secrets: this.parts.roster.secretsOf(session.id) };
       const snapshot = await this.parts.sources.snapshotFor(session, jid);
       const task = delayedTask({ ...rest, ...subject, order, snapshot }, hostOf(session, ticket));
-      const compiled = await this.parts.renderers.run(this.#servingMinion(session, task), channel);
+      const compiled = await this.#compile('delayed', session, this.#servingMinion(session, task));
       // A repeat is answered from the store, and tells of no secret.
       await session.secretsHeard;
       // Its host calls may have failed only for want of a connection, so it must not become the answer to a repeat.
@@ -82,6 +89,13 @@ export class Compiles {
     return { ...answer, log };
   }
 
+  async #compile(kind: CompileKind, { channel }: Session, task: RenderTask<EncodedCompile>) {
+    const { renderers, tally } = this.parts;
+    const { reuses, ...compiled } = await tally.timeCompile(kind, renderers.run(task, channel));
+    tally.reuses += reuses;
+    return compiled;
+  }
+
   /** The pillar of a job that began before the last fetch is for that job alone. */
   #isOwnPillar({ facts }: Session, request: PillarRequest, snapshot: string | undefined): boolean {
     const { settings, sources } = this.parts;
@@ -89,12 +103,12 @@ export class Compiles {
   }
 
   async #renderPillar(session: Session, request: PillarRequest, snapshot: string | undefined): Promise<Dict> {
-    const { renderers, launcher } = this.parts;
+    const { renderers, launcher, tally } = this.parts;
     const ofRunners = new Set<string>();
     const compile = pillarTask(session.facts, { ...request, pillarOverride: undefined }, snapshot);
     const asking = askingRunners(compile, launcher(), (secrets) => secrets.forEach((secret) => ofRunners.add(secret)));
     const task = this.#servingMinion(session, asking);
-    const pillar = await renderers.run(task, session.channel);
+    const pillar = await tally.timeCompile('pillar', renderers.run(task, session.channel));
     // A runner may have handed the template other minions' secrets, of which this one learns only those that it is sent.
     if (ofRunners.size > 0) task.onSecrets?.(secretsIn(pillar, [...ofRunners]));
     return pillar;

@@ -43,6 +43,7 @@ export class Launcher {
   audienceOf(text: TargetText, subset?: number): Audience {
     const { roster, settings } = this.parts;
     const target = parseTarget(text.expression, { nodegroups: settings.nodegroups, ...text });
+    this.user?.assertMayTarget(target);
     const { minions, missing } = roster.select(target);
     const isConnected = (id: string): boolean => roster.daemonOf(id) !== undefined;
     return { text, target, missing, minions: subset === undefined ? minions : subsetOf(minions, subset, isConnected) };

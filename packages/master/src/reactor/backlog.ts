@@ -7,6 +7,10 @@ export class Backlog {
 
   constructor(private readonly mostEvents: number) {}
 
+  get count(): number {
+    return this.#count;
+  }
+
   /** Gives the function that frees the place, or undefined if there is none. */
   take(bytes: number): (() => void) | undefined {
     if (this.#count >= this.mostEvents || this.#bytes + bytes > MOST_BYTES) return undefined;

@@ -40,6 +40,7 @@ export class Reactor {
     this.#parts = parts;
     this.#rules = rules;
     this.#backlog = new Backlog(settings.reactor_worker_hwm);
+    parts.tally.queues.set('reactor', () => this.#backlog.count);
     this.#chains = new Chains(settings.reactor_loop_limit);
     this.#inTurn = pLimit(settings.reactor_worker_threads);
     this.#stopListening = events.listen((tag, read, cause) => this.#hear(tag, read, cause));

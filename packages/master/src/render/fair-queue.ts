@@ -6,6 +6,10 @@ export class FairQueue<Item> {
     return this.#byOwner.size === 0;
   }
 
+  get size(): number {
+    return [...this.#byOwner.values()].reduce((sum, items) => sum + items.length, 0);
+  }
+
   add(owner: string, item: Item, place: 'first' | 'last'): void {
     const items = this.#byOwner.get(owner) ?? [];
     this.#byOwner.set(owner, items);

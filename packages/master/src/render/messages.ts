@@ -20,7 +20,13 @@ const ofCompile = { attempt, snapshot, facts, functions: z.string(), wantsLog: z
 
 export const scopeSchema = struct({ targets: z.array(z.nullable(z.string())), record: bytesSchema });
 
-const compiledSchema = struct({ result: bytesSchema, scope: z.optional(scopeSchema), log: z.array(logLineSchema) });
+const compiledSchema = struct({
+  result: bytesSchema,
+  scope: z.optional(scopeSchema),
+  log: z.array(logLineSchema),
+  /** How often the process has reused a catalog since its last answer. */
+  reuses: z.int(),
+});
 export type EncodedCompile = z.output<typeof compiledSchema>;
 
 const orderSchema = struct({

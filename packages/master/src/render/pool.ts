@@ -64,6 +64,11 @@ export class RenderPool {
     this.#size = size;
   }
 
+  /** How many tasks no process has yet taken. */
+  get waiting(): number {
+    return [...this.#queues.values()].reduce((sum, { size }) => sum + size, 0);
+  }
+
   run<Result>(task: RenderTask<Result>, client: Job['client']): Promise<Result> {
     return new Promise((resolve, reject) => {
       const attempt = async (renderer: Channel, id: number) => {

@@ -154,7 +154,12 @@ class RenderService {
       trees,
     );
     const sent = result.kind === 'catalog' ? { ...result, catalog: this.#encoded(result.catalog) } : result;
-    return { result: encode(sent), scope: scope && { ...scope, targets: [...scope.targets] }, log };
+    return {
+      result: encode(sent),
+      scope: scope && { ...scope, targets: [...scope.targets] },
+      log,
+      reuses: this.#compiler.takeReuses(),
+    };
   }
 
   /** A cached catalog goes to one minion after another. */

@@ -2,6 +2,7 @@ import type { MasterSettings } from '@brine/config';
 import type { Call, Dict, Ending, Logger } from '@brine/core';
 import { functionsOf } from '@brine/functions';
 import type { Job, Store } from '@brine/store';
+import type { Target } from '@brine/target';
 import type { Progress } from '@brine/transport';
 import type { Permit } from '../access/permit';
 import type { EventBus } from '../events';
@@ -12,6 +13,7 @@ import type { JobBoard } from '../jobs/job-board';
 import type { JobSecrets } from '../jobs/job-secrets';
 import type { Admission } from '../keys/admission';
 import type { Launcher } from '../launch/launcher';
+import type { Tally } from '../metrics/tally';
 import type { Mine } from '../mine/mine';
 import type { Orchestrations } from '../orchestration/orchestrations';
 import type { RenderPool } from '../render/pool';
@@ -32,6 +34,7 @@ export interface MasterParts {
   readonly mine: Mine;
   readonly renderers: RenderPool;
   readonly orchestrations: Orchestrations;
+  readonly tally: Tally;
   readonly log: Logger;
 }
 
@@ -47,6 +50,7 @@ export interface MasterView {
 export interface UserScope {
   readonly permit: Permit;
   readonly view: MasterView;
+  assertMayTarget(target: Target): void;
   assertMayRun(calls: readonly Call[], minions: readonly string[]): Promise<void>;
 }
 

@@ -2,6 +2,7 @@ import { batchSchema, callSchema, dictSchema, functionReturnSchema, struct, tagg
 import * as z from 'zod/mini';
 import { KIB, MAX_MESSAGE_BYTES, MIB, request } from '../channel/message';
 import { targetTextSchema } from './messages';
+import { metricSchema } from './metrics';
 
 /** Someone who has logged in. `eauth` names the login that vouches for them. */
 export const identitySchema = struct({ eauth: z.string(), name: z.string(), groups: z.array(z.string()) });
@@ -31,12 +32,15 @@ const calledSchema = z.object({
   result: z.optional(functionReturnSchema),
 });
 
+const measuredSchema = z.object({ kind: z.literal('measured'), metrics: z.array(metricSchema) });
+
 /** What `salt-api` asks in its own name. */
 export const fromApi = {
   /** From now on this connection is that user's, and can send only `fromUser`. The answer is their access list. */
   actAs: request('act-as', [identitySchema, MIB], [z.array(valueSchema), 16 * MIB]),
   /** Fires `salt/netapi/hook/...`. */
   hook: request('hook', [struct({ path: z.string(), data: dictSchema }), MAX_MESSAGE_BYTES], [z.null()]),
+  metrics: request('metrics', [z.null()], [z.array(metricSchema), MIB]),
 };
 
 /** The master judges each of these by the user's access list. */
@@ -49,4 +53,5 @@ export const fromUser = {
   ),
   /** Answered at once. The events that the user may see follow, for as long as the connection lasts. */
   listen: request('user-listen', [z.string(), 16 * KIB], [z.null()]),
+  metrics: request('user-metrics', [z.null()], [tagged([measuredSchema, refusalSchema]), MIB]),
 };
