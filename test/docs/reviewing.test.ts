@@ -24,7 +24,11 @@ async function run(line) {
   const script = `exec 2>&1; ${line.replace(JID_SHOWN, jid)}`;
   const { code, stdout } = await runProgram('sh', ['-c', script], { cwd: fleet.path('site'), env });
   jid = /plan=(\d{20})/.exec(stdout)?.[1] ?? jid;
-  const shown = stdout.replace(/\b\d{20}\b/g, JID_SHOWN).replaceAll(`${fleet.folder}/`, '');
+  // The formatter leaves no space at the end of a line of the page.
+  const shown = stdout
+    .replace(/ +$/gm, '')
+    .replace(/\b\d{20}\b/g, JID_SHOWN)
+    .replaceAll(`${fleet.folder}/`, '');
   return { code, shown: shown.replace(/(web\d|<minion id>)\/etc\//g, '/etc/') };
 }
 

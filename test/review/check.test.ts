@@ -188,6 +188,19 @@ it("applies the master's transforms, and leaves the minion's to the minion", asy
   expect(report.lacks.map(({ name }) => name)).toEqual(['pkg.instaled']);
 });
 
+it('gives up on a fleet when one minion after another runs into a time limit', async () => {
+  shop.writeTree({
+    'minions.yaml': '{a: {}, b: {}, c: {}, d: {}, e: {}}',
+    'conf/master': 'transform_timeout: 0.1\n',
+    'salt/a.sls': 'a: test.nop\n',
+    'salt/_transforms/spin.mjs': "export default { consumes: ['*'], emits: [], transform() { for (;;); } };",
+  });
+  expect(await shop.json('check', '.', '-c', 'conf')).toMatchObject({
+    faults: [saying('did not finish', { minions: ['a', 'b', 'c'] })],
+    not_checked: [saying('the review stopped', { minions: ['d', 'e'] })],
+  });
+});
+
 it('names all that Brine lacks, also behind a fault and in branches that no minion takes', async () => {
   shop.writeTree({
     'salt/a.sls': `{% set x = salt['mysql.version']() %}

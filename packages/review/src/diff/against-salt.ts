@@ -52,8 +52,9 @@ async function compareMinion(
   subject: Subject,
 ): Promise<{ changes?: Change[]; findings: Finding[] }> {
   if (!lowstate) return { findings: [unchecked('the lowstate has no entry for the minion')] };
-  if ('failure' in lowstate) return { findings: [unchecked(`Salt gave no states, only this: ${lowstate.failure}`)] };
+  // It comes first, since it learns the secrets that Salt's complaint may quote.
   const inspection = await inspector.inspect(subject, { rendersFiles: false });
+  if ('failure' in lowstate) return { findings: [unchecked(`Salt gave no states, only this: ${lowstate.failure}`)] };
   const findings = bearingOnDiff(inspection.findings);
   // With a part missing, any difference might be due to it. Salt's side also has in the clear what was not decrypted.
   if (!inspection.isWhole || inspection.hasStandIns || !inspection.catalog)

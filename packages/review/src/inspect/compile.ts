@@ -30,7 +30,7 @@ export interface Compiled {
   readonly scope: PureContext;
 }
 
-const NO_STATES: Draft = { states: [], includes: new Map(), excluded: [], warnings: [] };
+export const NO_STATES: Draft = { states: [], includes: new Map(), excluded: [], warnings: [] };
 
 /** One minion's pillar and highstate, from the master's own compiler with no host behind it. */
 export class MinionCompile {

@@ -1,11 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
 import { covers } from '@brine/catalog';
 import { Secrets, type Catalog, type Place } from '@brine/core';
+import { LIMITS } from '@brine/jinja';
 import type { Finding } from '../findings';
 import type { Minion } from '../inputs/minions';
 import type { Lack } from '../lacks/lack';
 import type { Tree } from '../tree';
-import { MinionCompile, type Compiled, type Subject } from './compile';
+import { MinionCompile, NO_STATES, type Compiled, type Subject } from './compile';
 import { Dice } from './dice';
 import { FileRendering, type ManagedFile, type SharedWork } from './files';
 import { Notebook } from './notebook';
@@ -19,6 +20,16 @@ export interface Inspection extends Pick<Compiled, 'draft' | 'isWhole' | 'hasSta
   readonly lacks: readonly (Lack & { readonly place?: Place | undefined })[];
 }
 
+/** An endless loop would cost its whole time limit for each minion of the fleet. */
+const MOST_RUNAWAYS = 3;
+
+const GIVEN_UP: Inspection = {
+  ...{ draft: NO_STATES, catalog: undefined, isWhole: false, hasStandIns: false, files: new Map(), lacks: [] },
+  findings: [
+    { level: 'unchecked', message: `the review stopped after ${MOST_RUNAWAYS} minions had run into a time limit` },
+  ],
+};
+
 export function subjectFor(minion: Minion): Subject {
   return { ...minion, secrets: new Secrets(), dice: new Dice() };
 }
@@ -26,6 +37,7 @@ export function subjectFor(minion: Minion): Subject {
 /** Looks at what one tree holds for each minion. */
 export class Inspector {
   readonly #shared: SharedWork;
+  #runaways = 0;
 
   constructor(readonly tree: Tree) {
     this.#shared = { validator: new Validator(tree), plainFiles: new WeakMap() };
@@ -34,6 +46,16 @@ export class Inspector {
   async inspect(subject: Subject, { rendersFiles = true } = {}): Promise<Inspection> {
     // Nothing else here need wait for the event loop, where a signal is heard.
     await setImmediate();
+    if (this.#runaways >= MOST_RUNAWAYS) return GIVEN_UP;
+    const start = performance.now();
+    const inspection = await this.#inspect(subject, rendersFiles);
+    const isSlow =
+      performance.now() - start >= 1000 * Math.min(LIMITS.computeSeconds, this.tree.settings.transform_timeout);
+    if (isSlow && inspection.findings.some(({ level, leavesGap }) => level === 'fault' && leavesGap)) this.#runaways++;
+    return inspection;
+  }
+
+  async #inspect(subject: Subject, rendersFiles: boolean): Promise<Inspection> {
     const { tree } = this;
     const notebook = new Notebook();
     subject.dice.rewind();

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { stat } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { rendererLineOf } from '@brine/compiler';
-import { describeError } from '@brine/core';
+import { describeError, type Awaitable } from '@brine/core';
 import { refusedArguments } from '@brine/engine';
 import { lackedRenderers, MAX_TEMPLATE_BYTES } from '@brine/render';
 import type { Finding } from '../findings';
@@ -25,9 +25,17 @@ type Unplaced = PlacedLack & { readonly line: number };
 export async function surveyLacks(tree: Tree): Promise<{ lacks: PlacedLack[]; findings: Finding[] }> {
   const lacks: PlacedLack[] = [];
   const findings: Finding[] = [];
+  const orUnchecked = async <T>(read: () => Awaitable<T>, nothing: T): Promise<T> => {
+    try {
+      return await read();
+    } catch (error) {
+      findings.push({ level: 'unchecked', message: `in looking for what Brine lacks: ${describeError(error)}` });
+      return nothing;
+    }
+  };
   for (const realm of ['states', 'pillar'] as const) {
     for (const saltenv of tree.roots[realm].environments()) {
-      const { files } = tree.roots[realm].list(saltenv);
+      const files = await orUnchecked(() => tree.roots[realm].list(saltenv).files, []);
       for (const file of files) {
         const placeAt = (line: number) => tree.locate({ file, line }, realm, saltenv);
         if (realm === 'states' && PYTHON_FOLDER.test(file) && !isReplaced(file, files)) {
@@ -35,10 +43,7 @@ export async function surveyLacks(tree: Tree): Promise<{ lacks: PlacedLack[]; fi
           const message = 'Brine runs no Python; docs/site-modules.md shows how to write this file in JavaScript';
           if (ON_EVERY_MINION.test(file)) findings.push({ level: 'fault', message, place: placeAt(1) });
         }
-        const text = await textOf(tree, realm, saltenv, file).catch((error: unknown) => {
-          findings.push({ level: 'unchecked', message: describeError(error) });
-          return '';
-        });
+        const text = await orUnchecked(() => textOf(tree, realm, saltenv, file), '');
         for (const { line, ...lack } of lacksIn(text, file, realm, tree)) lacks.push({ ...lack, place: placeAt(line) });
       }
     }
