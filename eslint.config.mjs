@@ -18,7 +18,7 @@ const rows = [
   ['compiler'],
   ['engine'],
   ['modules'],
-  ['output'],
+  ['output', 'console'],
   ['minion', 'master', 'api'],
   ['review'],
   ['cli'],

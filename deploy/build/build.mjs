@@ -6,6 +6,7 @@ import v8 from 'node:v8';
 import { build } from 'esbuild';
 import manifest from '../../package.json' with { type: 'json' };
 import { bundleOptions, checkout } from './bundle.mjs';
+import { bundleConsole } from './console.mjs';
 import { licensesOf } from './licenses.mjs';
 import { compile } from './launch.cjs';
 import { rehearseSaltCall } from './rehearse.mjs';
@@ -80,7 +81,8 @@ for (const { path: file, contents } of outputFiles) {
   // The others start with flags, under which V8 would refuse it.
   if (commands.includes(name) && !DAEMON_STARTS.has(name)) saveBytecode(file);
 }
-fs.writeFileSync(path.join(lib, 'THIRD-PARTY-LICENSES'), licensesOf(Object.keys(metafile.inputs)));
+const inputs = [...Object.keys(metafile.inputs), ...(await bundleConsole(path.join(lib, 'console')))];
+fs.writeFileSync(path.join(lib, 'THIRD-PARTY-LICENSES'), licensesOf(inputs));
 fs.copyFileSync(path.join(import.meta.dirname, 'launch.cjs'), path.join(lib, 'launch.cjs'));
 for (const name of commands) {
   const start = DAEMON_STARTS.get(name);

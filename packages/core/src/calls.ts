@@ -38,6 +38,8 @@ export interface FunctionReturn {
   readonly isError?: boolean | undefined;
   /** What a dry run leaves for `plan=`, sealed by its minion. */
   readonly plan?: Uint8Array | undefined;
+  /** A state run's `Outline`, encoded, since few readers want it. */
+  readonly outline?: Uint8Array | undefined;
 }
 
 /** A job's function and arguments in Salt's shapes, where a job of several functions has a list of each. */

@@ -71,3 +71,4 @@ export { Secrets } from './secrets/secrets';
 export { endsWithin } from './patterns/time-limit';
 export { BATCH_SIZE_FORMS, batchSchema, readBatchSize, windowWidth, type Batch, type BatchSize } from './batch';
 export { hasRun, UNKNOWN_MINION } from './job';
+export { outlineSchema, type Outline } from './outline';

@@ -23,6 +23,11 @@ export class Journal {
     this.#stream = new ResultStream(options.onResults, options.context.log);
   }
 
+  /** How many states have started, which is the run number of the next. */
+  get started(): number {
+    return this.#started;
+  }
+
   /** These concern no state in particular, so the next one carries them. */
   warn(warnings: readonly string[]): void {
     this.warnings.push(...warnings);
@@ -32,6 +37,7 @@ export class Journal {
   open(state: DeclaredState, parent: string | undefined, own: readonly string[] = []): Entry {
     const key = parent === undefined ? keyOf(state) : this.#unusedKey(state);
     const warnings = new Set(this.#unclaimedWarnings.splice(0).concat(own));
+    this.#options.outliner?.note(state);
     return {
       state,
       key,

@@ -1,5 +1,6 @@
 import type { Awaitable, Catalog, DelayedRequest, Dict, FinishedSls, StateResult, Value } from '@brine/core';
 import type { Alteration, DeclaredStateFunction, DirectCaller, HostContext, Manner, Registry } from '@brine/functions';
+import type { Outliner } from './outliner';
 
 export type Reloadable = 'modules' | 'grains' | 'pillar';
 
@@ -36,6 +37,7 @@ export interface RunOptions extends RunScope {
   readonly onResults: (batch: StateResult[]) => Awaitable<void>;
   /** Hears what a dry run expects to become of each path. */
   readonly onAlteration?: ((alteration: Alteration) => void) | undefined;
+  readonly outliner?: Outliner | undefined;
   /** `tag` is the text of `fire_event` or the state's name, which follows `salt/state_result/JID/MINION/`. */
   readonly fireEvent: (tag: string, data: Dict) => Awaitable<void>;
 }

@@ -9,6 +9,7 @@ import { isEnding, resultOf, unchanged, withRemark, type Ending } from './ending
 import { FinishedFiles } from './finished-files';
 import { asListener, type Journal } from './journal';
 import type { DelayedScope, RunOptions, RunReport } from './options';
+import type { Turns } from './outliner';
 import type { Pacer } from './pacer';
 import { Performer } from './performer';
 import { Requisites } from './requisites';
@@ -56,6 +57,7 @@ class Run {
   readonly #performer: Performer;
   readonly #pacer: Pacer;
   readonly #requisites: Requisites;
+  readonly #turns: Turns = { own: [], reactions: [] };
   readonly #inParallel = new Map<number, Promise<void>>();
   readonly #failed = new Set<number | undefined>();
   /** The targets of the handlers with `onfail_stop: False` that succeeded. */
@@ -83,6 +85,7 @@ class Run {
     // As in Salt, `failhard` does not cancel the reactions to changes that were already made.
     this.#hasFailedHard = false;
     await this.#runListeners();
+    this.#options.outliner?.link(this.#catalog, this.#turns);
     for (const state of statesIn(this.#catalog.groups, this.#excused)) this.#failed.delete(state);
     const succeeded = this.#failed.size === 0 && !this.#options.context.signal.aborted;
     // A failure that was excused, like one that a dry run only predicts, does not fail the run.
@@ -107,6 +110,7 @@ class Run {
       if (this.#inParallel.size > 0) await this.#waitForTargets(state);
       if (state.requisites?.has('prereq')) await this.#probeTargets(state);
       if (this.#mustStop()) break;
+      this.#turns.own[index] = this.#journal.started;
       await this.#take({ state, index, verdict: this.#requisites.judge(state) });
     }
     await Promise.all(this.#inParallel.values());
@@ -118,7 +122,9 @@ class Run {
       if (this.#pacer.isDue()) await this.#pacer.yield();
       if (this.#mustStop()) break;
       const state = itemAt(states, index);
-      if (!state.isInherited) await this.#take({ state, index: undefined, verdict: CLEARED });
+      if (state.isInherited) continue;
+      this.#turns.reactions[index] = this.#journal.started;
+      await this.#take({ state, index: undefined, verdict: CLEARED });
     }
     for (const state of states) {
       if (!state.unheard || state.onlyProbed) continue;

@@ -1,6 +1,7 @@
 import type { LoadedConfig, MasterSettings } from '@brine/config';
 import { str, type Awaitable, type Logger } from '@brine/core';
 import { KeyFiles, listenForOperators, MinionListener, serveMasterKey, storageKey } from '@brine/transport';
+import { Digests } from './console/digests';
 import { EventBus } from './events';
 import { Compiles } from './fleet/compiles';
 import { FileServer } from './fleet/file-server';
@@ -106,6 +107,7 @@ async function openParts(
     jobs,
     jobSecrets,
     plans,
+    digests: new Digests(),
     admission,
     events,
     files,

@@ -52,4 +52,5 @@ export const functionReturnSchema = struct({
   outputter: z.optional(z.string()),
   isError: z.optional(z.boolean()),
   plan: z.optional(bytesSchema),
+  outline: z.optional(bytesSchema),
 });

@@ -9,6 +9,7 @@ export class Returned {
     readonly retcode: number,
     readonly outputter?: string,
     readonly plan?: Uint8Array,
+    readonly outline?: Uint8Array,
   ) {}
 }
 

@@ -8,8 +8,10 @@ export const UNKNOWN_FUNCTION_RETCODE = 255;
 export async function returnOf(invoke: () => Awaitable<Value | Returned>): Promise<FunctionReturn> {
   try {
     const result = await invoke();
-    if (result instanceof Returned)
-      return { value: result.value, retcode: result.retcode, outputter: result.outputter, plan: result.plan };
+    if (result instanceof Returned) {
+      const { value, retcode, outputter, plan, outline } = result;
+      return { value, retcode, outputter, plan, outline };
+    }
     const saysItFailed = isDict(result) && (result.get('result') === false || result.get('success') === false);
     return { value: result, retcode: saysItFailed ? 1 : 0 };
   } catch (error) {

@@ -76,7 +76,7 @@ function objectionToJob({ jid, calls }: Job): string | undefined {
   return RUNS_STATES.test(names) ? undefined : `the job ${jid} was not a dry run of states, but ${names}`;
 }
 
-function asksForDryRun({ calls: [call] }: Job): boolean {
+export function asksForDryRun({ calls: [call] }: Job): boolean {
   return call?.fun === 'state.test' || flag.read(call?.kwargs.get('test') ?? false) === true;
 }
 

@@ -33,7 +33,8 @@ export class MasterJobs {
     const isAwaited = initiator.startedBy === undefined && extras.operator !== 'has left';
     const acts = !(registry.find(call.fun) ?? { onlyLooks: true }).onlyLooks;
     if (acts || !isAwaited) return this.#performAsJob(order);
-    return extras.operator ? this.#answerOperator(order) : this.#invoke(order, {});
+    // An open console asks every few seconds, which would drown the events that people and reactors listen for.
+    return extras.operator && !call.fun.startsWith('console.') ? this.#answerOperator(order) : this.#invoke(order, {});
   }
 
   async #performAsJob(order: Order): Promise<FunctionReturn & { jid: string }> {

@@ -5,6 +5,7 @@ import type { Job, Store } from '@brine/store';
 import type { Target } from '@brine/target';
 import type { Progress } from '@brine/transport';
 import type { Permit } from '../access/permit';
+import type { Digests } from '../console/digests';
 import type { EventBus } from '../events';
 import type { FileServer } from '../fleet/file-server';
 import type { Plans } from '../fleet/plans';
@@ -26,6 +27,7 @@ export interface MasterParts {
   readonly jobs: JobBoard;
   readonly jobSecrets: JobSecrets;
   readonly plans: Plans;
+  readonly digests: Digests;
   readonly launcher: Launcher;
   readonly admission: Admission;
   readonly events: EventBus;

@@ -1,3 +1,4 @@
+import { consoleRunners } from './console';
 import { driftRunner } from './drift';
 import { eventRunners } from './event';
 import { explainRunner } from './explain';
@@ -15,6 +16,7 @@ import { transformRunners } from './transforms';
 export const runnerFunctions = [
   driftRunner,
   explainRunner,
+  ...consoleRunners,
   ...eventRunners,
   ...fileserverRunners,
   ...gitRunners,

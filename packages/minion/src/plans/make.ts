@@ -1,5 +1,5 @@
 import { describeError } from '@brine/core';
-import { Returned } from '@brine/functions';
+import type { Returned } from '@brine/functions';
 import type { KeyPair } from '@brine/transport';
 import type { MinionContext } from '../context';
 import { returnOfRun, type CompiledRun } from '../functions/state/execute';
@@ -12,16 +12,15 @@ export async function makePlan(run: CompiledRun, context: MinionContext, own: Ke
   const keys = new PlanKeys(own);
   const rehearsal = new Rehearsal(context, keys);
   const report = await rehearsal.run(run);
-  const returned = returnOfRun(report);
-  if (!report.succeeded) return returned;
+  if (!report.succeeded) return returnOfRun(report);
   try {
     const inputs = await inputsOf(run, context, keys);
     const findings = await rehearsal.findings(report.results, inputs.files);
     const plan = keys.seal({ request: run.request, failhard: run.failhard, inputs, findings });
-    return new Returned(returned.value, returned.retcode, returned.outputter, plan);
+    return returnOfRun(report, plan);
   } catch (error) {
     // The predictions are true all the same.
     context.log.warn(`the dry run ${context.job.jid} leaves no plan: ${describeError(error)}`);
-    return returned;
+    return returnOfRun(report);
   }
 }

@@ -1,10 +1,9 @@
 import { statSync } from 'node:fs';
 import { andThen, deepCopy, hashLargeFile, isTruthy, slowGrainsOf, unwatched } from '@brine/core';
 import type { Catalog, Dict, LocalFileSource, StateResult, Value } from '@brine/core';
-import type { RunReport } from '@brine/engine';
 import type { Alteration } from '@brine/functions';
 import { completeContext, type MinionContext } from '../context';
-import { execute, type CompiledRun, type Conduct } from '../functions/state/execute';
+import { execute, type CompiledRun, type Conduct, type OutlinedReport } from '../functions/state/execute';
 import { addressOf, catalogDigests, fileDigest, namedFiles } from './inputs';
 import type { Digests, Findings, PlanKeys, Prediction } from './record';
 
@@ -26,7 +25,7 @@ export class Rehearsal {
   }
 
   /** It works on copies of grains and pillar, which templates may change, so the catalog can still be run as compiled. */
-  run(run: CompiledRun, conduct: Pick<Conduct, 'onResults' | 'aroundRender'> = {}): Promise<RunReport> {
+  run(run: CompiledRun, conduct: Pick<Conduct, 'onResults' | 'aroundRender'> = {}): Promise<OutlinedReport> {
     const { files, jobVariables } = this.#context;
     const own = {
       files: this.#noting(files),

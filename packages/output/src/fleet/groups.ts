@@ -28,6 +28,8 @@ export interface FleetGroup {
   readonly states: readonly FleetState[];
 }
 
+export type LazyFleetGroup = Omit<FleetGroup, 'states'> & { readonly states: Iterable<FleetState> };
+
 export interface FleetState extends Pick<StateReport, 'id' | 'fun' | 'outcome'> {
   readonly doubt?: StateReport['doubt'];
   /** Each of the group's minions is in one. The largest comes first. */
@@ -64,6 +66,11 @@ export function newsOf(minion: string, ending: Ending | undefined): MinionNews {
 
 /** Groups a job's minions by what happened to them. Times, durations and process ids never tell two apart. */
 export function groupFleet(fleet: readonly MinionNews[]): FleetGroup[] {
+  return sortFleet(fleet).map((group) => ({ ...group, states: [...group.states] }));
+}
+
+/** The same, but a group's states are compared only as they are read, which is most of the work. */
+export function sortFleet(fleet: readonly MinionNews[]): LazyFleetGroup[] {
   const sorted = fleet.toSorted((a, b) => compareText(a.minion, b.minion));
   return groupAlike(sorted, shapeOf)
     .map(groupOf)
@@ -75,20 +82,19 @@ function shapeOf({ outcome, reason, value, states }: MinionNews): Value {
   return [FLEET_OUTCOMES.indexOf(outcome), reason ?? null, value ?? null, ended];
 }
 
-function groupOf({ members, shared }: Alike<MinionNews>): FleetGroup {
+function groupOf({ members, shared }: Alike<MinionNews>): LazyFleetGroup {
   const [{ outcome, reason, value, states }] = members;
+  function* compared(): Generator<FleetState> {
+    for (const [index, { id, fun, outcome, doubt }] of states.entries()) {
+      yield { id: shared(id), fun, outcome, doubt, variants: variantsOf(members, index) };
+    }
+  }
   return {
     outcome,
     minions: members.map(({ minion }) => minion),
     reason: reason === undefined ? undefined : shared(reason),
     value: value === undefined ? undefined : shared(value),
-    states: states.map(({ id, fun, outcome, doubt }, index) => ({
-      id: shared(id),
-      fun,
-      outcome,
-      doubt,
-      variants: variantsOf(members, index),
-    })),
+    states: compared(),
   };
 }
 

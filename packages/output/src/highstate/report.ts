@@ -21,6 +21,8 @@ export interface StateReport {
   /** In milliseconds. */
   readonly duration: Value | undefined;
   readonly isParallel: boolean;
+  /** Whether a requisite or a guard kept it from running. */
+  readonly isHeldBack: boolean;
   readonly key: string;
   /** The key of the caller that brought a delayed state. */
   readonly parent: string | undefined;
@@ -73,6 +75,7 @@ function readState(key: string, fields: Dict): StateReport {
     key,
     parent: texts(given('__parent__'))[0],
     isParallel: fields.has('__parallel__'),
+    isHeldBack: fields.get('__state_ran__') === false,
   };
 }
 

@@ -1,5 +1,5 @@
-import { BrineError, type CompileRequest, type StateResult } from '@brine/core';
-import { runCatalog, type RunOptions, type RunReport } from '@brine/engine';
+import { BrineError, encode, type CompileRequest, type StateResult } from '@brine/core';
+import { Outliner, runCatalog, type RunOptions, type RunReport } from '@brine/engine';
 import { Returned } from '@brine/functions';
 import type { Job, MinionContext } from '../../context';
 import type { RunArguments, Subject } from './arguments';
@@ -28,6 +28,10 @@ export interface Conduct extends Partial<Pick<RunOptions, 'dryRun' | 'onAlterati
   readonly aroundRender?: AroundRender;
 }
 
+export interface OutlinedReport extends RunReport {
+  readonly outline?: Uint8Array | undefined;
+}
+
 /** Hands `use` the compiled run, whose transforms stay ready for its delayed renders until `use` is done. */
 export function compileRun(
   subject: Subject,
@@ -46,7 +50,7 @@ export function compileRun(
   });
 }
 
-export function execute(run: CompiledRun, outer: MinionContext, conduct: Conduct = {}): Promise<RunReport> {
+export async function execute(run: CompiledRun, outer: MinionContext, conduct: Conduct = {}): Promise<OutlinedReport> {
   const { catalog, request } = run;
   const { dryRun = request.test, onResults: report = outer.job.onResults, amend } = conduct;
   const scopes = new Scopes(request, outer, run.transforms, conduct.aroundRender);
@@ -56,21 +60,26 @@ export function execute(run: CompiledRun, outer: MinionContext, conduct: Conduct
   };
   // Without an empty batch, a run whose first state is slow would show no progress until that state ends.
   const firstProgress = setTimeout(onResults, FIRST_PROGRESS_MS, []);
-  return runCatalog(catalog, {
+  const { plans, secrets } = outer.minion.upstream;
+  // Only a master keeps outlines, as it keeps plans.
+  const outliner = plans && !outer.isInStateRun ? new Outliner() : undefined;
+  const ended = await runCatalog(catalog, {
     ...scopes.open(run.pillar, run.scope),
     states: enabledStates(outer),
     dryRun,
     failhard: run.failhard ?? outer.minion.settings.failhard,
     onAlteration: conduct.onAlteration,
+    outliner,
     onResults(batch) {
       clearTimeout(firstProgress);
       onResults(batch);
     },
     fireEvent: (name, data) => outer.minion.upstream.fireStateEvent(outer.job.jid, name, data),
   }).finally(() => clearTimeout(firstProgress));
+  return { ...ended, outline: outliner && encode(outliner.finish((name) => secrets.hide(name))) };
 }
 
-export function returnOfRun({ results, succeeded }: RunReport): Returned {
+export function returnOfRun({ results, succeeded, outline }: OutlinedReport, plan?: Uint8Array): Returned {
   const value = new Map(results.map(({ key, fields }) => [key, fields]));
-  return new Returned(value, succeeded ? 0 : STATE_FAILED_RETCODE, 'highstate');
+  return new Returned(value, succeeded ? 0 : STATE_FAILED_RETCODE, 'highstate', plan, outline);
 }

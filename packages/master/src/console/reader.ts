@@ -1,0 +1,70 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Tally } from '@brine/console';
+import { encode, isDict, type Ending, type JobOutcome } from '@brine/core';
+import { isOrchestration, newsOf } from '@brine/output';
+import type { PartId } from '@brine/store';
+import type { RunnerContext } from '../runners/context';
+import type { Digest } from './digests';
+
+const TURN_MS = 10;
+/** About what a digest takes in memory beyond its text. */
+const OVERHEAD_BYTES = 400;
+
+/** Reads returns for one answer, and lets the master's other work have its turns meanwhile. */
+export class Reader {
+  #turnStart = performance.now();
+
+  constructor(private readonly context: Pick<RunnerContext, 'store' | 'digests'>) {}
+
+  async pause(): Promise<void> {
+    if (performance.now() - this.#turnStart < TURN_MS) return;
+    await nextTurn();
+    this.#turnStart = performance.now();
+  }
+
+  /** `outcome` is the one that the store listed for the part. */
+  async digest(part: PartId, outcome: JobOutcome | undefined): Promise<Digest> {
+    const { store, digests } = this.context;
+    if (outcome === undefined) return digestOf(part.minion, undefined);
+    const known = digests.find(part);
+    if (known) return known;
+    await this.pause();
+    const ending = (await store.part(part))?.ending;
+    const digest = digestOf(part.minion, ending);
+    // Other outcomes may still be replaced.
+    if (ending?.outcome === 'returned') digests.keep(part, digest, encode(digest).length + OVERHEAD_BYTES);
+    return digest;
+  }
+
+  async digestsOf(jid: string): Promise<Digest[]> {
+    const digests: Digest[] = [];
+    for (const [minion, outcome] of await this.context.store.outcomes(jid)) {
+      digests.push(await this.digest({ jid, minion }, outcome));
+    }
+    return digests;
+  }
+}
+
+export function digestOf(minion: string, ending: Ending | undefined): Digest {
+  return { ...newsOf(minion, ending && asStateRun(ending)), hasPlan: ending?.result?.plan !== undefined };
+}
+
+/** An orchestration's return has its run two levels down, under `data` and the master's id. */
+export function asStateRun(ending: Ending): Ending {
+  const { result } = ending;
+  if (!result || !isDict(result.value) || !isOrchestration(result.value)) return ending;
+  const data = result.value.get('data');
+  const [value = null] = isDict(data) ? data.values() : [];
+  const reason = result.value.get('error');
+  return {
+    ...ending,
+    reason: ending.reason ?? (typeof reason === 'string' ? reason : undefined),
+    result: { ...result, value, outputter: 'highstate' },
+  };
+}
+
+export function tallyOf(outcomes: readonly Tally[number]['outcome'][]): Tally {
+  const counts = new Map<Tally[number]['outcome'], number>();
+  for (const outcome of outcomes) counts.set(outcome, (counts.get(outcome) ?? 0) + 1);
+  return Array.from(counts, ([outcome, count]) => ({ outcome, count }));
+}
