@@ -124,14 +124,17 @@ async function expectMainJobToRun(host) {
 
     test('a minion that one of its own states upgrades goes on with its own files, returns, and then restarts', async () => {
       host.write({
+        // As if another upgrade followed at once, after which only its use keeps the old release.
+        activate: fs.readFileSync('deploy/package/scripts/activate.sh', 'utf8'),
         'salt/upgrade.sls': `upgrade:
   cmd.run:
-    - name: ${install} ${file('brine', NEXT_VERSION)}
+    - name: ${install} ${file('brine', NEXT_VERSION)} && sh -e ${SHARED}/activate
     - delayed_render: [block: after]
 #!delayed_block after
 after: test.configurable_test_state
 #!end_delayed_block`,
       });
+      await host.sh('mkdir /opt/brine/releases/unused');
       const kept = 'cat /etc/brine/master /etc/brine/minion /etc/brine/pki/*/*; brine-key -P';
       const [before, oldNode] = [await host.sh(kept), await host.sh('realpath /opt/brine/current/node')];
       const [jid] = /\d{20}/.exec(await host.sh('brine-salt db1 state.apply upgrade --async'));
@@ -142,6 +145,7 @@ after: test.configurable_test_state
         { result: true, comment: oldNode.trim() },
       ]);
       expect(await daemonsOn(host)).not.toContain(oldNode.trim());
+      expect(await host.sh('ls /opt/brine/releases')).not.toContain('unused');
       expect(await host.sh(kept)).toBe(before);
       expect(await host.sh('brine-run jobs.list_jobs')).toContain('G@os:linux and not web*');
     });

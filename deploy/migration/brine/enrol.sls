@@ -9,7 +9,7 @@ brine-pillar:
 
 {%- else %}
 
-{#- The files say which settings the site has chosen, and opts how Salt has merged them. #}
+{#- The files say what the site has chosen. opts has its lists and mappings merged, but this run's test and saltenv. #}
 {%- set config_dir = salt['file.dirname'](opts.conf_file) %}
 {%- set patterns = [opts.conf_file] %}
 {%- for included in [opts.get('default_include', 'minion.d/*.conf'), opts.get('include')] if included %}
@@ -26,8 +26,8 @@ brine-pillar:
     {%- for name, job in (written.get('schedule') or {}).items() if not (name | string).startswith('__') %}
       {%- do (saved_jobs if file.endswith('/_schedule.conf') and name != 'enabled' else settings.schedule).update({name: job}) %}
     {%- endfor %}
-    {%- for name in written if name in opts and name not in not_carried %}
-      {%- do settings.update({name: opts[name]}) %}
+    {%- for name, value in written.items() if name not in not_carried %}
+      {%- do settings.update({name: opts.get(name, value) if value is iterable and value is not string else value}) %}
     {%- endfor %}
   {%- endfor %}
 {%- endfor %}

@@ -63,3 +63,20 @@ test('pending keys have a bound, which turns away only new ones', async () => {
   await expect(desk.judge('web', 'A', false)).rejects.toThrow('already holds 20000 pending keys');
   expect(await desk.judge('m7', 'A', false)).toBe('pending');
 });
+
+test('an import that meets a key accepted just before it changes nothing', async () => {
+  const arrival = desk.judge('web', 'A', true);
+  const vouched = [
+    { id: 'db', publicKey: 'C' },
+    { id: 'web', publicKey: 'B' },
+  ];
+  await expect(desk.import(vouched)).rejects.toThrow('web is accepted with');
+  expect(await arrival).toBe('accepted');
+  expect(await stored()).toEqual(['A accepted']);
+});
+
+test('a key that arrives during an import is judged by it', async () => {
+  const [, state] = await Promise.all([desk.import([{ id: 'web', publicKey: 'B' }]), desk.judge('web', 'A', true)]);
+  expect(state).toBe('denied');
+  expect(await stored()).toEqual(['A denied', 'B accepted']);
+});
