@@ -63,14 +63,14 @@ afterAll(async () => {
 });
 
 describe('the clients', () => {
-  test('local gives each return, and False for a minion that gave none', async () => {
+  test('local gives each return, and a message for an id with no key', async () => {
     expect(
       await call([
         { ...PING, tgt: '*' },
         { ...PING, tgt: 'nobody*' },
         { ...PING, tgt: ['web1', 'gone'] },
       ]),
-    ).toEqual([{ web1: true, web2: true }, {}, { web1: true, gone: false }]);
+    ).toEqual([{ web1: true, web2: true }, {}, { web1: true, gone: expect.stringMatching(/^Minion did not return/) }]);
     expect(await call({ ...PING, fun: 'cmd.run', arg: 'exit 3', full_return: true })).toEqual([
       { web1: { ret: '', retcode: 3, jid: JID, outcome: 'returned' } },
     ]);
@@ -84,10 +84,10 @@ describe('the clients', () => {
     const [{ web1 }] = await call({
       ...PING,
       fun: 'test.arg',
-      arg: ['007', 'a=[1]', { __kwarg__: true, b: 2 }],
+      arg: ['007', 'A=[1]', { __kwarg__: true, b: 2 }],
       kwarg: { c: 'x' },
     });
-    expect(web1).toMatchObject({ args: ['007'], kwargs: { a: [1], b: 2, c: 'x' } });
+    expect(web1).toMatchObject({ args: ['007'], kwargs: { A: [1], b: 2, c: 'x' } });
   });
 
   test('a list of functions is one job', async () => {
@@ -98,6 +98,7 @@ describe('the clients', () => {
   test('local_batch gives one answer a minion, and failhard holds the rest back', async () => {
     const batch = { client: 'local_batch', tgt: '*', batch: 1 };
     expect(await call({ ...batch, fun: 'test.ping' })).toEqual([{ web1: true }, { web2: true }]);
+    expect(await call({ ...batch, fun: 'cmd.run', arg: ['exit 1'], failhard: true })).toContainEqual({ web2: false });
     const answers = await call({ ...batch, fun: 'cmd.run', arg: ['exit 1'], failhard: true, full_return: true });
     expect(Object.assign({}, ...answers)).toMatchObject({ web1: { retcode: 1 }, web2: { outcome: 'not started' } });
   });
@@ -384,8 +385,10 @@ describe('bad input', () => {
     [{ ...PING, batch: '0' }, /^400 'batch' must be a whole number above 0/],
     [{ ...PING, kwarg: [1] }, /^400 'kwarg' must be a mapping/],
     [{ ...PING, fun: 'state.apply', test: true }, /^400 'test' must be in 'kwarg'/],
+    [{ ...PING, fun: 'state.apply', args: ['hello'] }, /^400 'args' must be written 'arg'/],
     [{ ...PING, fun: ['a.b', 'c.d'], arg: ['x'] }, /^400 with a list of functions/],
     [{ ...PING, fun: 'state.apply', kwarg: { plan: '20200101000000000000' } }, /^400 the plan was refused/],
+    [{ client: 'runner', fun: 'manage.upp' }, /^400 .*manage\.up/],
     [{ client: 'runner_async', fun: 'manage.upp' }, /^400 .*manage\.up/],
   ])('%#: is refused with its reason', async (body, reason) => {
     expect(

@@ -4,7 +4,7 @@ import { bodyLimit } from 'hono/body-limit';
 import { guardBrowsers } from './http/browsers';
 import { HttpFault } from './http/fault';
 import { replyWithFault } from './http/reply';
-import type { ApiParts, App } from './parts';
+import type { ApiParts, App, Exchange } from './parts';
 import { addCallRoutes } from './routes/calls';
 import { addConsole } from './routes/console';
 import { addEventRoutes } from './routes/events';
@@ -32,8 +32,8 @@ export function createApp(parts: ApiParts): App {
   addEventRoutes(app, parts);
   addMetrics(app, parts);
 
-  app.notFound((exchange) => replyWithFault(exchange, describeMiss(app, exchange.req.path)));
-  app.onError((error, exchange) => {
+  app.notFound((exchange: Exchange) => replyWithFault(exchange, describeMiss(app, exchange.req.path)));
+  app.onError((error, exchange: Exchange) => {
     if (error instanceof HttpFault) return replyWithFault(exchange, error);
     parts.log.error(`an internal error: ${error.stack ?? describeError(error)}`);
     return replyWithFault(exchange, new HttpFault(500, "an internal error, which is in the API's log"));

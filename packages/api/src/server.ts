@@ -19,7 +19,12 @@ export interface ApiSetup {
 }
 
 /** These bound how long a request may take to arrive. Its answer takes as long as its job. */
-const PATIENCE = { headersTimeout: 20_000, requestTimeout: 60_000, connectionsCheckingInterval: 5000 };
+const PATIENCE = {
+  headersTimeout: 20_000,
+  requestTimeout: 60_000,
+  connectionsCheckingInterval: 5000,
+  keepAliveTimeout: 65_000,
+};
 const MOST_CONNECTIONS = 4096;
 
 /** Starts `salt-api`. The master need not be running. */

@@ -40,3 +40,8 @@ export function describeEventFault({ tag, preload }: SentEvent, id: string): str
   const forgery = `the tag ${repr(tag)} is the master's or another minion's, so ${id} cannot send it`;
   return describeTagFault(tag) ?? (isReserved ? forgery : undefined);
 }
+
+/** The time as an event's `_stamp` gives it. */
+export function stampNow(): string {
+  return new Date().toISOString().replace('Z', '000');
+}

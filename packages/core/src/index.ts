@@ -63,7 +63,7 @@ export { describeStarter, selfStartedSchema, type SelfStarted } from './self-sta
 export { SLOW_GRAINS, slowGrainsOf, watchingSlow, type GrainLookUp } from './slow-grains';
 export { unwatched, WatchedDict } from './values/watched-dict';
 export { StopRequest, type Treatment } from './stopping';
-export { describeEventFault, describeTagFault, sentEventSchema, type SentEvent } from './events';
+export { describeEventFault, describeTagFault, sentEventSchema, stampNow, type SentEvent } from './events';
 export { leavesOf, secretsIn, textOf } from './secrets/leaves';
 export { PieceFinder } from './secrets/piece-finder';
 export { Redactor } from './secrets/redactor';

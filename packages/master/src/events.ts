@@ -1,4 +1,4 @@
-import type { Dict } from '@brine/core';
+import { stampNow, type Dict } from '@brine/core';
 import type { Job } from '@brine/store';
 
 /** What an event is about, which decides who may see it. One with no subject is only for those who may see all. */
@@ -24,7 +24,7 @@ export class EventBus {
   fire(tag: string, describe: () => Dict, cause?: string, subject?: EventSubject): void {
     if (this.#listeners.size === 0) return;
     let data: Dict | undefined;
-    const read = (): Dict => (data ??= new Map(describe()).set('_stamp', new Date().toISOString().replace('Z', '000')));
+    const read = (): Dict => (data ??= new Map(describe()).set('_stamp', stampNow()));
     for (const listener of this.#listeners) listener(tag, read, cause, subject);
   }
 }

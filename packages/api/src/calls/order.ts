@@ -1,5 +1,5 @@
 import { API_CLIENTS, type ApiClient } from '@brine/config';
-import { BATCH_SIZE_FORMS, dictSchema, isDict, isList, readBatchSize, repr, str, valueSchema } from '@brine/core';
+import { BATCH_SIZE_FORMS, isDict, isList, isTruthy, readBatchSize, repr, str, valueSchema } from '@brine/core';
 import type { Batch, BatchSize, Call, Dict, Value } from '@brine/core';
 import { parseArguments } from '@brine/formats';
 import { impliedTargetType, TARGET_TYPES, type TargetType } from '@brine/target';
@@ -28,9 +28,10 @@ const batchSize = z.pipe(
   ),
   z.custom<BatchSize>(Boolean, BATCH_SIZE_FORMS),
 );
+const unused = (expected: string) => z.optional(valueSchema.check(z.refine((value) => !isTruthy(value), expected)));
 const common = {
   arg: z.optional(valueSchema),
-  kwarg: z.optional(z.custom<z.output<typeof dictSchema>>(isDict, 'a mapping')),
+  kwarg: z.optional(z.custom<Dict>(isDict, 'a mapping')),
   full_return: z._default(flag, false),
 };
 
@@ -45,10 +46,12 @@ const jobSchema = z.object({
   batch: z.optional(batchSize),
   batch_wait: z._default(seconds, 0),
   failhard: z.optional(flag),
-  // Salt passes over these, and runs the job for real and on every minion.
-  test: z.optional(z.never("in 'kwarg', or it would not make a dry run")),
-  subset: z.optional(z.never('left out: the API has no subsets')),
-  ret: z.optional(z.never('left out: Brine has no returners')),
+  // Salt passes over these, and so runs a job that does more than was meant.
+  test: unused("in 'kwarg', or it would not make a dry run"),
+  args: unused("written 'arg'"),
+  kwargs: unused("written 'kwarg'"),
+  subset: unused('left out: the API has no subsets'),
+  ret: unused('left out: Brine has no returners'),
 });
 
 const masterCallSchema = z.object({ ...common, fun: text, args: z.optional(valueSchema) });

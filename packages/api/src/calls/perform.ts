@@ -1,4 +1,4 @@
-import { describeAbsence, dict, isDict, mergeInto, saltCallsOf, UNKNOWN_MINION } from '@brine/core';
+import { describeAbsence, dict, isDict, mergeInto, saltCallsOf, stampNow, UNKNOWN_MINION } from '@brine/core';
 import type { Dict, Ending, Value } from '@brine/core';
 import { ConnectionLostError, fromUser, hear, routes, toOperator } from '@brine/transport';
 import type { Channel, Identity, UserJobOrder, UserMasterCall } from '@brine/transport';
@@ -34,10 +34,10 @@ async function sendJob(job: UserJobOrder, channel: Channel) {
   return { ...heard, minions: answer.minions };
 }
 
-/** As in Salt, False stands for a minion that did not return. */
+/** As in Salt, False stands for a minion that did not return, and a message for an id that is no minion's. */
 function returnOf(ending: Ending, isFull: boolean, jid: string | undefined): Value {
   const result = ending.outcome === 'returned' ? ending.result : undefined;
-  if (!isFull) return result ? result.value : false;
+  if (!isFull) return result ? result.value : ending === UNKNOWN_MINION && describeAbsence(ending);
   const { value = describeAbsence(ending), retcode = 1, outputter } = result ?? {};
   return dict({ ret: value, retcode, jid, out: outputter, outcome: ending.outcome });
 }
@@ -59,6 +59,14 @@ async function callOnMaster(
   if (order.kind === 'runner' && !isFull) return value;
   const { args: fun_args } = saltCallsOf([order.call]);
   const fun = `${order.kind}.${order.call.fun}`;
-  const data = dict({ fun, jid, user: name, fun_args, return: value, success: result.retcode === 0 });
+  const data = dict({
+    fun,
+    jid,
+    user: name,
+    fun_args,
+    return: value,
+    success: result.retcode === 0,
+    _stamp: stampNow(),
+  });
   return order.kind === 'runner' ? dict({ tag: `${tag}/ret`, data }) : dict({ tag, data: data.set('tag', tag) });
 }

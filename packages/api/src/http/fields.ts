@@ -1,4 +1,4 @@
-import { numericValue, str, valueSchema, type Dict } from '@brine/core';
+import { numericValue, str, valueSchema, type Dict, type Value } from '@brine/core';
 import * as z from 'zod/mini';
 import { HttpFault } from './fault';
 
@@ -15,9 +15,7 @@ export const text = z.string('text');
 
 /** A form has only text, and Python writes `5.0`. */
 export function amount(expected: string, least: number, most: number) {
-  const read = z.transform((given: z.output<typeof valueSchema>) =>
-    typeof given === 'string' ? Number(given) : numericValue(given),
-  );
+  const read = z.transform((given: Value) => (typeof given === 'string' ? Number(given) : numericValue(given)));
   return z.pipe(z.pipe(valueSchema, read), z.number(expected).check(z.gte(least, expected), z.lte(most, expected)));
 }
 

@@ -109,7 +109,10 @@ function reviewServer(
   note: (level: keyof ConfigReport, path: readonly Value[], reason: string) => void,
 ): void {
   const written = values.get('rest_cherrypy') ?? null;
-  if (!server || !isDict(written)) return note('fatal', ['rest_cherrypy'], 'is needed, to say where the API listens');
+  if (!server || !isDict(written)) {
+    note('fatal', ['rest_cherrypy'], 'is needed, to say where the API listens');
+    return;
+  }
   if (!server.disable_ssl && (server.ssl_crt === undefined || server.ssl_key === undefined)) {
     note('fatal', ['rest_cherrypy'], 'needs ssl_crt and ssl_key, or else disable_ssl: True');
   }

@@ -51,7 +51,7 @@ async function measure(parts: MasterParts, permit: Permit) {
 }
 
 async function sendJob(launcher: Launcher, { target, follow, ...order }: UserJobOrder, user: string, client: Channel) {
-  const calls = order.calls.map((call) => withNamedWords(call));
+  const calls = order.calls.map((call) => withNamedWords(call, () => true));
   const audience = launcher.audienceOf(target);
   const { minions, missing } = audience;
   if (minions.length === 0) await launcher.user?.assertMayRun(calls, []);
@@ -64,6 +64,7 @@ async function sendJob(launcher: Launcher, { target, follow, ...order }: UserJob
 }
 
 async function callOnMaster(launcher: Launcher, { kind, call, waits }: UserMasterCall, user: string, client: Channel) {
+  if (kind === 'runner') launcher.assertRunner(call.fun);
   if (waits) {
     const gather = (pieces: Parameters<typeof sendPieces>[0]) => sendPieces(pieces, client);
     const { jid, ...result } = await launcher[kind](call, { user }, { operator: 'waits', gather });

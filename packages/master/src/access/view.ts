@@ -35,7 +35,10 @@ function storeAsSeen(store: Store, permit: Permit): MasterView['store'] {
   async function isSeen(job: Job): Promise<boolean> {
     if (permit.seesWhole(job)) return true;
     const seesPart = job.origin === 'runner' ? undefined : permit.whereSeen(job);
-    return seesPart !== undefined && [...(await store.outcomes(job.jid)).keys()].some(seesPart);
+    if (!seesPart) return false;
+    // A job may have thousands of parts, and a listing thousands of jobs.
+    await nextTurn();
+    return [...(await store.outcomes(job.jid)).keys()].some(seesPart);
   }
 
   // A job's parts are read one by one.
@@ -48,11 +51,12 @@ function storeAsSeen(store: Store, permit: Permit): MasterView['store'] {
   /** A short page means that there are no more, so this reads on until the page is full. */
   async function jobs(page: JobPage): Promise<Job[]> {
     const seen: Job[] = [];
-    for (let rest = page; ; await nextTurn()) {
+    for (let rest = page; ;) {
       const some = await store.jobs(rest);
       for (const job of some) if ((await isSeen(job)) && seen.push(job) === page.limit) return seen;
       if (some.length < page.limit || some.length === 0) return seen;
       rest = { ...rest, [page.oldestFirst ? 'after' : 'before']: some.at(-1)?.jid };
+      await nextTurn();
     }
   }
 
