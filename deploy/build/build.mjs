@@ -16,8 +16,8 @@ import { writeTypes } from './types.mjs';
 const CHILDREN = ['render-process', 'transform-process', 'orchestration-process'];
 /** By default V8 spends more CPU on optimising a run of a thousand states than the run itself takes. */
 const PATIENT_OPTIMISER = '--interrupt-budget=600000';
-/** It frees buffers before they pile up. An idle daemon's is smaller still, and grows back in one step. */
-const SMALL_YOUNG_GENERATION = '--max-semi-space-size=4 --semi-space-growth-factor=4';
+/** It frees buffers before they pile up. */
+const SMALL_YOUNG_GENERATION = '--max-semi-space-size=4';
 /**
  * glibc would keep a heap for each of Node's threads, which costs an idle daemon 4 MB. In its one heap, freed buffers
  * leave holes that cost a minion up to 8 MB more, so there each buffer is mapped by itself. V8 would let the heap
