@@ -153,6 +153,7 @@ describe('a plan is stale, and changes nothing, after a change to', () => {
       staleFor(
         'the state motd (file.managed) would make other changes',
         'the state www (file.recurse) no longer has anything to do',
+        `${fleet.path(site.sls, 'a/motd')} has changed on the host`,
       ),
     );
     expect(site.onHost('motd')).toBe('a hotfix\n');
@@ -213,6 +214,63 @@ save: {file.managed: [name: 'HERE/saved', contents: '{{ prev_ret.changes.stdout 
   expect(site.onHost('saved')).toBe('42\n');
 });
 
+test('a guess may give way to knowledge, and a diff that was unknown may be any', async () => {
+  const site = tree({
+    'init.sls': `
+build: {cmd.run: [name: 'echo built > HERE/made']}
+copy: {file.managed: [name: 'HERE/copy', source: 'HERE/made']}
+edit: {file.append: [name: 'HERE/sub/edited', text: more]}
+`,
+  });
+  site.editHost('copy', 'old\n');
+  const plan = await site.dryRun();
+  site.editHost('made', 'early\n');
+  site.editHost('copy', 'other\n');
+  fs.mkdirSync(fleet.path(site.sls, 'a/sub'));
+  expect(byId(await apply(plan)).copy.warnings).toEqual([expect.stringContaining('unknown')]);
+  expect([site.onHost('copy'), site.onHost('sub/edited')]).toEqual(['built\n', 'more\n']);
+});
+
+test('an edit on the host that no prediction shows makes a plan stale', async () => {
+  const site = tree({
+    'init.sls': `
+hidden: {file.managed: [name: 'HERE/hidden', contents: new, show_changes: False]}
+binary: {file.managed: [name: 'HERE/binary', contents: new]}
+checked: {file.managed: [name: 'HERE/checked', contents: new, show_changes: False, check_cmd: 'true']}
+mode: {file.managed: [name: 'HERE/mode', mode: '0400', replace: False]}
+kind: {file.absent: [name: 'HERE/kind']}
+log: {file.absent: [name: 'HERE/log']}
+`,
+  });
+  const at = (file) => fleet.path(site.sls, 'a', file);
+  for (const file of ['hidden', 'binary', 'checked', 'mode', 'kind', 'log']) site.editHost(file, '\0old');
+  const plan = await site.dryRun();
+  for (const file of ['hidden', 'binary', 'checked', 'log']) site.editHost(file, '\0fix');
+  fs.chmodSync(at('mode'), 0o700);
+  fs.rmSync(at('kind'));
+  site.editHost('kind/precious', '');
+  expect(await apply(plan)).toBe(
+    staleFor(...['hidden', 'binary', 'checked', 'mode', 'kind'].map((file) => `${at(file)} has changed on the host`)),
+  );
+});
+
+test('the text of a delayed render is held to the plan, though what it gives is unknown', async () => {
+  const init = "caller: {cmd.run: [name: 'true', delayed_render: [block: later, sls: .more]]}\n#!delayed_block later\n";
+  const texts = (id) => ({ 'init.sls': `${init}${id}: test.nop\n#!end_delayed_block`, 'more.sls': `${id}2: test.nop` });
+  const site = tree(texts('reviewed'));
+  const plan = await site.dryRun();
+  site.write(texts('slipped'));
+  expect(await apply(plan)).toBe(
+    staleFor(...['init', 'more'].map((name) => `the file salt://${site.sls}/${name}.sls has changed`)),
+  );
+});
+
+test('a dry run in which a state would fail is applied as it was read', async () => {
+  const site = tree({ 'init.sls': `bad: test.fail_without_changes${SITE['init.sls'].split('\n', 2).join('\n')}` });
+  const { bad, first } = byId(await apply(`plan=${await jidOf('a', 'state.apply', site.sls, 'test=True')}`));
+  expect([bad.result, first.result, site.onHost('first')]).toEqual([false, true, 'one\n']);
+});
+
 test('a delayed render that the dry run showed is checked, and like the catalog is compiled once', async () => {
   const sls = (contents) => `
 {% do salt['cmd.shell']('echo >> ' ~ pillar.log ~ '.first') %}
@@ -271,9 +329,9 @@ test('the lock is held from the check on', async () => {
   expect(byId(await applying).held.result).toBe(true);
 });
 
-test('a minion that was not in the dry run, or failed it, is refused, and the others go on', async () => {
+test('a minion that was not in the dry run, or could not compile it, is refused, and the others go on', async () => {
   const site = tree({
-    'init.sls': `${SITE['init.sls'].split('\n')[1]}\n{% if grains.id == 'b' %}bad: test.fail_without_changes{% endif %}`,
+    'init.sls': `${SITE['init.sls'].split('\n')[1]}\n{% if grains.id == 'b' %}{{ nothing }}{% endif %}`,
   });
   const [alone, both] = [await site.dryRun('a'), await site.dryRun('*')];
   expect((await fleet.json('salt', 'b', 'state.apply', alone)).b).toContain('this minion was not in the job');

@@ -1,8 +1,8 @@
 import { isDict, type FunctionReturn } from '@brine/core';
 
-/** Whether a return is a dry run's that can be applied, and has something to apply. */
-export function isWorthApplying({ plan, value }: FunctionReturn): boolean {
-  if (!plan || !isDict(value)) return false;
+/** Whether a return is a dry run's that can be applied, has something to apply, and foresees no failure. */
+export function isWorthApplying({ plan, value, retcode }: FunctionReturn): boolean {
+  if (!plan || retcode !== 0 || !isDict(value)) return false;
   return [...value.values()].some((state) => isDict(state) && state.get('result') === null);
 }
 

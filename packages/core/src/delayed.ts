@@ -26,6 +26,18 @@ export function delayedCallsOf({ args }: Pick<DeclaredState, 'args'>): (DelayedC
   return isList(entries) ? entries.map(readEntry) : [undefined];
 }
 
+/** The files of the roots in which a call's text may stand. */
+export function filesOfDelayedCall(
+  { kind, name }: DelayedCall,
+  caller: Pick<DeclaredState, 'sls' | 'place'>,
+): string[] {
+  const filesOf = (stem: string): string[] => [`${stem}.sls`, `${stem}/init.sls`];
+  if (kind === 'block') return [caller.place.file, ...filesOf(caller.sls.replaceAll('.', '/'))];
+  const dots = /^\.*/.exec(name)?.[0].length ?? 0;
+  const folders = dots > 0 ? caller.place.file.split('/').slice(0, -dots) : [];
+  return filesOf([...folders, ...name.slice(dots).split('.')].join('/'));
+}
+
 function readEntry(entry: Value): DelayedCall | undefined {
   if (!isDict(entry)) return undefined;
   const kind = entry.has('block') ? 'block' : 'sls';

@@ -48,6 +48,7 @@ export {
   delayedCallsOf,
   delayedEntry,
   delayedRequestSchema,
+  filesOfDelayedCall,
   FINISHED_SLS,
   finishedSlsSchema,
 } from './delayed';

@@ -85,6 +85,6 @@ function describePlanless(job: Job, ending: Ending | undefined): string {
   if (!ending) return `the job ${jid} is still running on this minion`;
   if (ending.outcome !== 'returned') return `this minion did not finish the job ${jid} (${ending.outcome})`;
   if (!asksForDryRun(job)) return `the job ${jid} was not a dry run on this minion, or failed`;
-  if (ending.result?.retcode !== 0) return `the dry run ${jid} failed on this minion`;
+  if (ending.result?.retcode !== 0) return `the dry run ${jid} failed on this minion, and left no plan`;
   return `the dry run ${jid} left no plan for this minion; its log may say why, unless it was from before plans`;
 }

@@ -33,6 +33,7 @@ export function findingDifferences(reviewed: Findings, now: Findings, results: r
   return [
     ...changedIn(reviewed.read, now.read).map((address) => `the file ${address} has changed`),
     ...predictions,
+    ...changedIn(reviewed.found, now.found).map((path) => `${path} has changed on the host`),
     ...changedIn(reviewed.written, now.written).map((path) => `${path} would be given other contents`),
   ];
 }
@@ -50,12 +51,12 @@ export function isUnrendered({ fields }: StateResult, predictions: Findings['pre
   return typeof caller === 'string' && (predictions.has(caller) || earlier.has(caller));
 }
 
-/** An uncertain state may end in any way. Changes that it did show are still the only ones that it may predict. */
+/** An uncertain state may end in any way, and a guess may give way to knowledge. But it may not become another guess. */
 function predictionChange(reviewed: Prediction | undefined, now: Prediction | undefined): string | undefined {
   if (!reviewed) return now && `had nothing to do, and would now ${FATES[now[0]]}`;
   const [[fate, changes], [fateNow, changesNow = null] = []] = [reviewed, now];
   if (fate === 'uncertain')
-    return changes && changesNow && changes !== changesNow ? 'would make other changes' : undefined;
+    return fateNow === fate && changes && changesNow && changes !== changesNow ? 'would make other changes' : undefined;
   if (fateNow === undefined) return 'no longer has anything to do';
   if (fateNow !== fate) return `would now ${FATES[fateNow]}`;
   return changes === changesNow ? undefined : 'would make other changes';

@@ -7,12 +7,11 @@ import { inputsOf } from './inputs';
 import { PlanKeys } from './record';
 import { Rehearsal } from './rehearsal';
 
-/** A dry run whose return carries the plan that `plan=` can apply, unless it failed. */
+/** A dry run whose return carries the plan that `plan=` can apply. */
 export async function makePlan(run: CompiledRun, context: MinionContext, own: KeyPair): Promise<Returned> {
   const keys = new PlanKeys(own);
   const rehearsal = new Rehearsal(context, keys);
   const report = await rehearsal.run(run);
-  if (!report.succeeded) return returnOfRun(report);
   try {
     const inputs = await inputsOf(run, context, keys);
     const findings = await rehearsal.findings(report.results, inputs.files);

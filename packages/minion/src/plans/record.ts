@@ -21,10 +21,12 @@ const findingsSchema = struct({
   predictions: z.map(z.string(), predictionSchema),
   /** The catalog of each delayed render. */
   renders: z.map(z.string(), catalogSchema),
-  /** The master's files that states and their templates read. */
+  /** The master's files that states and their templates read, and those that hold what could not be rendered yet. */
   read: digests,
   /** What the host's files would hold. A prediction need not show that. */
   written: digests,
+  /** What the host has at the paths that would change. A prediction need not show that either. */
+  found: digests,
 });
 
 const recordSchema = struct({

@@ -63,6 +63,6 @@ function wordsFor({ tally, applicable, appliedBy, isUnderWay }: JobAnswer, isPar
   if (having('would change') > 0) return ['This dry run left no plan.', 'Its minions may be from before plans.'];
   return [
     'Nothing to apply.',
-    troubled > 0 ? 'A minion that would fail, or gave no result, has no plan.' : 'Every minion is as it should be.',
+    troubled > 0 ? 'A minion that would fail, or gave no result, is left out.' : 'Every minion is as it should be.',
   ];
 }
