@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { packagedName } from '@brine/core';
 import { description } from '../../package.json';
-import { COMMANDS, CURRENT, ROLES } from './release';
+import { COMMANDS, CURRENT, DAEMONS, ROLES } from './release';
 import { glibcNeededBy } from './runtime';
 import { placeFor, run } from './tools';
 
@@ -34,9 +34,10 @@ function mainPackage(release: string, root: string): Package {
   run('cp', '-al', release, placeFor(root, PACKAGED));
   for (const name of COMMANDS.map(packagedName))
     fs.symlinkSync(`${CURRENT}/bin/${name}`, placeFor(root, 'usr/bin', name));
-  for (const role of ROLES) {
-    const unit = `brine-${role}.service`;
+  for (const unit of DAEMONS.map((name) => `brine-${name}.service`)) {
     fs.copyFileSync(path.join(release, 'share/systemd', unit), placeFor(root, UNITS, unit));
+  }
+  for (const role of ROLES) {
     fs.copyFileSync(path.join(release, 'share/config', role), placeFor(root, 'etc/brine', role));
     fs.mkdirSync(path.join(root, `etc/brine/${role}.d`));
   }
@@ -45,7 +46,7 @@ function mainPackage(release: string, root: string): Package {
     name: 'brine',
     summary: description,
     description:
-      'The master, the minion and the commands, with their own Node. It installs beside Salt, and starts nothing.',
+      'The master, the minion, the API and the commands, with their own Node. It installs beside Salt, and starts nothing.',
     root,
     glibc: glibcNeededBy(release),
     requires: [],
@@ -62,14 +63,14 @@ function saltNames(root: string): Package {
   for (const name of COMMANDS.filter((command) => command !== packagedName(command))) {
     fs.symlinkSync(packagedName(name), placeFor(root, 'usr/bin', name));
   }
-  for (const role of ROLES) fs.symlinkSync(`brine-${role}.service`, placeFor(root, UNITS, `salt-${role}.service`));
+  for (const name of DAEMONS) fs.symlinkSync(`brine-${name}.service`, placeFor(root, UNITS, `salt-${name}.service`));
   return {
     name: 'brine-salt-names',
     summary: "Salt's command and service names for Brine",
     description: 'Links for a host that no longer has Salt. Brine goes on reading /etc/brine.',
     root,
     requires: ['brine'],
-    conflicts: ['salt', 'salt-common', 'salt-master', 'salt-minion'],
+    conflicts: ['salt', 'salt-api', 'salt-common', 'salt-master', 'salt-minion'],
     scripts: { installed: scripts('reload-units'), removed: scripts('reload-units') },
   };
 }

@@ -10,6 +10,8 @@ export const CURRENT = '/opt/brine/current';
 
 export const COMMANDS = Object.keys(bin);
 export const ROLES = ['master', 'minion'];
+/** Each has a unit. The API reads the master's config. */
+export const DAEMONS = [...ROLES, 'api'];
 
 /** How the checkout's sample configs and units become those of the packages. */
 const REWORDINGS: readonly (readonly [RegExp, string])[] = [
@@ -31,9 +33,9 @@ export function assembleRelease(release: string): string {
   for (const command of COMMANDS) {
     fs.renameSync(path.join(release, 'bin', command), path.join(release, 'bin', packagedName(command)));
   }
-  for (const role of ROLES) {
-    copyReworded(`deploy/config/${role}`, placeFor(release, 'share/config', role));
-    copyReworded(`deploy/systemd/salt-${role}.service`, placeFor(release, `share/systemd/brine-${role}.service`));
+  for (const role of ROLES) copyReworded(`deploy/config/${role}`, placeFor(release, 'share/config', role));
+  for (const name of DAEMONS) {
+    copyReworded(`deploy/systemd/salt-${name}.service`, placeFor(release, `share/systemd/brine-${name}.service`));
   }
   fs.cpSync('deploy/migration', path.join(release, 'share/migration'), { recursive: true });
   fs.cpSync('docs', path.join(release, 'share/docs'), { recursive: true });

@@ -117,7 +117,7 @@ describe('what a user may call', () => {
     ['ci', { client: 'wheel', fun: 'key.finger', match: 'db1' }],
     ['ci', { client: 'wheel', fun: 'key.delete', match: 'web1' }],
     ['tester', local('web1', 'state.apply', ['motd'])],
-    ['tester', local('web1', 'state.apply', ['motd', 'test=False'], { test: true })],
+    ['tester', local('web1', 'state.apply', ['motd', 'test=True'], { test: false })],
     ['approver', local('web1', 'state.apply')],
     ['stranger', local('*', 'test.ping')],
   ])('%s may not %j', async (user, order) => {

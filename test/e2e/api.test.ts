@@ -84,7 +84,7 @@ describe('the clients', () => {
     const [{ web1 }] = await call({
       ...PING,
       fun: 'test.arg',
-      arg: ['007', 'A=[1]', { __kwarg__: true, b: 2 }],
+      arg: ['007', 'A=[1]', 'c=outranked', { __kwarg__: true, b: 2 }],
       kwarg: { c: 'x' },
     });
     expect(web1).toMatchObject({ args: ['007'], kwargs: { A: [1], b: 2, c: 'x' } });

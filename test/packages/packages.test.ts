@@ -112,7 +112,9 @@ async function expectMainJobToRun(host) {
       await host.sh(`${install} ${file('brine', BRINE_VERSION)}; ${verify} brine salt-minion`);
       expect((await host.run('which', 'node')).code).toBe(1);
       expect(await daemonsOn(host)).toBe('');
-      expect(await host.sh('systemd-analyze verify brine-master.service brine-minion.service 2>&1')).toBe('');
+      expect(
+        await host.sh('systemd-analyze verify brine-master.service brine-minion.service brine-api.service 2>&1'),
+      ).toBe('');
 
       await expectMainJobToRun(host);
       expect((await host.sh('ss -Hltn')).match(/(?<=127\.0\.0\.1:)\d+/g).sort()).toEqual(['4525', '4526']);
@@ -120,6 +122,19 @@ async function expectMainJobToRun(host) {
         "find /.written /run -path '*salt*' ! -type d ! -path '*/opt/brine/*' ! -path '*/dpkg/*' ! -name brine-salt",
       );
       expect(ofSalt.match(/(?<=^\/\.written\/).+|^\/run.+/gm).sort()).toEqual(Object.keys(SALT_FILES).sort());
+    });
+
+    test('the API has a unit, and a port of its own', async () => {
+      host.write({
+        'api.conf': `rest_cherrypy: {host: 127.0.0.1, disable_ssl: True}\nnetapi_enable_clients: [local]`,
+        'ask.cjs': `fetch('http://127.0.0.1:8020/console/').then((page) => page.text()).then(console.log)`,
+      });
+      await host.sh(
+        `cp ${SHARED}/api.conf /etc/brine/master.d; systemctl enable brine-api.service; systemctl start brine-api.service`,
+      );
+      const ask = `/opt/brine/current/node ${SHARED}/ask.cjs`;
+      await answers(host, ask);
+      expect(await host.sh(ask)).toMatch(/^<!doctype html>/i);
     });
 
     test('a minion that one of its own states upgrades goes on with its own files, returns, and then restarts', async () => {

@@ -3,5 +3,5 @@ if [ -d /run/systemd/system ]; then
   if systemctl is-active --quiet brine-minion.service; then
     systemctl kill --kill-who=main --signal=SIGHUP brine-minion.service || true
   fi
-  systemctl try-restart --no-block brine-master.service || true
+  systemctl try-restart --no-block brine-master.service brine-api.service || true
 fi

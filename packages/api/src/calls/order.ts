@@ -90,7 +90,7 @@ function readMasterCall(client: ApiClient, given: Dict): Order {
   for (const word of written.args) {
     const read = typeof word === 'string' ? parseArguments([word]) : { args: [word], kwargs: [] };
     call.args.push(...read.args);
-    for (const [name, value] of read.kwargs) call.kwargs.set(name, value);
+    for (const [name, value] of read.kwargs) if (!written.kwargs.has(name)) call.kwargs.set(name, value);
   }
   for (const [name, value] of given) if (!NOT_ARGUMENTS.includes(str(name))) call.kwargs.set(str(name), value);
   const masterCall = { kind: client === 'wheel' ? client : 'runner', call, waits: client !== 'runner_async' } as const;

@@ -23,7 +23,7 @@ export function NewRunView() {
   async function dryRun(target: string): Promise<void> {
     const names = states.split(/[\s,]+/).filter(Boolean);
     if (target === '') throw new ApiFault('give a target, such as * for every minion');
-    // The API would read `test=False` as an argument, and the run would be real.
+    // The API would read `pillar=...` as an argument, and run the highstate with it.
     if (states.includes('=')) throw new ApiFault('the states are names of SLS files, and hold no =');
     const kwarg = { test: true, saltenv: saltenv.trim() || undefined };
     const jid = await api.start({

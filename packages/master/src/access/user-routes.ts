@@ -1,4 +1,4 @@
-import { BrineError, describeError, type Value } from '@brine/core';
+import { BrineError, describeError, type Call, type Value } from '@brine/core';
 import { answer, fromUser, routes } from '@brine/transport';
 import type { Channel, Identity, Refusal, UserJobOrder, UserMasterCall } from '@brine/transport';
 import { relayEvents } from '../event-relay';
@@ -51,7 +51,7 @@ async function measure(parts: MasterParts, permit: Permit) {
 }
 
 async function sendJob(launcher: Launcher, { target, follow, ...order }: UserJobOrder, user: string, client: Channel) {
-  const calls = order.calls.map((call) => withNamedWords(call, () => true));
+  const calls = order.calls.map(readNamedWords);
   const audience = launcher.audienceOf(target);
   const { minions, missing } = audience;
   if (minions.length === 0) await launcher.user?.assertMayRun(calls, []);
@@ -61,6 +61,12 @@ async function sendJob(launcher: Launcher, { target, follow, ...order }: UserJob
     await client.whileOpen(feed.finished);
   }
   return { kind: 'sent' as const, minions: [...minions], missing: [...missing] };
+}
+
+/** As in Salt, `kwarg` outranks a word, so no text that is pasted into `arg` can turn a dry run into a real one. */
+function readNamedWords(call: Call): Call {
+  const { fun, args, kwargs } = withNamedWords(call, () => true);
+  return { fun, args, kwargs: new Map([...kwargs, ...call.kwargs]) };
 }
 
 async function callOnMaster(launcher: Launcher, { kind, call, waits }: UserMasterCall, user: string, client: Channel) {
