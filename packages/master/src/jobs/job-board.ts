@@ -14,6 +14,7 @@ import { fireJobStart } from './job-events';
 import { RunningPart, type JobWatcher } from './running-part';
 import { RunningParts } from './running-parts';
 import type { SelfStartedFields } from './self-started';
+import { sendInWaves } from './waves';
 import { waitingEnding, WaitingJobs } from './waiting-jobs';
 
 /** How long a job that nobody waits for outlasts its minion's connection before it counts as lost. */
@@ -110,16 +111,18 @@ export class JobBoard {
     watcher.started(job.jid);
     fireJobStart(events, job, minions, missing);
     if (batch) {
-      const send = (part: RunningPart, channel: Channel) => this.#offer(part, channel, offer);
+      const send = (part: RunningPart, channel: Channel) => this.#sendOffer(this.#openOffer(part, channel), offer);
       const order = { job, minions, batch, patienceMs, watcher, secrets: request.secrets ?? [], offer: send };
       this.batches.start(new Rollout(this.#parts, this.#endings, order), signal);
       return;
     }
+    const offered: RunningPart[] = [];
     for (const { minion, daemon } of recipients) {
       const channel = (daemon ?? (waits ? roster.daemonOf(minion) : undefined))?.channel;
-      if (channel) this.#offer(new RunningPart(job, minion, patienceMs, watcher), channel, offer);
+      if (channel) offered.push(this.#openOffer(new RunningPart(job, minion, patienceMs, watcher), channel));
       else watcher.ended(minion, absent, true);
     }
+    await sendInWaves(offered, (part) => this.#sendOffer(part, offer));
   }
 
   /** Stores a job that a `salt-call`, or with `more` a daemon, is about to run on its own host. */
@@ -217,11 +220,17 @@ export class JobBoard {
     return this.#waiting.offerNext(minion);
   }
 
-  #offer(part: RunningPart, channel: Channel, offer: JobOffer): void {
+  #openOffer(part: RunningPart, channel: Channel): RunningPart {
     this.#running.add(part).isOffered = true;
     this.#expectOver(channel, part);
+    return part;
+  }
+
+  #sendOffer(part: RunningPart, offer: JobOffer): void {
+    // The minion may have gone, or come back, while the offer waited for its turn.
+    if (!part.isOffered || this.#running.of(part.minion).get(offer.jid) !== part) return;
     part.waitOrGiveUp(() => this.#withdraw(part, 'it did not answer the job in time'));
-    channel.notify(fromMaster.job, offer);
+    part.channel?.notify(fromMaster.job, offer);
   }
 
   #withdraw(part: RunningPart, why: string): void {
