@@ -85,6 +85,7 @@ test('each tag on the page is fired with the keys that it lists, and no minion c
 test.each([
   [{ tag: 'salt/minion/odd/web1/start' }, 'cannot send it'],
   [{ tag: 'salt/beacon/web1/load' }, 'cannot send it'],
+  [{ tag: 'salt/netapi/hook/deploy' }, 'cannot send it'],
   [{ tag: 'a\nsalt/auth' }, 'one line'],
   [{ tag: 'a', preload: dict({ id: 'web1' }) }, "preload cannot set 'id'"],
   [{ tag: 'a', data: 'x'.repeat(2 ** 20) }, 'over its limit'],
