@@ -363,3 +363,36 @@ drain: {cmd.run: [{prereq: [{file: conf}]}]}
     });
   });
 });
+
+it('finds a cycle beside a file that was left out, and draws it', async () => {
+  shop.writeTree({
+    'salt/asks.sls': "# {{ salt['cmd.run']('id') }}\n",
+    'salt/loop.sls': 'a: {test.nop: [{require: [b]}]}\nb: {test.nop: [{watch: [a]}]}\n',
+  });
+  expect(await shop.json('check')).toMatchObject({ code: 1, faults: [saying('form a cycle', { minions: ALL })] });
+  expect((await shop.json('graph', '--id', 'db1')).edges).toEqual([
+    { from: 1, to: 0, kind: 'require' },
+    { from: 0, to: 1, kind: 'watch' },
+  ]);
+});
+
+it('renders a command that is a template, misses no delayed file, and says once what names each minion', async () => {
+  shop.write({ 'minions.yaml': 'n1:\nn2:\nn3:\nn4:\n' });
+  shop.writeTree({
+    'salt/a.sls': `say: {cmd.run: [{name: '{% raw %}{{ nothing }}{% endraw %}'}, {template: jinja}]}
+/etc/own: {file.managed: [{source: 'salt://{{ grains.id }}.conf'}]}
+later: {test.nop: [{delayed_render: [{sls: absent}]}]}
+`,
+  });
+  const minions = ['n1', 'n2', 'n3', 'n4'];
+  expect(await shop.json('check')).toMatchObject({
+    faults: [saying("'nothing' is undefined", { file: 'salt/a.sls', line: 1, minions })],
+    warnings: [saying('salt://<minion id>.conf', { minions }), saying("'absent' does not exist")],
+  });
+});
+
+it('does not take a slip in the minions file for a minion that was away', async () => {
+  shop.writeTree({ 'salt/a.sls': 'a: test.nop', 'minions.yaml': 'web1: {os: Debian}\nweb2: Debian\n' });
+  const stderr = expect.stringContaining("the grains of 'web2' must be a mapping");
+  expect(await shop.brine('check')).toMatchObject({ code: 2, stderr });
+});

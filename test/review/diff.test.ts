@@ -282,3 +282,20 @@ describe("Salt's lowstate", () => {
     expect(stdout).not.toContain('plain-words');
   });
 });
+
+it('sees an edit that no argument shows, whichever state it belongs to', async () => {
+  const states = `first: {file.managed: [{name: /twice}, {source: salt://one}, {onlyif: a}]}
+second: {file.managed: [{name: /twice}, {source: salt://two}, {onlyif: b}]}
+/kept: {file.managed: [{source: salt://two}, {mode: keep}]}
+/lost: {file.managed: [{source: salt://three}]}
+caller: {test.nop: [{delayed_render: [{sls: .sub.later}]}]}
+`;
+  const files = { 'salt/one': '1', 'salt/two': '2', 'salt/three': '3', 'salt/sub/later.sls': 'a: test.nop' };
+  trees({ 'salt/app.sls': states, ...files }, { 'salt/one': 'I', 'salt/sub/later.sls': 'b: test.nop' });
+  fs.chmodSync(shop.path('new/salt/two'), 0o755);
+  fs.rmSync(shop.path('new/salt/three'));
+  const changed = ['/twice (first)', '/kept (mode)', '/lost'].map((name) => `file changed ${name}`);
+  expect(briefly(await shop.json('diff', 'old', 'new'))).toEqual([
+    [ALL, [...changed, 'source changed salt/sub/later.sls']],
+  ]);
+});

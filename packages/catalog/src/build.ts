@@ -16,6 +16,8 @@ export interface CatalogOptions {
   readonly includes?: Includes | undefined;
   /** The states that `exclude` took out. An `_in` form that names one is no fault. */
   readonly excluded?: readonly DeclaredState[] | undefined;
+  /** Leaves the states as they are sorted, so that a cycle can be shown. Such a catalog is not for running. */
+  readonly isUnordered?: boolean;
 }
 
 /**
@@ -24,13 +26,14 @@ export interface CatalogOptions {
  */
 export function buildCatalog(
   states: readonly DeclaredState[],
-  { onlyId, isChosen, includes = new Map(), excluded = [] }: CatalogOptions = {},
+  { onlyId, isChosen, includes = new Map(), excluded = [], isUnordered }: CatalogOptions = {},
 ): Catalog {
   const finder = new Finder(states, withoutExcludedFiles(includes, states, excluded));
   const amongExcluded = new Finder(excluded, new Map());
   const written = shareArguments(states.map(readRequisites), finder);
   const graph = linkStates(written, finder, (target) => amongExcluded.findNarrowly(target) !== undefined);
-  const order = runningOrder(graph, onlyId === undefined ? [...states.keys()] : indexesOfId(states, onlyId, isChosen));
+  const chosen = onlyId === undefined ? [...states.keys()] : indexesOfId(states, onlyId, isChosen);
+  const order = isUnordered ? { run: chosen, onlyProbed: [] } : runningOrder(graph, chosen);
   const arranged = arrange(onlyId === undefined ? graph : { ...graph, listeners: [] }, order);
   return { ...arranged, warnings: warningsOfInherited(arranged) };
 }

@@ -2,6 +2,7 @@ export { formatOutput, OUTPUTTERS, type Outputter } from './format';
 export { LiveProgress, type Progress, type Terminal } from './live-progress';
 export { STATE_OUTPUTS, type OutputOptions, type StateOutput } from './options';
 export { printable, printableLine } from './printable';
+export { groupAlike } from './fleet/alike';
 export { FLEET_OUTCOMES, groupFleet, newsOf, sortFleet } from './fleet/groups';
 export type { FleetGroup, FleetOutcome, FleetState, LazyFleetGroup, MinionNews, StateVariant } from './fleet/groups';
 export { formatFleet, formatGroups } from './fleet/write';

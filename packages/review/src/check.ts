@@ -1,5 +1,5 @@
 import { covers } from '@brine/catalog';
-import { inReadingOrder, keyOfFinding, Tally, type Finding, type Shared } from './findings';
+import { foldOwnIds, inReadingOrder, keyOfFinding, Tally, type Finding, type Shared } from './findings';
 import type { Site } from './inputs/site';
 import { Inspector, subjectFor } from './inspect/inspector';
 import { hidden, withoutSecrets } from './inspect/notebook';
@@ -40,7 +40,7 @@ async function checkTree(tree: Tree): Promise<CheckReport> {
     for (const lack of inspection.lacks) met.add({ ...lack, name: hidden(lack.name, subject.secrets) });
     if (inspection.isWhole && inspection.draft.states.length === 0) idle.push(minion.id);
     states += inspection.draft.states.length;
-    files += [...inspection.files.values()].filter(({ content }) => content).length;
+    files += inspection.files.filter(({ content }) => content).length;
   }
   // One minion may be meant to have none, but if all have none then the tree is not what it was taken for.
   const level = idle.length === fleet.minions.length ? 'fault' : 'warning';
@@ -53,7 +53,7 @@ async function checkTree(tree: Tree): Promise<CheckReport> {
   const read = survey.lacks.filter(({ kind, name }) => kind !== 'state function' || !covers(consumed, name));
   return {
     ...{ minions: fleet.minions.length, states, files },
-    findings: inReadingOrder([...findings.list(), ...fleet.findings]),
+    findings: inReadingOrder([...foldOwnIds(findings.list()), ...fleet.findings]),
     lacks: listLacks(read, met.list()),
   };
 }

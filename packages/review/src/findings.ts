@@ -1,4 +1,7 @@
 import { compareText, excerpt, type BrineError, type Place } from '@brine/core';
+import { groupAlike } from '@brine/output';
+
+const MOST_TOLD_APART = 3;
 
 export const LEVELS = ['fault', 'warning', 'unchecked'] as const;
 
@@ -43,6 +46,23 @@ export class Tally<T> {
 
 export function keyOfFinding({ level, side, place, message }: Finding): string {
   return [level, side, place?.file, place?.line, message].join('\0');
+}
+
+/** A finding that names the minion it hits is one finding, once it has hit more than a few. */
+export function foldOwnIds(findings: readonly Shared<Finding>[]): Shared<Finding>[] {
+  const lone = findings.flatMap((finding) => {
+    const [minion, another] = finding.minions;
+    return minion !== undefined && another === undefined ? { minion, finding } : [];
+  });
+  const folded = new Map<Finding, Shared<Finding>[]>();
+  const likeness = ({ finding }: (typeof lone)[number]) => [keyOfFinding({ ...finding, message: '' }), finding.message];
+  for (const { members, shared } of groupAlike(lone, likeness)) {
+    if (members.length <= MOST_TOLD_APART) continue;
+    const [{ finding: first }] = members;
+    const [message, minions] = [shared(first.message), members.map(({ minion }) => minion)];
+    for (const { finding } of members) folded.set(finding, finding === first ? [{ ...first, message, minions }] : []);
+  }
+  return findings.flatMap((finding) => folded.get(finding) ?? finding);
 }
 
 export function inReadingOrder(findings: readonly Shared<Finding>[]): Shared<Finding>[] {

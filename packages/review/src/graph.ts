@@ -1,5 +1,5 @@
-import { statesIn } from '@brine/catalog';
-import { BrineError, didYouMean, str, type Catalog, type Place, type Reference } from '@brine/core';
+import { buildCatalog, statesIn } from '@brine/catalog';
+import { BrineError, didYouMean, str, type Catalog, type Draft, type Place, type Reference } from '@brine/core';
 import { inReadingOrder, keyOfFinding, Tally, type Finding, type Shared } from './findings';
 import type { Minion } from './inputs/minions';
 import type { Site } from './inputs/site';
@@ -24,7 +24,7 @@ export interface Edge {
 
 export interface Graph {
   readonly minion: string;
-  /** In running order. */
+  /** In running order, if they have one. */
   readonly nodes: readonly GraphNode[];
   readonly edges: readonly Edge[];
   readonly findings: readonly Shared<Finding>[];
@@ -35,7 +35,7 @@ export async function graph(site: Site, folder: string | undefined, id: string |
   const subject = subjectFor(chosenMinion(site, id));
   const tree = await Tree.open(site, folder);
   const inspection = await new Inspector(tree).inspect(subject, { rendersFiles: false }).finally(() => tree.close());
-  const { catalog } = inspection;
+  const catalog = inspection.catalog ?? withCycles(inspection.draft);
   const shown = (text: string): string => hidden(text, subject.secrets);
   const findings = new Tally(keyOfFinding);
   for (const finding of inspection.findings)
@@ -61,6 +61,16 @@ function chosenMinion({ fleet: { minions }, options }: Site, id: string | undefi
     minions.map((each) => each.id),
   );
   throw new BrineError(`${options.minions} has no grains for '${id}'${suggestion}`);
+}
+
+/** A cycle is when the picture is most needed. Any other fault that leaves no catalog is among the findings. */
+function withCycles({ states, includes, excluded }: Draft): Catalog | undefined {
+  try {
+    return buildCatalog(states, { includes, excluded, isUnordered: true });
+  } catch (error) {
+    if (error instanceof BrineError) return undefined;
+    throw error;
+  }
 }
 
 function edgesOf({ states, groups, listeners }: Catalog): Edge[] {

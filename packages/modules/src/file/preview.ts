@@ -39,6 +39,8 @@ const bindRecurse = binderFor({ name: recurse.name, parameters: recurseParameter
 
 const NEED_PATH = ['file.managed', 'file.recurse', 'file.serialize', 'file.directory', 'file.symlink', 'file.absent'];
 
+const TAKE_COMMAND = ['cmd.run', 'cmd.wait'];
+
 /** The arguments in which the other states name files, and which of those `template` is for. */
 const TEMPLATE_SOURCES = ['name', 'source', 'sources'];
 const OTHER_SOURCES = ['source_hash', 'key_url', 'requirements', 'identity'];
@@ -72,7 +74,17 @@ export async function previewFiles(
       { kind: 'known', name: `${name} (encoded)`, make: () => Promise.resolve(Buffer.from(`${str(encoded)}\n`)) },
     ];
   }
+  if (TAKE_COMMAND.includes(declaration.name)) return ofCommand(declaration, args, context);
   return ofOther(declaration, args, context);
+}
+
+/** With `template`, the command itself is one. */
+function ofCommand({ name: fun }: DeclaredStateFunction, args: Dict, context: PlanContext): FilePreview[] {
+  const engine = args.get('template');
+  if (typeof engine !== 'string' || engine === '') return [];
+  const template = { text: str(args.get('name') ?? ''), path: '<command>', saltenv: context.saltenv };
+  const make = async () => Buffer.from(`${await context.templates.renderText(engine, template)}\n`);
+  return [{ kind: 'known', name: `<command> (${fun}: ${context.stateId})`, make }];
 }
 
 async function ofManaged(written: Dict, context: PlanContext): Promise<FilePreview[]> {

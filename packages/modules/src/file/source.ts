@@ -91,7 +91,8 @@ export async function findSource(
 
 export function missingSource(candidates: readonly Candidate[], saltenv: string): BrineError {
   const addresses = candidates.map(({ address }) => withoutCredentials(address)).join(', ');
-  const where = addresses.includes('salt://') ? ` in the environment '${saltenv}'` : '';
+  const isInOwnEnvironment = addresses.includes('salt://') && !addresses.includes('?saltenv=');
+  const where = isInOwnEnvironment ? ` in the environment '${saltenv}'` : '';
   if (candidates.length === 1) return new BrineError(`Source file ${addresses} not found${where}`);
   return new BrineError(`None of these sources was found${where}: ${addresses}`);
 }

@@ -1,5 +1,5 @@
 import type { Secrets } from '@brine/core';
-import { inReadingOrder, keyOfFinding, Tally, type Finding, type Shared } from '../findings';
+import { foldOwnIds, inReadingOrder, keyOfFinding, Tally, type Finding, type Shared } from '../findings';
 import { withoutSecrets } from '../inspect/notebook';
 import { keyOfChange, type Change } from './change';
 import { discreetly } from './discreet';
@@ -45,7 +45,7 @@ export class Comparison {
     return {
       minions: this.#minions,
       groups: [...groups.values()].sort((left, right) => right.minions.length - left.minions.length),
-      findings: inReadingOrder([...this.#findings.list(), ...more]),
+      findings: inReadingOrder([...foldOwnIds(this.#findings.list()), ...more]),
     };
   }
 }

@@ -11,7 +11,7 @@ export const WITHHELD = '<show_changes=False>';
 const NOTHING = new Uint8Array();
 const MOST_DIFFS_KEPT = 1000;
 
-type Side = Pick<Inspection, 'files'> & { readonly covers: (sls: string) => boolean };
+type Side = Pick<Inspection, 'files' | 'sourceless'> & { readonly covers: (sls: string) => boolean };
 
 /** Compares managed files as they are rendered. Most minions have the same few differences, so those are kept. */
 export class FileComparer {
@@ -19,10 +19,18 @@ export class FileComparer {
 
   async compare(before: Side, after: Side): Promise<Change[]> {
     const changes: Change[] = [];
-    for (const name of new Set([...before.files.keys(), ...after.files.keys()])) {
-      const [old, now] = [before.files.get(name), after.files.get(name)];
+    const [olds, news] = byName(before.files, after.files);
+    for (const name of new Set([...olds.keys(), ...news.keys()])) {
+      const [old, now] = [olds.get(name), news.get(name)];
       if ((old && !now && !after.covers(old.task.state.sls)) || (now && !old && !before.covers(now.task.state.sls)))
         continue;
+      if (old && !now && after.sourceless.has(old.task.state.id)) {
+        changes.push({ kind: 'file', verb: 'changed', name, diff: 'Its source no longer exists' });
+        continue;
+      }
+      const [oldMode, mode] = [keptMode(old), keptMode(now)];
+      if (oldMode && mode && oldMode !== mode)
+        changes.push({ kind: 'file', verb: 'changed', name: `${name} (mode)`, diff: `-${oldMode}\n+${mode}\n` });
       const present = [old, now].filter((file) => file !== undefined);
       const isRendered = present.every(({ content }) => content);
       const pick = (file: ManagedFile | undefined) =>
@@ -45,6 +53,24 @@ export class FileComparer {
     this.#diffs.set(key, diff);
     return diff;
   }
+}
+
+/** Where several states write one path, as they may under guards, each is told apart by its ID. */
+function byName(olds: readonly ManagedFile[], news: readonly ManagedFile[]) {
+  const repeated = new Set<string>();
+  for (const files of [olds, news]) {
+    const seen = new Set<string>();
+    for (const { name } of files) (seen.has(name) ? repeated : seen).add(name);
+  }
+  const nameOf = ({ name, task }: ManagedFile): string => (repeated.has(name) ? `${name} (${task.state.id})` : name);
+  const named = (files: readonly ManagedFile[]) => new Map(files.map((file) => [nameOf(file), file]));
+  return [named(olds), named(news)] as const;
+}
+
+/** The mode of a file that takes it from its source, where no argument shows it. */
+function keptMode(file: ManagedFile | undefined): string | undefined {
+  const isKept = ['mode', 'file_mode'].some((name) => file?.task.args.get(name) === 'keep');
+  return isKept ? file?.source?.mode?.toString(8).slice(-3).padStart(4, '0') : undefined;
 }
 
 export function showsChanges(args: Dict): boolean {

@@ -16,6 +16,9 @@ export interface Fleet {
   readonly findings: readonly Shared<Finding>[];
 }
 
+/** What `salt` prints in place of a return. Any other text is a slip in a file that was written by hand. */
+const NO_RETURN = /\bminion\b|not available|^ERROR/i;
+
 const NO_TYPES = "is in Salt's default layout, which does not tell 12 from '12'; --out=json gives the grains exactly";
 
 /** Reads a mapping from each minion's id to its grains, such as `salt '*' grains.items` prints. */
@@ -30,7 +33,7 @@ export function readFleet(path: string): Fleet {
   for (const [id, grains] of isUntyped ? parseNested(text, path) : parseReturns(text, path)) {
     if (grains === null) minions.push({ id, grains: dict() });
     else if (isDict(grains)) minions.push({ id: idOf(id, grains), grains });
-    else if (isAbsence(grains))
+    else if (isAbsence(grains) && (grains === false || NO_RETURN.test(grains)))
       absent.set(describeAbsence(grains), [...(absent.get(describeAbsence(grains)) ?? []), id]);
     else throw new BrineError(`in ${path}, the grains of '${id}' must be a mapping, not a ${typeName(grains)}`);
   }

@@ -8,12 +8,14 @@ import type { Tree } from '../tree';
 import type { Notebook } from './notebook';
 import type { Validator } from './validate';
 
+type KnownFile = Extract<FilePreview, { kind: 'known' }>;
+
 /** A file that a state writes or uses. */
 export interface ManagedFile {
   readonly name: string;
   /** Undefined if it could not be rendered. */
   readonly content: Content | undefined;
-  readonly source: Content | undefined;
+  readonly source: KnownFile['source'];
   readonly task: Task;
 }
 
@@ -28,7 +30,8 @@ const NOTHING_FORESEEN: Foresight = { isRemoved: () => false, contentsOf: () => 
 
 /** The part of a run that needs a minion's own data but not its host: slots, file templates and `module.run`'s calls. */
 export class FileRendering {
-  readonly files = new Map<string, ManagedFile>();
+  readonly files: ManagedFile[] = [];
+  readonly sourceless = new Set<string>();
   readonly lacks: (Lack & { readonly place: Place })[] = [];
   readonly #observations = new Observations();
   readonly #signal = new AbortController().signal;
@@ -46,7 +49,7 @@ export class FileRendering {
   async addAll(tasks: readonly Task[]): Promise<void> {
     for (const task of tasks) {
       const files = this.shared.plainFiles.get(task) ?? (await this.#filesOf(task));
-      for (const file of files) this.files.set(file.name, file);
+      for (const file of files) this.files.push(file);
     }
   }
 
@@ -130,7 +133,7 @@ export class FileRendering {
     }
   }
 
-  async #made(preview: Extract<FilePreview, { kind: 'known' }>, task: Task): Promise<ManagedFile> {
+  async #made(preview: KnownFile, task: Task): Promise<ManagedFile> {
     const content = await preview.make().catch((error: unknown) => {
       this.#note(error, task, 'a file template');
       return undefined;
@@ -140,8 +143,10 @@ export class FileRendering {
 
   #noteUnknown(preview: Exclude<FilePreview, { kind: 'known' }>, task: Task): void {
     const place = this.#placeOf(task);
-    if (preview.kind === 'missing') this.notebook.add({ level: 'warning', message: preview.message, place });
-    else
+    if (preview.kind === 'missing') {
+      this.sourceless.add(task.state.id);
+      this.notebook.add({ level: 'warning', message: preview.message, place });
+    } else
       this.notebook.add({ level: 'unchecked', message: `the template ${preview.address} is not in the tree`, place });
   }
 
@@ -149,7 +154,7 @@ export class FileRendering {
   #note(error: unknown, task: Task, what: string): void {
     if (!(error instanceof BrineError)) throw error;
     const [own, { saltenv }] = [this.#placeOf(task), task.state];
-    const isInFile = error.place !== undefined && !error.place.file.startsWith('/');
+    const isInFile = error.place !== undefined && !/^[/<]/.test(error.place.file);
     if (isInFile) error.trail.push(`rendered for ${describePlace({ file: own.file, line: own.line })}`);
     this.notebook.addGap(error, isInFile && error.place ? this.tree.locate(error.place, 'states', saltenv) : own, what);
   }

@@ -15,7 +15,9 @@ import { Validator, type Objection } from './validate';
 /** All that can be known of one minion's highstate without the minion. Its texts may hold the subject's secrets. */
 export interface Inspection extends Pick<Compiled, 'draft' | 'isWhole' | 'hasStandIns'> {
   readonly catalog: Catalog | undefined;
-  readonly files: ReadonlyMap<string, ManagedFile>;
+  readonly files: readonly ManagedFile[];
+  /** The IDs of the states that name a source which does not exist. */
+  readonly sourceless: ReadonlySet<string>;
   readonly findings: readonly Finding[];
   readonly lacks: readonly (Lack & { readonly place?: Place | undefined })[];
 }
@@ -24,7 +26,8 @@ export interface Inspection extends Pick<Compiled, 'draft' | 'isWhole' | 'hasSta
 const MOST_RUNAWAYS = 3;
 
 const GIVEN_UP: Inspection = {
-  ...{ draft: NO_STATES, catalog: undefined, isWhole: false, hasStandIns: false, files: new Map(), lacks: [] },
+  ...{ draft: NO_STATES, catalog: undefined, isWhole: false, hasStandIns: false, files: [], lacks: [] },
+  sourceless: new Set(),
   findings: [
     { level: 'unchecked', message: `the review stopped after ${MOST_RUNAWAYS} minions had run into a time limit` },
   ],
@@ -82,6 +85,7 @@ export class Inspector {
       ...compiled,
       catalog,
       files: rendering.files,
+      sourceless: rendering.sourceless,
       findings: notebook.findings,
       lacks: [...lacks, ...rendering.lacks],
     };
@@ -97,9 +101,10 @@ function weigh({ unless, lack, ...finding }: Objection, compiled: Compiled, cons
   };
   if (typeof unless === 'object' && compiled.haveTransformsFailed) return excuse('the transforms were not applied');
   if (unless === 'states' && !compiled.isWhole) return excuse('some states were left out');
-  if ((unless === 'states' && consumed.length > 0) || (typeof unless === 'object' && covers(consumed, unless.type)))
+  const isOfRequisites = unless === 'states' || unless === 'rewiring';
+  if ((isOfRequisites && consumed.length > 0) || (typeof unless === 'object' && covers(consumed, unless.type)))
     return excuse("the minion's transforms were not applied");
-  if (unless === 'data') notebook.addDoubtfully(finding);
+  if (unless === 'data' || unless === 'rewiring') notebook.addDoubtfully(finding);
   else notebook.add(finding);
   return lack ? [{ ...lack, place: finding.place }] : [];
 }

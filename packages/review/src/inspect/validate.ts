@@ -1,5 +1,5 @@
 import { catalogOf, CycleError, isRequisiteForm } from '@brine/catalog';
-import { BrineError, delayedCallsOf, isDict, isList, str } from '@brine/core';
+import { BrineError, delayedCallsOf, filesOfDelayedCall, isDict, isList, str } from '@brine/core';
 import type { Catalog, CatalogState, DeclaredState, Draft, Value } from '@brine/core';
 import { hasSlots, prepareTask, refusedArguments, type Task } from '@brine/engine';
 import { binderFor, UnknownFunctionError, type Binder, type DeclaredStateFunction } from '@brine/functions';
@@ -9,8 +9,11 @@ import type { Tree } from '../tree';
 
 /** A finding, with what could excuse it. */
 export interface Objection extends Finding {
-  /** `states`: others that were left out. `data`: other pillar. `type`: a transform that consumes this type of state. */
-  readonly unless?: 'states' | 'data' | { readonly type: string };
+  /**
+   * `states`: others that were left out. `data`: other pillar. `rewiring`: that, or any transform. `type`: a transform
+   * that consumes this type of state.
+   */
+  readonly unless?: 'states' | 'rewiring' | 'data' | { readonly type: string };
   readonly lack?: Lack;
 }
 
@@ -28,7 +31,7 @@ export class Validator {
   readonly #done = new WeakMap<Draft, Validation>();
   readonly #binders = new Map<DeclaredStateFunction, Binder<unknown>>();
 
-  constructor(private readonly tree: Pick<Tree, 'declarations' | 'locate'>) {}
+  constructor(private readonly tree: Pick<Tree, 'declarations' | 'locate' | 'roots'>) {}
 
   validate(draft: Draft): Validation {
     const validation = this.#done.get(draft) ?? this.#validate(draft);
@@ -57,15 +60,18 @@ export class Validator {
       if (!(error instanceof BrineError)) throw error;
       const written = error.place ?? (error instanceof CycleError ? error.members[0]?.place : undefined);
       const place = written && this.tree.locate(written, 'states');
-      objections.push({ level: 'fault', message: error.message, place, detail: detailOf(error), unless: 'states' });
+      // More states could only add to a cycle.
+      const unless = error instanceof CycleError ? 'rewiring' : 'states';
+      objections.push({ level: 'fault', message: error.message, place, detail: detailOf(error), unless });
       return undefined;
     }
   }
 
   #noteDelayed(state: CatalogState, object: (objection: Objection) => void): void {
-    for (const { kind, name } of delayedCallsOf(state).filter((call) => call !== undefined)) {
-      const stem = name.replaceAll('.', '/');
-      const files = kind === 'block' ? [state.place.file] : [`${stem}.sls`, `${stem}/init.sls`];
+    for (const call of delayedCallsOf(state).filter((each) => each !== undefined)) {
+      const [{ kind, name }, files] = [call, filesOfDelayedCall(call, state)];
+      if (kind === 'sls' && !files.some((file) => this.tree.roots.states.find(state.saltenv, file)))
+        object({ level: 'warning', message: `the delayed sls '${name}' does not exist` });
       const unread = files.map((file) => this.tree.locate({ file, line: 1 }, 'states', state.saltenv).file);
       object({
         level: 'unchecked',
