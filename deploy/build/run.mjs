@@ -8,7 +8,10 @@ import { bundleOptions, checkout } from './bundle.mjs';
 const [entry = ''] = process.argv.splice(2, 1);
 const outfile = path.join(checkout, 'node_modules/.cache/brine', `tool-${process.pid}.cjs`);
 
-await build({ ...bundleOptions, entryPoints: [path.resolve(entry)], outfile });
+// Playwright reads its own files as it runs.
+const external = [...(bundleOptions.external ?? []), 'playwright-core'];
+
+await build({ ...bundleOptions, external, entryPoints: [path.resolve(entry)], outfile });
 try {
   createRequire(import.meta.url)(outfile);
 } finally {

@@ -18,13 +18,18 @@ function tour(fleet: DemoFleet): void {
   show('The master has kept the first run.', `salt-run jobs.lookup_jid ${jid ?? ''} --state-output=terse`);
 }
 
-function leaveRunning({ daemons, environment, commands, folder }: DemoFleet): void {
+function leaveRunning({ daemons, environment, commands, folder, login }: DemoFleet, consoleAddress: string): void {
   for (const daemon of daemons) daemon.unref();
   console.log(`
 The fleet is still up. Its tree is in ${folder}/salt. To talk to it:
 
     export PATH='${commands}':"$PATH" SALT_CONFIG_DIR='${environment.SALT_CONFIG_DIR ?? ''}'
     salt '*' test.ping
+
+Its console is at ${consoleAddress}, where web1 still has a plan to review and apply:
+
+    user      ${login.user}
+    password  ${login.password}
 
 To stop it:
 
@@ -36,17 +41,20 @@ async function main(): Promise<void> {
   const fleet = new DemoFleet(builtCommands);
   // The daemons are detached, so Ctrl-C does not reach them. Catching it lets the clean-up below run.
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => (process.exitCode = 130));
-  let isKept = false;
+  let consoleAddress: string | undefined;
   try {
     console.log(`Starting a master and three minions in ${fleet.folder}`);
     await fleet.start(path.resolve('deploy/demo/tree'), { web1: 'web', db1: 'database', cache1: 'cache' });
     tour(fleet);
-    isKept = keep === true;
+    if (keep) consoleAddress = await fleet.startApi();
   } finally {
-    if (isKept) leaveRunning(fleet);
+    if (consoleAddress) leaveRunning(fleet, consoleAddress);
     else await fleet.remove();
   }
-  if (!isKept) console.log('\nThe fleet is stopped and its folder removed. With `npm run demo -- --keep` it stays up.');
+  if (!keep)
+    console.log(
+      '\nThe fleet is stopped and its folder removed. With `npm run demo -- --keep` it stays up, with its web console.',
+    );
 }
 
 main().catch((error: unknown) => {

@@ -5,6 +5,7 @@ import { age } from './age';
 import { api } from './api';
 import { besideSalt, firstRun, formula, twentyMinions } from './beside-salt';
 import { check, checkFormula } from './check';
+import { webConsole } from './console';
 import { delayed } from './delayed';
 import { distance } from './distance';
 import { git } from './git';
@@ -31,6 +32,7 @@ const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
   ['git', git],
   ['large-file', largeFile],
   ['scale', scale],
+  ['console', webConsole],
   ['distance', distance],
   ['age', age],
   ['mine', mine],

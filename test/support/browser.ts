@@ -1,25 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { chromium, type Browser, type Page } from 'playwright-core';
+import type { Browser, Page } from 'playwright-core';
 import { SHARED_SECRET, type Api } from './api';
 
 const PATIENCE_MS = 30_000;
 /** Playwright's own flags stop most of Chromium's traffic. With this it can look up no host at all. */
 const FLAGS = ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
 
-function findChromium(): string | undefined {
+export function findChromium(): string | undefined {
   const places = (process.env.PATH ?? '').split(':').map((folder) => path.join(folder, 'chromium'));
   return places.find((place) => fs.existsSync(place));
 }
 
-/** Why no browser can be driven here. In CI that is a failure. */
-export function reasonAgainstBrowser(): string | undefined {
-  if (findChromium()) return undefined;
-  if (process.env.CI === 'true') throw new Error('in CI no test may be skipped, and this one needs chromium');
-  return 'needs chromium';
-}
-
-export function launchBrowser(): Promise<Browser> {
+export async function launchBrowser(): Promise<Browser> {
+  // It is large, and the benchmark's other sections have no use for it.
+  const { chromium } = await import('playwright-core');
   return chromium.launch({ executablePath: findChromium(), args: FLAGS });
 }
 

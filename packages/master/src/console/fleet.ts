@@ -1,7 +1,7 @@
 import type { FleetMember, Matches, MinionAnswer } from '@brine/console';
 import { compareText, dict, isList, str, type Dict, type Value } from '@brine/core';
 import { printableLine } from '@brine/output';
-import { impliedTargetType, parseTarget } from '@brine/target';
+import { impliedTargetType } from '@brine/target';
 import type { RunnerContext } from '../runners/context';
 import { shown } from '../runners/shown';
 import { Reader } from './reader';
@@ -39,8 +39,9 @@ function cellsOf(grains: Dict): Dict {
   });
 }
 
-export function matches(target: string, { roster, settings }: RunnerContext): Matches {
-  return roster.select(parseTarget(target, { type: impliedTargetType(target), nodegroups: settings.nodegroups }));
+/** The launcher refuses a target that its user may not try. */
+export function matches(expression: string, { launcher, roster }: RunnerContext): Matches {
+  return roster.select(launcher.audienceOf({ expression, type: impliedTargetType(expression) }).target);
 }
 
 export function minion(id: string, context: RunnerContext): MinionAnswer {
