@@ -4,7 +4,7 @@ import { ROLES } from '../simulator/facts';
 import { Simulator } from '../simulator/simulator';
 import { Fleet } from '../support/fleet';
 import { callOf } from '../support/operator';
-import { medianTimes, type Row, type Timed } from './measure';
+import { medianTimes, occurrences, ratioRow, type Row, type Timed } from './measure';
 
 const MINIONS = 5000;
 const ROUNDS = 41;
@@ -27,7 +27,7 @@ export async function mine(): Promise<Row[]> {
     if (sent.code !== 0) throw new Error(`not every minion has published: ${sent.stderr}`);
     const rows: Row[] = [];
     for (const target of TARGETS) rows.push(await trial(fleet, target));
-    return rows;
+    return [...rows, await asCommands(fleet)];
   } finally {
     await simulator.stop();
     await fleet.remove();
@@ -56,6 +56,18 @@ async function trial(fleet: Fleet, { expression, matched }: (typeof TARGETS)[num
     unit: '×',
     bound: { atMost: 2 },
   };
+}
+
+function asCommands(fleet: Fleet): Promise<Row> {
+  const getting: Timed = {
+    run: () => fleet.run('salt-run', 'mine.get', 'sim*', NAME),
+    isRight: (stdout) => occurrences(stdout, '.example.com') === MINIONS,
+  };
+  const matching: Timed = {
+    run: () => fleet.salt('sim*', '--preview-target'),
+    isRight: (stdout) => occurrences(stdout, '- sim') === MINIONS,
+  };
+  return ratioRow('salt-run mine.get of all / salt --preview-target', 15, [getting, matching], { atMost: 2 });
 }
 
 function counting(expected: number, count: () => Promise<number>): Timed {
