@@ -3,6 +3,8 @@ import { connectToMaster, fromMinion, fromOperator, hear, KeyPair, routes, toOpe
 import { docPage, fileShownIn } from '../support/doc-page';
 import { Fleet } from '../support/fleet';
 import { PlayedMinions } from '../support/played-minions';
+import { Repository } from '../support/repository';
+import { removeFolder } from '../support/scratch';
 import { waitFor } from '../support/wait';
 
 const page = docPage('events.md');
@@ -20,6 +22,13 @@ const first = async (tag) => (await waitFor(`the event ${tag}`, () => tagged(tag
 
 beforeAll(async () => {
   fleet = await Fleet.create({ files, master: { secret_pillar: ['password'] } });
+  new Repository(fleet.path('remote')).commit({ 'empty.sls': '' });
+  const git = {
+    fileserver_backend: ['roots', 'gitfs'],
+    gitfs_remotes: [`file://${fleet.path('remote')}`],
+    fileserver_events: true,
+  };
+  fleet.write({ 'master/master.d/git.conf': JSON.stringify(git) });
   await fleet.startMaster();
   listener = await connectToMaster(fleet.path('master/var/run/salt/master'));
   listener.serve(routes(hear(toOperator.event, ({ tag, data }) => heard.push({ tag, data: toPlain(data) }))), null);
@@ -70,6 +79,8 @@ test('each tag on the page is fired with the keys that it lists, and no minion c
   const channel = await played.join('db1');
   await fleet.run('salt-key', '-y', '-d', 'db1');
   await channel.closed;
+  removeFolder(fleet.path('remote'));
+  await fleet.run('salt-run', 'fileserver.update');
   const forger = await played.join('forger');
   const rows = [...page.matchAll(/^\| `(\S+)` +\| ([^.|]*)/gm)];
   expect(rows.length).toBeGreaterThan(10);
@@ -80,6 +91,14 @@ test('each tag on the page is fired with the keys that it lists, and no minion c
     const [{ tag }] = tagged(pattern);
     await expect(forger.request(fromMinion.event, { tag, data: null })).rejects.toThrow('forger cannot send it');
   }
+});
+
+test("a git hook on a minion may send the tag of a fetch, and is told from the master's by its id", async () => {
+  const tag = 'salt/fileserver/gitfs/update';
+  await fleet.run('salt-run', 'fileserver.update');
+  expect(Object.keys(await first(tag))).toEqual(['backend', 'changed', 'remote', '_stamp']);
+  await (await played.join('hook')).request(fromMinion.event, { tag, data: 'update' });
+  await waitFor("the hook's event", () => tagged(tag).some(({ data }) => data.id === 'hook'));
 });
 
 test.each([

@@ -20,6 +20,7 @@ const STAMPED_KEYS = ['id', 'tag', 'data', 'pretag', 'cmd', '_stamp'];
 /** Reactions and scripts trust these tags to come from the master, or from the minion that they name. */
 const RESERVED_TAGS = [
   /^salt\/(auth|batch|beacon|cloud|engines|job|key|minion|netapi|presence|reactor|run|schedule|state_result|wheel)(\/|$)/,
+  /^salt\/git\/failed$/,
   /^minion(_start$|\/refresh\/)/,
   /^\d{20}$/,
 ];
