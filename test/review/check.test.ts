@@ -193,7 +193,8 @@ it('gives up on a fleet when one minion after another runs into a time limit', a
     'minions.yaml': '{a: {}, b: {}, c: {}, d: {}, e: {}}',
     'conf/master': 'transform_timeout: 0.1\n',
     'salt/a.sls': 'a: test.nop\n',
-    'salt/_transforms/spin.mjs': "export default { consumes: ['*'], emits: [], transform() { for (;;); } };",
+    // It spins as it loads, or a busy machine would stop it now there and now in its function.
+    'salt/_transforms/spin.mjs': 'for (;;);',
   });
   expect(await shop.json('check', '.', '-c', 'conf')).toMatchObject({
     faults: [saying('did not finish', { minions: ['a', 'b', 'c'] })],
