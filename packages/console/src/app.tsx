@@ -44,7 +44,7 @@ function Views() {
 }
 
 function Routes() {
-  const [error]: [unknown, unknown] = useErrorBoundary();
+  const error: unknown = useErrorBoundary()[0];
   if (error instanceof URIError) return <NoView />;
   if (error) return <Fault fault={faultOf(error)} />;
   return (

@@ -65,10 +65,12 @@ function changedFields(value: Value, longest: number, labels: string[] = []): Fi
   return [...value].flatMap(([key, item]) => changedFields(item, longest, [...labels, str(key)]));
 }
 
+/** A list of scalars runs on in one line, or a CPU's flags would fill the page. */
 export function fieldsOf(mapping: ReadonlyMap<Value, Value> | undefined): Field[] {
+  const isFlat = (list: Value[]): boolean => list.length > 0 && !list.some((item) => isDict(item) || isList(item));
   return Array.from(mapping ?? [], ([key, value]) => ({
     label: printableLine(str(key)),
-    text: textOf(value, LONGEST.inGroup),
+    text: textOf(isList(value) && isFlat(value) ? value.map(str).join(', ') : value, LONGEST.inGroup),
     isDiff: false,
   }));
 }

@@ -10,6 +10,7 @@ import { optionOf, useListBox, type Selection } from './selection';
 /** The layout's cost grows much faster than the graph, and so does the reader's. */
 const MOST_NODES = 80;
 const MOST_LINKS = 240;
+const NODES_IN_EXCERPT = 20;
 const LONGEST_LABEL = 18;
 
 export function Graph({ relations, ...selection }: Selection & { relations: Relations }) {
@@ -28,12 +29,13 @@ export function Graph({ relations, ...selection }: Selection & { relations: Rela
   return <Loaded asked={asked}>{(drawing) => <Picture drawing={drawing} remark={remark} {...selection} />}</Loaded>;
 }
 
-function partToDraw(relations: Relations, linked: readonly number[], selected: number) {
-  for (let most = MOST_NODES; ; most = Math.floor(most * 0.8)) {
-    const nodes = new Set(linked.length <= most ? linked : relations.nearest(selected, most));
-    const links = [...nodes].flatMap((node) => linksToDraw(relations.linksInto(node), nodes));
-    if (links.length <= MOST_LINKS || most <= 1) return [[...nodes].sort((a, b) => a - b), links] as const;
-  }
+function partToDraw(relations: Relations, linked: readonly number[], selected: number): [number[], Link[]] {
+  const among = (chosen: readonly number[]): [number[], Link[]] => {
+    const nodes = new Set(chosen.toSorted((a, b) => a - b));
+    return [[...nodes], [...nodes].flatMap((node) => linksToDraw(relations.linksInto(node), nodes))];
+  };
+  const whole = linked.length <= MOST_NODES && among(linked);
+  return whole && whole[1].length <= MOST_LINKS ? whole : among(relations.nearest(selected, NODES_IN_EXCERPT));
 }
 
 /** A delayed state that needs a later state than its caller already stands under that caller. */

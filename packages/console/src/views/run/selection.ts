@@ -13,7 +13,7 @@ export function useListBox(order: readonly number[], { selected, onSelect }: Sel
   const ref: RefObject<HTMLDivElement | null> = useRef(null);
   useLayoutEffect(() => {
     ref.current?.querySelector('[aria-selected=true]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
-  }, [selected, order.length]);
+  }, [selected, order.join()]);
 
   function onKeyDown(event: KeyboardEvent): void {
     const at = order.indexOf(selected);
