@@ -37,3 +37,9 @@ export function moment(time: number): string {
 export function sentence(clause: string): string {
   return /^salt-|\n/.test(clause) ? clause : clause.charAt(0).toUpperCase() + clause.slice(1).replace(/(?<=\w)$/, '.');
 }
+
+/** Ids are often paths, which differ at the end, so it is the middle that goes. */
+export function shortened(text: string, longest: number): string {
+  const head = Math.floor(longest / 3);
+  return text.length <= longest ? text : `${text.slice(0, head)}…${text.slice(head + 1 - longest)}`;
+}

@@ -2,7 +2,7 @@ import { useMemo, useState } from 'preact/hooks';
 import { useAnswer } from '../../asking';
 import { Empty, Loaded } from '../../parts/notices';
 import { Mark, toneOf } from '../../parts/outcomes';
-import { counted } from '../../words';
+import { counted, shortened } from '../../words';
 import type { Drawing } from './layout';
 import { DELAYED, type Link, type Relations } from './relations';
 import { optionOf, useListBox, type Selection } from './selection';
@@ -104,10 +104,10 @@ function Picture({ drawing, remark, ...selection }: Selection & { drawing: Drawi
                 <rect {...size} rx={7} class={caller === undefined ? undefined : 'delayed'} />
                 <Mark outcome={outcome} x={10} y={9} />
                 <text x={30} y={20}>
-                  {shortened(id)}
+                  {shortened(id, LONGEST_LABEL)}
                 </text>
                 <text x={30} y={36} class="fun">
-                  {shortened(fun)}
+                  {shortened(fun, LONGEST_LABEL)}
                 </text>
               </g>
             );
@@ -122,9 +122,4 @@ function Picture({ drawing, remark, ...selection }: Selection & { drawing: Drawi
       </footer>
     </div>
   );
-}
-
-/** Ids are often paths, which differ at the end. */
-function shortened(text: string): string {
-  return text.length <= LONGEST_LABEL ? text : `${text.slice(0, 6)}…${text.slice(7 - LONGEST_LABEL)}`;
 }

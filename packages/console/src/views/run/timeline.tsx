@@ -1,10 +1,11 @@
 import type { RunState } from '../../answers';
 import { Empty } from '../../parts/notices';
 import { Mark, toneOf } from '../../parts/outcomes';
-import { figure, lasting } from '../../words';
+import { figure, lasting, shortened } from '../../words';
 import { optionOf, useListBox, type Selection } from './selection';
 
 const ROWS_AT_ONCE = 300;
+const LONGEST_ID = 38;
 const DEEPEST_MARGIN = 6;
 /** In percent. The quickest state still shows. */
 const NARROWEST_BAR = 0.7;
@@ -41,8 +42,8 @@ export function Timeline({ isWanted, ...selection }: Selection & { isWanted: (st
             <span class="margin" />
           ))}
           <Mark outcome={outcome} />
-          <span class="id" title={state.name}>
-            {id}
+          <span class="id" title={id}>
+            {shortened(id, LONGEST_ID)}
           </span>
           <code class="quiet">{fun}</code>
           <span class="unseen">{depth > 0 ? `${outcome}, delayed` : outcome}</span>
