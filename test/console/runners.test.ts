@@ -123,7 +123,8 @@ test('a user is shown only their minions, even after another has looked', async 
     null,
     null,
   ]);
-  expect(await seen('matches', { tgt: 'I@token:hunter*' })).toMatch(/may not/);
+  const probe = await api.send(token, '/', { client: 'runner', fun: 'console.matches', tgt: 'I@token:hunter*' });
+  expect(probe.body).toEqual({ status: 403, return: expect.stringContaining('dba may not') });
 });
 
 test('the history goes on where a page ended', async () => {

@@ -38,6 +38,12 @@ async function valueOf(user, order) {
   return body.return[0];
 }
 
+async function refusalOf(user, order) {
+  const { status, body } = await ask(user, order);
+  expect(status).toBe(403);
+  return body.return;
+}
+
 async function jidOf(user, order) {
   return Object.values(await valueOf(user, { ...order, full_return: true }))[0].jid;
 }
@@ -77,6 +83,8 @@ describe('what a user may call', () => {
     ['dora', local('N@dbs', 'test.ping')],
     ['admin', local('I@tier:?ata', 'test.ping')],
     ['dora', runner('jobs.active')],
+    ['admin', runner('manage.up', { tgt: 'I@tier:?ata' })],
+    ['ci', runner('manage.up', { tgt: 'N@dbs' })],
     ['ci', local('*', 'test.ping')],
     ['ci', local('web1', 'cmd.run', ['echo hi'])],
     ['ci', local('web1', 'state.apply', ['motd', 'test=True'])],
@@ -100,6 +108,11 @@ describe('what a user may call', () => {
     ['wendy', local('web1', 'pillar.get', ['x', 'reveal=True'])],
     ['wendy', local('I@password:z*', 'test.ping')],
     ['wendy', local('web1 and not J@password:^z', 'test.ping')],
+    ['wendy', runner('manage.explain', { tgt: 'I@password:h*' })],
+    ['wendy', runner('cache.grains', { tgt: 'password:^h', tgt_type: 'pillar_pcre' })],
+    ['wendy', runner('mine.get', { tgt: 'I@password:h*', fun: 'test.ping', tgt_type: 'compound' })],
+    ['wendy', runner('pillar.show_pillar', { minion: 'db1' })],
+    ['ci', runner('manage.up', { tgt: 'I@password:h*' })],
     ['wendy', { client: 'wheel', fun: 'key.list_all' }],
     ['admin', local('db1', 'pillar.get', ['password'], { reveal: 'yes' })],
     ['dora', runner('manage.up')],
@@ -174,7 +187,9 @@ describe('what a user may call', () => {
 
   test("the jobs that a runner starts are held to its caller's rights", async () => {
     expect(await valueOf('wendy', runner('state.drift', { tgt: 'web1' }))).toMatchObject({ drifted: ['web1'] });
-    expect(await valueOf('wendy', runner('state.drift', { tgt: '*' }))).toContain('wendy may not call state.highstate');
+    expect(await refusalOf('wendy', runner('state.drift', { tgt: '*' }))).toContain(
+      'wendy may not call state.highstate',
+    );
     const orchestrate = async (on) =>
       JSON.stringify(await valueOf('wendy', runner('state.orch', { mods: 'orch', pillar: { on } })));
     expect(await orchestrate('db1')).toContain('wendy may not call test.echo');
@@ -187,7 +202,7 @@ describe('what a user may call', () => {
   test("only a job's owner cancels it, or someone who may do anything", async () => {
     const batch = { ...local('*', 'test.echo', ['x']), client: 'local_async', batch: 1, batch_wait: 600 };
     const { jid } = await valueOf('stranger', batch);
-    expect(await valueOf('wendy', runner('jobs.cancel', { jid }))).toContain('which someone else started');
+    expect(await refusalOf('wendy', runner('jobs.cancel', { jid }))).toContain('which someone else started');
     await waitFor(
       'the first return',
       async () => 'db1' in (await valueOf('admin', runner('jobs.lookup_jid', { jid }))),
@@ -304,7 +319,7 @@ describe('what a user sees', () => {
   });
 
   test("no pillar that is compiled for another's minion", async () => {
-    expect(await valueOf('wendy', runner('pillar.show_pillar', { minion: 'db1' }))).toContain('wendy may not');
+    expect(await refusalOf('wendy', runner('pillar.show_pillar', { minion: 'db1' }))).toContain('wendy may not');
     expect(await valueOf('admin', runner('pillar.show_pillar', { minion: 'db1' }))).toMatchObject({ tier: 'data' });
   });
 

@@ -302,6 +302,7 @@ describe('logins', () => {
       await logIn('sharedsecret', 'admin', 'wrong'),
       await logIn('auto', 'admin', SHARED_SECRET),
       await logIn('sharedsecret', 'eve', SHARED_SECRET),
+      await api.send(undefined, '/run', { ...PING, ...ADMIN, username: 'eve' }),
     ];
     expect(new Set(answers.map(faultOf))).toEqual(new Set(['401 Could not authenticate using provided credentials']));
   });
@@ -390,6 +391,8 @@ describe('bad input', () => {
     [{ ...PING, fun: 'state.apply', kwarg: { plan: '20200101000000000000' } }, /^400 the plan was refused/],
     [{ client: 'runner', fun: 'manage.upp' }, /^400 .*manage\.up/],
     [{ client: 'runner_async', fun: 'manage.upp' }, /^400 .*manage\.up/],
+    [{ client: 'wheel', fun: 'key.acept' }, /^400 .*key\.accept/],
+    [{ ...PING, tgt: ['web1,web2'] }, /^400 an id in a list cannot hold a comma/],
   ])('%#: is refused with its reason', async (body, reason) => {
     expect(
       faultOf(await post('/', 'application/json', typeof body === 'string' ? body : JSON.stringify(body))),
@@ -561,4 +564,19 @@ test('a master that is down gives 503, and the API goes on when it is back', asy
 
   await fleet.startMaster();
   expect((await api.send(admin, '/keys')).body.return.minions).toEqual(['web1', 'web2']);
+});
+
+test('a token is worth nothing once its user is out of the lists', async () => {
+  const token = await api.logIn('guest5');
+  await fleet.daemon('master').stop();
+  fleet.configure('master', 'master', { ...masterSettings, ...api.settings({ admin: EVERY_RIGHT }) });
+  await fleet.startMaster();
+  const answers = [
+    await api.send(token, '/', PING),
+    await api.send(token, '/hook/deploy/shop', { ref: 'main' }),
+    await api.send(token, '/events'),
+    await api.send(token, '/metrics'),
+  ];
+  expect(answers.map(({ status }) => status)).toEqual([401, 401, 401, 401]);
+  expect((await api.send(token, '/login')).body.return).toBe('Please log in');
 });

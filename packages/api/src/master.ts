@@ -7,7 +7,7 @@ import {
   OversizedMessageError,
 } from '@brine/transport';
 import type { Channel, Identity, Refusal } from '@brine/transport';
-import { HttpFault } from './http/fault';
+import { HttpFault, loginFailed } from './http/fault';
 
 const RETRY_SOON = { headers: { 'Retry-After': '1' } };
 
@@ -32,9 +32,17 @@ export class Master {
     }
   }
 
-  /** Works within a user's access list, which the master enforces and `work` is given. */
-  as<T>(identity: Identity, work: (channel: Channel, rights: Value[]) => Promise<T>): Promise<T> {
-    return this.asItself(async (channel) => work(channel, await channel.request(fromApi.actAs, identity)));
+  /** The user's access list, as the master now has it. */
+  rightsOf(identity: Identity): Promise<Value[]> {
+    return this.asItself((channel) => channel.request(fromApi.actAs, identity));
+  }
+
+  /** Works within a user's access list, which the master enforces. Whoever has none is not logged in, token or not. */
+  as<T>(identity: Identity, work: (channel: Channel) => Promise<T>): Promise<T> {
+    return this.asItself(async (channel) => {
+      if ((await channel.request(fromApi.actAs, identity)).length === 0) throw loginFailed();
+      return work(channel);
+    });
   }
 }
 

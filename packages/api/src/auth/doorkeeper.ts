@@ -2,7 +2,7 @@ import type { Login } from '@brine/config';
 import { describeError, type Logger } from '@brine/core';
 import type { Identity } from '@brine/transport';
 import pLimit from 'p-limit';
-import { HttpFault } from '../http/fault';
+import { HttpFault, loginFailed } from '../http/fault';
 import { askProgram } from './login-program';
 import { isInPasswordFile } from './password-file';
 import { isSameText } from './same-text';
@@ -15,11 +15,6 @@ export interface Credentials {
   readonly eauth: string;
   readonly username: string;
   readonly password: string;
-}
-
-/** The one reason for every failed login, so that it tells nothing of who has an account. */
-export function loginFailed(): HttpFault {
-  return new HttpFault(401, 'Could not authenticate using provided credentials');
 }
 
 /** Checks passwords, and slows whoever keeps getting them wrong. */

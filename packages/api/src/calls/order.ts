@@ -100,8 +100,11 @@ function readMasterCall(client: ApiClient, given: Dict): Order {
 function targetOf(tgt: string | string[], given: TargetType | undefined): TargetText {
   if (typeof tgt === 'string') return { expression: tgt, type: given ?? impliedTargetType(tgt) };
   if (given === 'compound') return { expression: tgt.join(' '), type: given };
-  if (given === undefined || given === 'list') return { expression: tgt.join(','), type: 'list' };
-  throw new HttpFault(400, `a target of type ${given} cannot be a list`);
+  if (given !== undefined && given !== 'list') throw new HttpFault(400, `a target of type ${given} cannot be a list`);
+  // It would be read as several ids, and so reach minions that were not named.
+  const joined = tgt.find((id) => id.includes(','));
+  if (joined !== undefined) throw new HttpFault(400, `an id in a list cannot hold a comma, as ${repr(joined)} does`);
+  return { expression: tgt.join(','), type: 'list' };
 }
 
 function compoundCalls(functions: readonly string[], groups: readonly Value[], kwarg: Dict | undefined): Call[] {

@@ -16,3 +16,8 @@ export class HttpFault extends Error {
     this.headers = headers;
   }
 }
+
+/** The one reason for every failed login, so that it tells nothing of who has an account. */
+export function loginFailed(): HttpFault {
+  return new HttpFault(401, 'Could not authenticate using provided credentials');
+}

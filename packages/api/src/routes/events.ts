@@ -6,7 +6,7 @@ import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { sessionOf, tokenOf } from '../auth/callers';
 import type { Session } from '../auth/tokens';
 import { readBody } from '../http/body';
-import { HttpFault } from '../http/fault';
+import { HttpFault, loginFailed } from '../http/fault';
 import { reply } from '../http/reply';
 import type { ApiParts, App, Exchange } from '../parts';
 
@@ -44,7 +44,9 @@ export function addEventRoutes(app: App, parts: ApiParts): void {
 
   app.post('/hook/*', async (exchange) => {
     const isOpen = settings.rest_cherrypy.webhook_disable_auth;
-    const user = isOpen ? undefined : sessionOf(tokenOf(exchange), tokens).identity.name;
+    const identity = isOpen ? undefined : sessionOf(tokenOf(exchange), tokens).identity;
+    if (identity && (await master.rightsOf(identity)).length === 0) throw loginFailed();
+    const user = identity?.name;
     const path = exchange.req.path.slice('/hook'.length);
     const fault = describeTagFault(`salt/netapi/hook${path}`);
     if (fault !== undefined) throw new HttpFault(400, fault);

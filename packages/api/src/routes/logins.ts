@@ -1,11 +1,10 @@
-import { dict, type Dict, type Value } from '@brine/core';
-import type { Identity } from '@brine/transport';
+import { dict, type Dict } from '@brine/core';
 import { deleteCookie, setCookie } from 'hono/cookie';
 import * as z from 'zod/mini';
 import { logIn, SESSION_COOKIE, sessionOf, tokenOf } from '../auth/callers';
-import { loginFailed } from '../auth/doorkeeper';
 import type { Session } from '../auth/tokens';
 import { readMappings } from '../http/body';
+import { loginFailed } from '../http/fault';
 import { amount, readFields } from '../http/fields';
 import { reply } from '../http/reply';
 import type { ApiParts, App, Exchange } from '../parts';
@@ -20,13 +19,11 @@ export function addLoginRoutes(app: App, parts: ApiParts): void {
     sameSite: 'Strict',
     secure: !settings.rest_cherrypy.disable_ssl,
   } as const;
-  const rightsOf = (identity: Identity): Promise<Value[]> =>
-    master.as(identity, (_, rights) => Promise.resolve(rights));
 
   async function issue(fields: Dict, exchange: Exchange) {
     const { token_expire } = readFields(lifeSchema, fields);
     const identity = await logIn(fields, exchange, parts);
-    const perms = await rightsOf(identity);
+    const perms = await master.rightsOf(identity);
     const who = `${JSON.stringify(identity.name)} through ${identity.eauth}`;
     if (perms.length === 0) {
       log.warn(`refused ${who}, to whom the master's external_auth gives no right`);
@@ -38,8 +35,8 @@ export function addLoginRoutes(app: App, parts: ApiParts): void {
 
   app.get('/login', async (exchange) => {
     const session = tokens.find(tokenOf(exchange) ?? '');
-    if (session)
-      return reply(exchange, dict({ return: [describe(session).set('perms', await rightsOf(session.identity))] }));
+    const perms = session ? await master.rightsOf(session.identity) : [];
+    if (session && perms.length > 0) return reply(exchange, dict({ return: [describe(session).set('perms', perms)] }));
     exchange.header('WWW-Authenticate', 'Session');
     return reply(exchange, dict({ status: null, return: 'Please log in', eauth: [...settings.logins.keys()] }));
   });

@@ -1,4 +1,5 @@
 import { BrineError, describeError, type Call, type Value } from '@brine/core';
+import { UnknownFunctionError } from '@brine/functions';
 import { answer, fromUser, routes } from '@brine/transport';
 import type { Channel, Identity, Refusal, UserJobOrder, UserMasterCall } from '@brine/transport';
 import { relayEvents } from '../event-relay';
@@ -73,7 +74,11 @@ async function callOnMaster(launcher: Launcher, { kind, call, waits }: UserMaste
   if (kind === 'runner') launcher.assertRunner(call.fun);
   if (waits) {
     const gather = (pieces: Parameters<typeof sendPieces>[0]) => sendPieces(pieces, client);
-    const { jid, ...result } = await launcher[kind](call, { user }, { operator: 'waits', gather });
+    let failure: unknown;
+    const failed = (error: unknown): void => void (failure = error);
+    const { jid, ...result } = await launcher[kind](call, { user }, { operator: 'waits', gather, failed });
+    // A script that looks only at the status must not take a refusal for an answer.
+    if (failure instanceof ForbiddenError || failure instanceof UnknownFunctionError) throw failure;
     return { kind: 'called' as const, jid, result };
   }
   return { kind: 'called' as const, jid: await launcher.startRunner(call, { user }) };

@@ -1,16 +1,20 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Job, JobPage, Store } from '@brine/store';
+import { parseTarget } from '@brine/target';
 import type { MasterParts, MasterView } from '../runners/context';
+import { assertMayTarget } from './judge';
 import type { Permit } from './permit';
 
 /** The master as a user sees it. A runner is handed this, so it needs no thought of who is asking. */
 export function viewOf(parts: MasterParts, permit: Permit): MasterView {
   const { roster, jobs, mine } = parts;
+  const { nodegroups } = parts.settings;
   const { seesMinion } = permit;
   return {
     store: storeAsSeen(parts.store, permit),
     roster: {
       select(target) {
+        assertMayTarget(permit, target, nodegroups);
         const { minions, missing } = roster.select(target);
         return { minions: minions.filter(seesMinion), missing: missing.filter(seesMinion) };
       },
@@ -25,7 +29,10 @@ export function viewOf(parts: MasterParts, permit: Permit): MasterView {
       batches: jobs.batches,
     },
     mine: {
-      readPublic: (query) => mine.readPublic(query, seesMinion),
+      readPublic(query) {
+        assertMayTarget(permit, parseTarget(query.expression, { type: query.type, nodegroups }), nodegroups);
+        return mine.readPublic(query, seesMinion);
+      },
       publishedBy: async (id) => (seesMinion(id) ? mine.publishedBy(id) : { values: new Map(), secrets: [] }),
     },
   };

@@ -106,7 +106,14 @@ export class MasterJobs {
   #invoke({ registry, call, initiator, extras }: Order, own: Partial<RunnerContext>): Promise<FunctionReturn> {
     const { view, permit } = this.user ?? {};
     const context = { ...this.parts, ...view, permit, gather: merged, ...extras, initiator, ...own };
-    return returnOf(() => registry.get(call.fun).invoke(call, context));
+    return returnOf(async () => {
+      try {
+        return await registry.get(call.fun).invoke(call, context);
+      } catch (error) {
+        extras.failed?.(error);
+        throw error;
+      }
+    });
   }
 
   /** Adds to `secrets` those of the fleet that the value holds. */

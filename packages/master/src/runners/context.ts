@@ -65,6 +65,8 @@ export interface RunnerExtras {
   readonly operator?: 'waits' | 'has left';
   /** Hears the job's id before the runner begins, if it is stored as a job. */
   readonly started?: (jid: string) => void;
+  /** Hears what the runner throws, which also becomes its return. */
+  readonly failed?: (error: unknown) => void;
   /** Set by a caller that hides secrets itself. It hears of them here, and gets the real values. */
   readonly takeSecrets?: ((secrets: string[]) => void) | undefined;
   /** For an answer of any size: the caller gets these mappings merged, with what the runner returns over them. */

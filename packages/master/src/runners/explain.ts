@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { dict, type Dict } from '@brine/core';
 import { oneOf, optional, required, text } from '@brine/functions';
-import { compileExplanation, compileTarget, impliedTargetType, parseTarget, TARGET_TYPES } from '@brine/target';
+import { compileExplanation, compileTarget, impliedTargetType, TARGET_TYPES } from '@brine/target';
 import { defineQueryRunner } from './context';
 import { shown } from './shown';
 
@@ -16,9 +16,9 @@ export const explainRunner = defineQueryRunner({
     delimiter: optional(text, 'What parts the keys in a grain or pillar target.'),
   },
   run({ tgt, tgt_type, delimiter }, context) {
-    const { roster, settings } = context;
+    const { roster, launcher } = context;
     const type = tgt_type ?? impliedTargetType(tgt);
-    const target = parseTarget(tgt, { type, delimiter, nodegroups: settings.nodegroups });
+    const { target } = launcher.audienceOf({ expression: tgt, type, delimiter });
     const [matches, explain] = [compileTarget(target), compileExplanation(target)];
     async function* pieces(): AsyncGenerator<Dict> {
       for (const [index, id] of roster.select({ kind: 'glob', pattern: '*' }).minions.entries()) {
