@@ -70,7 +70,7 @@ export class Validator {
   #noteDelayed(state: CatalogState, object: (objection: Objection) => void): void {
     for (const call of delayedCallsOf(state).filter((each) => each !== undefined)) {
       const [{ kind, name }, files] = [call, filesOfDelayedCall(call, state)];
-      if (kind === 'sls' && !files.some((file) => this.tree.roots.states.find(state.saltenv, file)))
+      if (kind === 'sls' && !files.some((file) => this.tree.roots.states.localPath(state.saltenv, file) !== undefined))
         object({ level: 'warning', message: `the delayed sls '${name}' does not exist` });
       const unread = files.map((file) => this.tree.locate({ file, line: 1 }, 'states', state.saltenv).file);
       object({
