@@ -32,11 +32,11 @@ export function packagesOf(release: string, scratch: string): Package[] {
 
 function mainPackage(release: string, root: string): Package {
   run('cp', '-al', release, placeFor(root, PACKAGED));
-  for (const name of COMMANDS.map(packagedName))
-    fs.symlinkSync(`${CURRENT}/bin/${name}`, placeFor(root, 'usr/bin', name));
-  for (const unit of DAEMONS.map((name) => `brine-${name}.service`)) {
-    fs.copyFileSync(path.join(release, 'share/systemd', unit), placeFor(root, UNITS, unit));
+  for (const name of COMMANDS.map(packagedName)) {
+    // So that it also leads to the right place from outside the root that it is installed in.
+    fs.symlinkSync(`../..${CURRENT}/bin/${name}`, placeFor(root, 'usr/bin', name));
   }
+  fs.cpSync(path.join(release, 'share/systemd'), path.join(root, UNITS), { recursive: true });
   for (const role of ROLES) {
     fs.copyFileSync(path.join(release, 'share/config', role), placeFor(root, 'etc/brine', role));
     fs.mkdirSync(path.join(root, `etc/brine/${role}.d`));
@@ -70,13 +70,13 @@ function saltNames(root: string): Package {
     description: 'Links for a host that no longer has Salt. Brine goes on reading /etc/brine.',
     root,
     requires: ['brine'],
-    conflicts: ['salt', 'salt-api', 'salt-common', 'salt-master', 'salt-minion'],
+    conflicts: ['salt', 'salt-common', ...DAEMONS.map((name) => `salt-${name}`)],
     scripts: { installed: scripts('reload-units'), removed: scripts('reload-units') },
   };
 }
 
 function scripts(...names: string[]): string {
-  return names.map((name) => fs.readFileSync(`deploy/package/scripts/${name}.sh`, 'utf8')).join('\n');
+  return ['prelude', ...names].map((name) => fs.readFileSync(`deploy/package/scripts/${name}.sh`, 'utf8')).join('\n');
 }
 
 export interface Entry {

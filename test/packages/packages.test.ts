@@ -171,17 +171,35 @@ after: test.configurable_test_state
       await host.sh(`${remove} salt-minion; ${installNames}`);
       expect(await json(host, 'salt db1 test.ping')).toEqual({ db1: true });
       expect(await json(host, 'salt-call pillar.get word')).toEqual({ local: 'hello' });
-      expect(await host.sh('realpath /usr/lib/systemd/system/salt-minion.service')).toMatch(/brine-minion\.service$/m);
+      expect(await host.sh('realpath -e /usr/lib/systemd/system/salt-*')).toMatch(
+        /brine-api.*brine-master.*brine-minion/s,
+      );
     });
 
     test('removal stops the daemons, and leaves only config, keys, the store and logs', async () => {
-      await host.sh(`${remove} brine-salt-names brine`);
+      await host.sh(`systemctl enable brine-api.service; ${remove} brine-salt-names brine`);
       await waitFor('the daemons to end', async () => (await daemonsOn(host)) === '');
       expect(
         await host.sh("find /opt /usr/bin /usr/lib/systemd /etc/systemd -name '*brine*' -o -lname '*brine*'"),
       ).toBe('');
       await host.sh('ls /etc/brine/pki/master/brine-master.key /var/lib/brine/master/brine/store.sqlite');
     });
+  });
+
+  test("dpkg installs into another root and purges it, and leaves the host's own Brine alone", async () => {
+    const host = await hostWithoutNode(built(new RegExp(`brine_${BRINE_VERSION}`)));
+    const dpkg = 'dpkg --root=/tmp/image --force-script-chrootless --force-depends';
+    try {
+      await host.sh(`mkdir -p /opt/brine/releases/own /tmp/image/var/lib/dpkg; ${dpkg} -i ${SHARED}/*.deb`);
+      expect(await host.sh('/tmp/image/usr/bin/brine-salt --version')).toContain(`Brine ${BRINE_VERSION}`);
+      await host.sh(`${dpkg} -P brine`);
+      expect(await host.sh("find /tmp/image -name '*brine*'; find /opt/brine -mindepth 2")).toBe(
+        '/opt/brine/releases/own\n',
+      );
+      expect(await host.sh('cat /run/calls')).toMatch(/^--quiet --root=\/tmp\/image\/ disable .*\n$/);
+    } finally {
+      await host.remove();
+    }
   });
 
   // Salt is not at hand, so Brine applies these states here, with Salt's config folder.
@@ -222,8 +240,10 @@ startup_states: highstate\nschedule: {daily: {function: test.ping, days: 1}}`,
         master_finger: finger,
         'app.note': '{{ a }}: b',
         test: true,
+        startup_states: '',
+        schedule: { enabled: false },
+        root_dir: '/',
       });
-      expect(await settings()).toMatchObject({ startup_states: '', schedule: { enabled: false }, root_dir: '/' });
       expect(await host.sh('cat /etc/brine/grains')).toBe('kernel: Linux\nos: Ours\nports:\n  80: http\n');
 
       expect(await apply('brine.enrol', { ...pillar, in_charge: true })).toMatchObject({ code: 0 });

@@ -1,6 +1,6 @@
 # A running daemon loads some of its files, and starts its Node again, long after it began. So nothing runs from the
 # files that an upgrade replaces. Each version is linked into a folder of its own, which stays while it is in use.
-cd /opt/brine
+cd "$root/opt/brine"
 umask 022
 mkdir -p releases
 for release in releases/*; do

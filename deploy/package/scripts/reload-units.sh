@@ -1,1 +1,1 @@
-[ ! -d /run/systemd/system ] || systemctl daemon-reload || true
+! has_systemd || systemctl daemon-reload || true
