@@ -43,13 +43,19 @@ test('an imported minion is served at once, whether it was waiting or comes late
 });
 
 test('a conflict changes nothing, and each is named', async () => {
-  const [held, other] = [freshKey(), freshKey()];
-  await importing({ held, banned: freshKey() });
+  const [held, banned, other] = [freshKey(), freshKey(), freshKey()];
+  await importing({ held, banned });
   await fleet.run('salt-key', '-y', '--include-accepted', '-r', 'banned');
   const before = await keys();
   const finished = await importing({ first: freshKey(), held: other, banned: freshKey(), last: freshKey() });
   expectRefusal(finished, 1, `held is accepted with ${fingerprint(held)}, and the import has ${fingerprint(other)}`);
   expectRefusal(finished, 1, 'banned has been rejected');
+  const renamed = await importing({ first: freshKey(), clone: held, again: banned });
+  expectRefusal(
+    renamed,
+    1,
+    'clone has the key that is accepted for held\n  again has the key that is rejected for banned',
+  );
   expect(await keys()).toEqual(before);
 });
 

@@ -9,6 +9,8 @@ export type VouchedKey = Omit<KeyRecord, 'state'>;
 export function planImport(vouched: readonly VouchedKey[], known: readonly KeyRecord[]): Required<KeyEdit> {
   const knownById = new Map<string, KeyRecord[]>();
   for (const key of known) knownById.set(key.id, [...(knownById.get(key.id) ?? []), key]);
+  const decided = known.filter(({ state }) => state === 'accepted' || state === 'rejected');
+  const decidedByKey = new Map(decided.map((key) => [key.publicKey, key]));
 
   const conflicts: string[] = [];
   const [remove, put]: [KeyRecord[], KeyRecord[]] = [[], []];
@@ -18,6 +20,9 @@ export function planImport(vouched: readonly VouchedKey[], known: readonly KeyRe
     const isOther = standing !== undefined && standing.publicKey !== publicKey;
     if (standing?.state === 'rejected') conflicts.push(`${id} has been rejected`);
     else if (standing?.state !== 'accepted') {
+      // A host that was cloned with its key could pass for the original.
+      const twin = decidedByKey.get(publicKey);
+      if (twin) conflicts.push(`${id} has the key that is ${twin.state} for ${twin.id}`);
       remove.push(...ofId);
       put.push({ id, publicKey, state: 'accepted' });
       // Someone else has asked under this id, which the operator should get to see.
