@@ -71,6 +71,16 @@ test.each([
   expectRefusal(await fleet.launch('web1').finished, 1, message);
 });
 
+test('--check-config names an external pillar that the site has only in Python', async () => {
+  fleet.write({
+    'master/master.d/extra.conf': 'ext_pillar: [cmdb: {}, ported: {}]',
+    'salt/_pillar/cmdb.py': '',
+    'salt/_pillar/ported.mjs': '',
+  });
+  const { stdout } = await fleet.run('salt-master', '--check-config');
+  expect(stdout).toMatch(/^warning: the ext_pillar 'cmdb' would fail .* cannot run _pillar\/cmdb.py\nThe daemon can/);
+});
+
 describe.each(DAEMONS)('the config of a %s', (role, name) => {
   const addConfig = (text) => fleet.write({ [`${name}/${role}.d/extra.conf`]: text });
   const check = () => fleet.start(`salt-${role}`, name, ['--check-config']).finished;

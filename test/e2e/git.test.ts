@@ -225,6 +225,7 @@ test('a password in an address reaches no log, answer, job, pillar or command li
   const said = [
     await fleet.run('salt-run', 'fileserver.update', `remotes=${address}`),
     await fleet.run('salt-run', 'git_pillar.update', `repo=${address}`),
+    await fleet.run('salt-run', 'fileserver.update', address),
     await fleet.salt('web1', 'pillar.items'),
     await fleet.run('salt-run', 'jobs.list_jobs_filter', '3'),
   ].map(({ stdout, stderr }) => stdout + stderr);

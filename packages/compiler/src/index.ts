@@ -1,5 +1,6 @@
 export { Compiler, type CompileHost, type CompilerOptions } from './compiler';
 export type { PillarHost } from './pillar/compile-pillar';
+export { findPillarScript } from './pillar/script';
 export { FileRoots, stateFileRoots, type FileRootsOptions } from './roots/file-roots';
 export { isOwnPillar } from './own-pillar';
 export type { DelayedOrder } from './delayed/compile-delayed';

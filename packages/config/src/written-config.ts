@@ -1,6 +1,16 @@
 import { readdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { BrineError, describePlace, equals, errorCode, isDict, isList, isTruthy, merged } from '@brine/core';
+import {
+  BrineError,
+  describePlace,
+  equals,
+  errorCode,
+  isDict,
+  isList,
+  isTruthy,
+  maskPasswords,
+  merged,
+} from '@brine/core';
 import type { Dict, Place, Value } from '@brine/core';
 import { fileError, readConfigFile, type ConfigFile } from './config-file';
 import { findFiles } from './find-files';
@@ -60,8 +70,9 @@ export function valueAt(values: Dict, path: readonly Value[]): Value | undefined
   }, values);
 }
 
+/** A slip in indentation can make an address into a name, which messages quote. */
 export function located(place: Place | undefined, message: string): string {
-  return place ? `${describePlace({ file: place.file, line: place.line })}: ${message}` : message;
+  return maskPasswords(place ? `${describePlace({ file: place.file, line: place.line })}: ${message}` : message);
 }
 
 // A list or mapping may have been merged from several files, of which any that gave something will do.

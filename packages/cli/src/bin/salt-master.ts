@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { apiFaults, loadMasterConfig } from '@brine/config';
-import { assertRunner, reactorFaults, startMaster } from '@brine/master';
+import { assertRunner, pillarFaults, reactorFaults, startMaster } from '@brine/master';
 import { runCommand } from '../command';
 import { runDaemon } from '../daemon/run-daemon';
 
@@ -9,7 +9,11 @@ runCommand(() =>
     role: 'master',
     description: 'Compiles states, matches targets and keeps the jobs of a fleet.',
     loadConfig: loadMasterConfig,
-    entryFaults: (settings) => [...reactorFaults(settings), ...apiFaults(settings.config_dir)],
+    entryFaults: (settings) => [
+      ...reactorFaults(settings),
+      ...pillarFaults(settings),
+      ...apiFaults(settings.config_dir),
+    ],
     checkFunction: assertRunner,
     start: (setup) =>
       startMaster({

@@ -22,12 +22,18 @@ export function accessTo({ url, login, sshKey, verifiesTls }: GitRepository, scr
 function withLogin(url: string, { user, password }: NonNullable<GitRepository['login']>): Access {
   // A redirect to another host gets no login.
   const scope = `credential.${new URL(url).origin}`;
+  const helper = `${scope}.helper=${LOGIN_HELPER}`;
+  const variables = { BRINE_GIT_USER: user, BRINE_GIT_PASSWORD: password ?? '' };
   // An empty helper puts the user's own aside, so that none of them stores the password.
-  const others = password === undefined ? [] : ['credential.helper='];
-  return {
-    config: [...others, `${scope}.helper=${LOGIN_HELPER}`],
-    variables: { BRINE_GIT_USER: user, BRINE_GIT_PASSWORD: password ?? '' },
-  };
+  if (password !== undefined) return { config: ['credential.helper=', helper], variables };
+  // The user's own helpers are asked first, for this name. It may be a token.
+  return { config: [helper], variables: { ...variables, ...unseenConfig(`${scope}.username`, user) } };
+}
+
+/** One more setting for git, by way of variables and so in no command line. */
+function unseenConfig(name: string, value: string): Access['variables'] {
+  const count = Number(process.env.GIT_CONFIG_COUNT ?? 0);
+  return { GIT_CONFIG_COUNT: `${count + 1}`, [`GIT_CONFIG_KEY_${count}`]: name, [`GIT_CONFIG_VALUE_${count}`]: value };
 }
 
 function withKey({ file, passphrase }: NonNullable<GitRepository['sshKey']>, scriptFolder: string): Access {

@@ -5,7 +5,7 @@ import { BrineError } from '@brine/core';
 import { ifPresent } from '../roots/disk';
 import { sha256 } from '../roots/hashes';
 import { refsForPillar } from './git-pillar';
-import { refsForGitfs } from './gitfs';
+import { lackOfBase, refsForGitfs } from './gitfs';
 import type { Mirror } from './mirror';
 import { ObjectFolder } from './objects';
 import { keyOf, labelOf, type Ref, type Refs, type Snapshot } from './refs';
@@ -64,12 +64,18 @@ export class Depot {
     return this.#snapshots.makeCurrent({ choice: this.#choice, repositories });
   }
 
-  /** Removes the old snapshots that no job needs, and all that only they held. Says whether there were any. */
-  async sweep(inUse: () => Promise<ReadonlySet<string | undefined>>): Promise<boolean> {
+  /** Why a gitfs remote of this repository gives nothing to `base`, if one is meant to. */
+  lackIn(key: string, refs: Refs): string | undefined {
+    const own = this.git.gitfs.filter((remote) => keyOf(remote.repository) === key);
+    return own.map((remote) => lackOfBase(remote, refs, this.#objects)).find((lack) => lack !== undefined);
+  }
+
+  /** Removes the old snapshots that no job needs, and all that only they held. */
+  async sweep(inUse: () => Promise<ReadonlySet<string | undefined>>): Promise<void> {
     const { old, recent } = this.#snapshots.partition(Date.now() - GRACE_MS);
     const needed = old.length > 0 ? await inUse() : new Set();
     const unneeded = old.filter((id) => !needed.has(id));
-    if (unneeded.length === 0) return false;
+    if (unneeded.length === 0) return;
     for (const id of unneeded) this.#snapshots.remove(id);
     const kept = [...recent, ...old.filter((id) => needed.has(id))];
     await this.#objects.removeAllBut(kept.flatMap((id) => commitsIn(this.#snapshots.read(id).repositories)));
@@ -77,7 +83,6 @@ export class Depot {
     for (const key of ifPresent(mirrors, () => fs.readdirSync(mirrors)) ?? []) {
       if (!this.#keys.has(key)) await fs.promises.rm(path.join(mirrors, key), { recursive: true });
     }
-    return true;
   }
 
   #served(key: string, all: readonly Ref[]): Ref[] {

@@ -80,6 +80,8 @@ gitfs_saltenv: [qa: [ref: both, root: sub], prod: [ref: master]]`,
     expect(await site.text('base', 'which')).toBe('dev');
     await site.serve('gitfs_remotes: ["@/formula"]\ngitfs_base: main');
     expect(site.logged.at(-1)).toMatch(/formula has no 'main', so it gives nothing to the environment base/);
+    await site.open('gitfs_remotes: ["@/formula"]\ngitfs_root: slat');
+    expect(site.logged.at(-1)).toContain("formula has no folder slat/ in 'master', so it gives nothing");
   });
 });
 

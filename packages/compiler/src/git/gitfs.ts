@@ -51,11 +51,14 @@ export function refsForGitfs(remote: GitfsRemote, all: readonly Ref[]): Ref[] {
   );
 }
 
-/** Why the remote gives nothing to `base`, if it is meant to. */
-export function lackOfBase(remote: GitfsRemote, refs: Refs): string | undefined {
-  const ref = refFor(remote, 'base');
-  if (!isExposed(remote, 'base') || commitAmong(refs, [ref, remote.fallback], remote.refTypes)) return undefined;
-  return `the git remote ${remote.repository.url} has no '${ref ?? ''}', so it gives nothing to the environment base`;
+export function lackOfBase(remote: GitfsRemote, refs: Refs, objects: ObjectFolder): string | undefined {
+  if (!isExposed(remote, 'base')) return undefined;
+  const [ref = '', placement] = [refFor(remote, 'base'), remote.saltenvs.get('base') ?? remote];
+  const commit = commitAmong(refs, [ref, remote.fallback], remote.refTypes);
+  // A copy that has been lost is reported by whatever reads it.
+  if (commit && (!objects.has(commit) || new CommitFiles(objects, commit, placement).hasRoot)) return undefined;
+  const lacking = commit ? `folder ${placement.root} in '${ref}'` : `'${ref}'`;
+  return `the git remote ${remote.repository.url} has no ${lacking}, so it gives nothing to the environment base`;
 }
 
 function environmentsOf(remote: GitfsRemote, refs: Refs): string[] {

@@ -36,12 +36,12 @@ export class Mirror {
     }
     const { url, refspecs } = this.repository;
     const { config, variables } = accessTo(this.repository, this.folder);
-    const options = ['--prune', '--force', '--no-tags', '--no-recurse-submodules', '--progress'];
+    const options = ['--prune', '--force', '--no-tags', '--no-recurse-submodules', '--update-shallow', '--progress'];
     const args = ['fetch', ...options, '--', url, ...refspecs];
     // Only a pack's progress is reported, and no report would pass for a hang.
     const command = { args, config: [...config, 'gc.auto=0', 'fetch.unpackLimit=1'], variables, patienceSeconds };
     await this.#lines(command).catch((error: unknown) => {
-      if (!this.#removeLocks()) throw error;
+      if (!this.#removeLeftovers().some((name) => name.endsWith('.lock'))) throw error;
       return this.#lines(command);
     });
     fs.writeFileSync(this.#stamp, `${url}\n`);
@@ -75,17 +75,17 @@ export class Mirror {
     await runGit(command, (output) => unpackInto(objects.folder, output));
   }
 
-  /** Lets git drop what force pushes and deleted branches have left, when it finds that worth while. */
+  /** Lets git join its packs and drop what force pushes have left, when it finds that worth while. Not during a fetch. */
   async tidy(): Promise<void> {
     await this.#lines({ args: ['gc', '--auto', '--quiet'], config: ['gc.autoDetach=false'] });
   }
 
-  /** A git that was killed leaves them, and they would refuse every later fetch. Says whether there were any. */
-  #removeLocks(): boolean {
+  /** Of a git that failed. Its locks would refuse every later fetch, and its unfinished packs would fill the disk. */
+  #removeLeftovers(): string[] {
     const names = fs.readdirSync(this.folder, { recursive: true, encoding: 'utf8' });
-    const locks = names.filter((name) => name.endsWith('.lock'));
-    for (const name of locks) fs.rmSync(path.join(this.folder, name), { force: true });
-    return locks.length > 0;
+    const leftovers = names.filter((name) => /\.lock$|^objects\/pack\/tmp_/.test(name));
+    for (const name of leftovers) fs.rmSync(path.join(this.folder, name), { force: true });
+    return leftovers;
   }
 
   #lines(command: Omit<GitCommand, 'gitDir' | 'signal'>): Promise<string[]> {

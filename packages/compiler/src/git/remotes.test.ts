@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
@@ -36,6 +37,14 @@ async function serveOverHttp(admits) {
   withVariables({ no_proxy: '127.0.0.1' });
   return `127.0.0.1:${server.address().port}/`;
 }
+
+const only =
+  (login) =>
+  ({ headers }, response) => {
+    if (headers.authorization === `Basic ${btoa(login)}`) return true;
+    response.writeHead(401, { 'WWW-Authenticate': 'Basic realm="git"' }).end();
+    return false;
+  };
 
 test('a force push and a deleted branch change new snapshots only, and old commits go when no job needs them', async () => {
   repository.branch('dev', { motd: 'of dev' });
@@ -122,6 +131,22 @@ test('a lock that a killed git left, or a cache that was deleted, is mended by t
   }
 });
 
+test('a shallow clone serves as a remote', async () => {
+  repository.commit({ motd: 'two' });
+  repository.git('clone', '--quiet', '--depth=1', `file://${repository.folder}`, site.path('shallow'));
+  await site.serve('gitfs_remotes: ["@/shallow"]');
+  expect(await site.text('base', 'motd')).toBe('two');
+});
+
+test('fetches that break off within a pack leave none of it behind', async () => {
+  repository.commit({ large: randomBytes(300_000).toString('hex') });
+  const cut = `[uploadpack]\npackObjectsHook = "f() { \\"$@\\" | head -c 200000; }; f"\n`;
+  writeFiles(site.folder, { gitconfig: cut });
+  withVariables({ GIT_CONFIG_GLOBAL: site.path('gitconfig') });
+  expect((await site.serve(LOCAL))[0].fault).toContain('early EOF');
+  expect(fs.readdirSync(site.cacheDir, { recursive: true }).filter((name) => name.includes('/pack/'))).toEqual([]);
+});
+
 test('a fetch starts as many processes for a thousand files and many branches as for two', async () => {
   const spy = spyOnGit(site.path('spy'));
   withVariables(spy.env);
@@ -135,7 +160,7 @@ test('a fetch starts as many processes for a thousand files and many branches as
   repository.commit(Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`${n % 30}/${n}`, `${n % 100}`])));
   for (const name of ['a', 'b', 'c']) repository.branch(name, { name });
   fs.rmSync(site.cacheDir, { recursive: true });
-  expect([few, await counted(() => site.fetch())]).toEqual([6, 6]);
+  expect([few, await counted(() => site.fetch())]).toEqual([7, 7]);
   expect(await counted(() => expect(site.trees().states.list('c').files).toHaveLength(1003))).toBe(0);
 });
 
@@ -148,11 +173,7 @@ test.each([
   ],
 ])('a password in %s reaches the server, and no command line, message or file', async (_, settingsFor) => {
   const password = `hunter2 '$(x)" /@:\\n`;
-  const address = await serveOverHttp(({ headers }, response) => {
-    if (headers.authorization === `Basic ${btoa(`deploy:${password}`)}`) return true;
-    response.writeHead(401, { 'WWW-Authenticate': 'Basic realm="git"' }).end();
-    return false;
-  });
+  const address = await serveOverHttp(only(`deploy:${password}`));
   const spy = spyOnGit(site.path('spy'));
   writeFiles(site.folder, { gitconfig: `[credential]\nhelper = store --file ${site.path('stored')}\n` });
   withVariables({ ...spy.env, GIT_CONFIG_GLOBAL: site.path('gitconfig') });
@@ -163,6 +184,20 @@ test.each([
   expect(spy.calls().join()).toContain(`-- http://${address}`);
   expect(site.logged.join()).not.toContain('hunter');
   expect(() => execFileSync('grep', ['-r', 'hunter', site.folder])).toThrow(expect.objectContaining({ status: 1 }));
+});
+
+test.each([
+  ['deploy', 'hunter2'],
+  ['hunter3', ''],
+])("the name %s alone in an address chooses among git's own logins, or is a token", async (name, password) => {
+  const address = await serveOverHttp(only(`${name}:${password}`));
+  const stored = `http://other:wrong@${address}\nhttp://deploy:hunter2@${address}\n`;
+  writeFiles(site.folder, { stored, gitconfig: `[credential]\nhelper = store --file ${site.path('stored')}\n` });
+  const spy = spyOnGit(site.path('spy'));
+  withVariables({ ...spy.env, GIT_CONFIG_GLOBAL: site.path('gitconfig') });
+  await site.serve(`gitfs_remotes: ["http://${name}@${address}"]`);
+  expect(await site.text('base', 'motd')).toBe('one');
+  expect(spy.calls().join()).not.toContain('hunter');
 });
 
 test('ssh gets the key, and its passphrase only when it asks for that', async () => {

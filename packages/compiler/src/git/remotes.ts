@@ -3,7 +3,6 @@ import path from 'node:path';
 import type { GitRepository, GitSettings } from '@brine/config';
 import { BrineError, describeError, type Logger } from '@brine/core';
 import { Depot } from './depot';
-import { lackOfBase } from './gitfs';
 import { Mirror } from './mirror';
 import { keyOf, type Refs } from './refs';
 import { gitFolder } from './snapshots';
@@ -102,7 +101,7 @@ export class GitRemotes {
       isServed: refs !== undefined,
       fetchedAt: mirror.fetchedAt,
       fault,
-      warning: refs && this.#lackIn(key, refs),
+      warning: refs && this.#depot.lackIn(key, refs),
     };
   }
 
@@ -169,7 +168,9 @@ export class GitRemotes {
     }
     watched.fault = outcome.fault;
     onFetch?.(outcome);
-    await this.#tidy().catch((error: unknown) => this.#complain(`cannot remove old commits: ${describeError(error)}`));
+    await this.#tidy(watched).catch((error: unknown) =>
+      this.#complain(`cannot remove old commits: ${describeError(error)}`),
+    );
     return outcome;
   }
 
@@ -202,19 +203,14 @@ export class GitRemotes {
     return this.#depot.publish(chosen);
   }
 
-  #lackIn(key: string, refs: Refs): string | undefined {
-    const own = this.#setup.git.gitfs.filter((remote) => keyOf(remote.repository) === key);
-    return own.map((remote) => lackOfBase(remote, refs)).find((lack) => lack !== undefined);
-  }
-
   #warnOfLack(key: string, refs: Refs): void {
-    const lack = this.#lackIn(key, refs);
+    const lack = this.#depot.lackIn(key, refs);
     if (lack !== undefined) this.#setup.log.warn(lack);
   }
 
-  async #tidy(): Promise<void> {
-    if (!(await this.#exclusively(DEPOT, () => this.#depot.sweep(this.#setup.inUse)))) return;
-    for (const { mirror } of this.#watched.values()) if (mirror.fetchedAt !== undefined) await mirror.tidy();
+  async #tidy({ mirror, fault }: Watched): Promise<void> {
+    await this.#exclusively(DEPOT, () => this.#depot.sweep(this.#setup.inUse));
+    if (fault === undefined) await mirror.tidy();
   }
 
   #complain(message: string): void {

@@ -25,9 +25,10 @@ export interface ScriptInput {
 
 /** What the default export of `_pillar/NAME.mjs` or `.js`, in the base file roots, gives for a minion. */
 export async function scriptPillar(name: string, roots: FileRoots, input: ScriptInput): Promise<Value> {
-  const { path, fullPath, hash } = await findScript(name, roots);
+  const { path, fullPath } = findPillarScript(name, roots);
   const { cacheDir } = input;
   try {
+    const hash = (await roots.find('base', path))?.hash ?? '';
     const file = cacheDir === undefined || fullPath.endsWith(path) ? fullPath : await copyOf(path, roots, cacheDir);
     return fromPlain(await withinTimeLimit(runScript(file, hash, input)));
   } catch (error) {
@@ -35,11 +36,11 @@ export async function scriptPillar(name: string, roots: FileRoots, input: Script
   }
 }
 
-async function findScript(name: string, roots: FileRoots) {
+/** Throws if there is none. */
+export function findPillarScript(name: string, roots: FileRoots): { path: string; fullPath: string } {
   for (const path of [`_pillar/${name}.mjs`, `_pillar/${name}.js`]) {
-    const entry = await roots.find('base', path);
     const fullPath = roots.localPath('base', path);
-    if (entry && fullPath !== undefined) return { path, fullPath, hash: entry.hash };
+    if (fullPath !== undefined) return { path, fullPath };
   }
   const python = roots.localPath('base', `_pillar/${name}.py`) && `; Brine cannot run _pillar/${name}.py`;
   throw new BrineError(`the base file roots have no _pillar/${name}.mjs or _pillar/${name}.js${python ?? ''}`);

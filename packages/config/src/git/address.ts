@@ -1,7 +1,9 @@
 import { unescape } from 'node:querystring';
-import { isDict, isList, maskPasswords, str, type Dict, type Value } from '@brine/core';
+import { isDict, isList, str, type Dict, type Value } from '@brine/core';
 
 const WITH_USER = /^([a-z][\w+.-]*:\/\/)([^/]*)@(.*)$/is;
+/** What may be a password that `splitAddress` could not tell from the rest, whatever the scheme. */
+const LEFT_PASSWORD = /(?<=:\/\/)[^/@]*:.*@/s;
 const CREDENTIAL = /^(gitfs_|git_pillar_)?(user|password|passphrase)$/;
 
 export interface Login {
@@ -32,8 +34,9 @@ export function faultOfAddress(url: string): string | undefined {
   if (/[^ -~\xa0-\uffff]/.test(url)) return 'the address holds a control character';
   if (/^(ext|fd)::/.test(url)) return 'the address names a command, and not a repository';
   if (/^\S+\s+\S+(:\/\/|@)/.test(url)) return 'there is a word before the address';
-  if (isHttp(url) && (!URL.canParse(url) || /^\w+:\/\/[^/]*:[^/]*\/.*@/.test(url))) {
-    return "the address is not a URL; in a password, write '/' as %2F";
+  if (/\s(root|env)=/.test(url)) return 'root and env go in a list under the address, as in "- root: pillar"';
+  if (LEFT_PASSWORD.test(url) || (isHttp(url) && !URL.canParse(url))) {
+    return "the address is not a plain URL; in a password, write '/' as %2F";
   }
   return undefined;
 }
@@ -58,7 +61,6 @@ function hidden(value: Value, name = ''): Value {
   if (isDict(value)) return new Map(Array.from(value, ([key, inner]) => [hidden(key), hidden(inner, str(key))]));
   if (typeof value !== 'string') return value;
   return value.replace(/[a-z][\w+.-]*:\/\/.*/is, (address) => {
-    const { url } = splitAddress(address);
-    return faultOfAddress(url) === undefined ? url : maskPasswords(url);
+    return splitAddress(address).url.replace(LEFT_PASSWORD, '<redacted>@');
   });
 }

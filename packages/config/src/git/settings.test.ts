@@ -48,6 +48,8 @@ test.each([
   [remote('master https://u:hunter2@h/a'), 'there is a word before the address'],
   [remote('https://u:hunter2/x@h/a'), "write '/' as %2F"],
   [remote('https://u:1/hunter2@h/a'), "write '/' as %2F"],
+  [remote('ssh://u:1/hunter2@h/a'), "write '/' as %2F"],
+  [remote('gcrypt::https://u:hunter2@h/a'), 'not a plain URL'],
   [remote('https://u:hunter2%0Ahost=x@h/a'), 'holds a line break'],
   [remote('/a:\n    - base: --all'), "4: 'gitfs_remotes' cannot be used: base: expected the name of a branch or tag"],
   [remote('/a: [saltenv: [qa: [ref: "a^{tree}"]]]'), 'ref: expected the name'],
@@ -63,12 +65,13 @@ test.each([
   ['fileserver_backend: [roots, minionfs]', 'and not minionfs'],
   ['fileserver_backend: [gitfs]', 'it would serve no file'],
   [pillar('--all /a'), "3: 'ext_pillar' cannot be used: expected a branch or tag before the address"],
+  [pillar('master /a root=pillar'), 'root and env go in a list'],
   [pillar('dev /a: [base: main]'), 'only a remote whose branch is __env__'],
   [pillar('dev /a: [saltenv: []]'), "no parameter 'saltenv'"],
 ])('%j stops the daemon', (text, message) => {
-  const { report } = load(text);
+  const { report, opts } = load(text);
   expect(report.fatal).toContainEqual(expect.stringContaining(message));
-  expect(JSON.stringify(report)).not.toContain('hunter2');
+  expect(JSON.stringify(report) + repr(opts)).not.toContain('hunter2');
 });
 
 test.each(['gitfs_password: @hunter2', 'gitfs_passphrase: *hunter2', remote('https://u:hunter2@h/a: b: c')])(
@@ -84,6 +87,20 @@ test.each(['gitfs_password: @hunter2', 'gitfs_passphrase: *hunter2', remote('htt
     expect(message).not.toContain('hunter2');
   },
 );
+
+test.each([
+  'gitfs_remotes:\nhttps://u:hunter2@h/a: [root: x]',
+  'ext_pillar:\n- git:\n- dev https://u:hunter2@h/a: [root: x]',
+])('an address that is indented too little, as in %j, is named without its password', (text) => {
+  let said;
+  try {
+    said = JSON.stringify(load(text).report);
+  } catch (error) {
+    said = describeError(error);
+  }
+  expect(said).toContain('https://<redacted>@h/a');
+  expect(said).not.toContain('hunter2');
+});
 
 test('opts, which templates and minions may see, hold no login', () => {
   const { opts, report } = load(

@@ -27,7 +27,8 @@ export class MasterJobs {
   ) {}
 
   /** Whatever the function does is its return. This throws only when the job cannot be stored, and so is not run. */
-  perform(order: Order): Promise<FunctionReturn & { jid?: string }> {
+  perform(given: Order): Promise<FunctionReturn & { jid?: string }> {
+    const order = { ...given, call: withoutPasswords(given.call) };
     const { registry, call, initiator, extras } = order;
     // Nobody sees the return of what starts by itself, unless it is stored.
     const isAwaited = initiator.startedBy === undefined && extras.operator !== 'has left';
@@ -132,7 +133,7 @@ export class MasterJobs {
 }
 
 function recordedCalls({ kind, call }: Order, secrets: Secrets): Call[] {
-  return new Redactor(secrets).calls([{ ...withoutPasswords(call), fun: `${kind}.${call.fun}` }]);
+  return new Redactor(secrets).calls([{ ...call, fun: `${kind}.${call.fun}` }]);
 }
 
 function subjectOf({ user, notes }: Initiator): EventSubject {

@@ -6,7 +6,7 @@ import { defineQueryRunner, defineRunner, type RunnerContext } from './context';
 /** After one of these, an orchestration's steps see what it fetched. */
 export const FETCHING_RUNNERS = ['fileserver.update', 'git_pillar.update'];
 
-/** The call to store. An operator may name a remote as the config does, password and all. */
+/** An operator may name a remote as the config does, password and all. The job and its errors would then keep that. */
 export function withoutPasswords(call: Call): Call {
   if (!FETCHING_RUNNERS.includes(call.fun)) return call;
   const masked = (value: Value): Value =>
