@@ -32,7 +32,8 @@ export function formatExplanations(
     page.line(matched ? 'boldGreen' : 'red', `${matched ? 'Matched' : 'Not matched'}: ${names}`);
     const width = Math.max(...terms.map(({ term }) => term.length));
     for (const { term, matched: holds, values } of terms) {
-      const seen = holds === null ? 'the master has never had this data' : describeValues(values, shared);
+      const seen =
+        holds === null ? 'the master has never had this data, or it did not render' : describeValues(values, shared);
       const answer = holds === null ? '?' : holds ? 'yes' : 'no';
       page.line(holds ? 'green' : 'red', `    ${answer.padEnd(3)}  ${printableLine(`${term.padEnd(width)}  ${seen}`)}`);
     }

@@ -1,4 +1,4 @@
-import { BrineError, compileGlob, isList, Pattern, type Dict } from '@brine/core';
+import { BrineError, compileGlob, isList, isTruthy, Pattern, PILLAR_ERRORS_KEY, type Dict } from '@brine/core';
 import { compileDataMatch } from './data-match';
 import { parseSubnet } from './subnet';
 import type { DataTarget, Target } from './target';
@@ -73,7 +73,10 @@ function dataMatcher(target: DataTarget): Matcher {
   const [matches, takesAnyLinux] = [compileDataMatch(target), meansAnyLinux(target)];
   return (minion) => {
     const data = minion[target.source];
-    return data && (matches(data) || (takesAnyLinux && data.get('kernel') === 'Linux'));
+    if (!data) return undefined;
+    if (matches(data) || (takesAnyLinux && data.get('kernel') === 'Linux')) return true;
+    // What failed to render may have held the key, and `not I@role:db` must not then reach a database.
+    return target.source === 'pillar' && isTruthy(data.get(PILLAR_ERRORS_KEY) ?? null) ? undefined : false;
   };
 }
 
