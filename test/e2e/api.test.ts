@@ -392,7 +392,8 @@ describe('bad input', () => {
     [{ client: 'runner', fun: 'manage.upp' }, /^400 .*manage\.up/],
     [{ client: 'runner_async', fun: 'manage.upp' }, /^400 .*manage\.up/],
     [{ client: 'wheel', fun: 'key.acept' }, /^400 .*key\.accept/],
-    [{ ...PING, tgt: ['web1,web2'] }, /^400 an id in a list cannot hold a comma/],
+    [{ ...PING, tgt: ['web1,web2'] }, /^400 the listed id 'web1,web2' holds a comma/],
+    [{ ...PING, tgt: ['web1', 'old web2'] }, /^400 the listed id 'old web2' holds a comma or a space/],
   ])('%#: is refused with its reason', async (body, reason) => {
     expect(
       faultOf(await post('/', 'application/json', typeof body === 'string' ? body : JSON.stringify(body))),

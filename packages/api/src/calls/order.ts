@@ -102,8 +102,8 @@ function targetOf(tgt: string | string[], given: TargetType | undefined): Target
   if (given === 'compound') return { expression: tgt.join(' '), type: given };
   if (given !== undefined && given !== 'list') throw new HttpFault(400, `a target of type ${given} cannot be a list`);
   // It would be read as several ids, and so reach minions that were not named.
-  const joined = tgt.find((id) => id.includes(','));
-  if (joined !== undefined) throw new HttpFault(400, `an id in a list cannot hold a comma, as ${repr(joined)} does`);
+  const joined = tgt.find((id) => /[\s,]/.test(id));
+  if (joined !== undefined) throw new HttpFault(400, `the listed id ${repr(joined)} holds a comma or a space`);
   return { expression: tgt.join(','), type: 'list' };
 }
 
