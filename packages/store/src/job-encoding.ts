@@ -14,6 +14,8 @@ const requestSchema = struct({
   waitsUntil: z.optional(z.number()),
   snapshot: z.optional(z.string()),
   revisions: z.optional(dictSchema),
+  sentBy: z.optional(z.string()),
+  patienceMs: z.optional(z.number()),
 });
 
 /** What a job asked for, as one blob: a database's text columns cannot hold all that users type. */

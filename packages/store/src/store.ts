@@ -1,4 +1,4 @@
-import type { Call, Dict, Ending, JobOutcome, KeyRecord } from '@brine/core';
+import { BrineError, type Call, type Dict, type Ending, type JobOutcome, type KeyRecord } from '@brine/core';
 
 /** What the master last knew of a minion. Both parts are encoded, and the pillar is also sealed. */
 export interface MinionData {
@@ -35,6 +35,10 @@ export interface Job {
   readonly snapshot?: string | undefined;
   /** For a state job: the commit of each ref, by the remote's address or the checkout's folder. */
   readonly revisions?: Dict | undefined;
+  /** In a cluster: the master that sent it, which wants to hear how it goes. */
+  readonly sentBy?: string | undefined;
+  /** In a cluster: how long a minion, or the master that holds it, may be away before its part is lost. */
+  readonly patienceMs?: number | undefined;
 }
 
 /** What a job that waits will be offered as. It stands for each part that is not connected. */
@@ -95,7 +99,14 @@ export interface KeyEdit {
   readonly remove?: readonly KeyRecord[];
   /** An id has at most one denied key and one other, so each of these replaces any that is in its way. */
   readonly put?: readonly KeyRecord[];
+  /** What the edit was decided on. If the keys of the ids that it touches are now others, it throws `KeysChangedError`. */
+  readonly seen?: readonly KeyRecord[];
 }
+
+export class KeysChangedError extends BrineError {}
+
+/** The database cannot be reached. A write that fails so may all the same have been made. */
+export class StoreAwayError extends BrineError {}
 
 /** All that a master keeps. A write has reached the disk when its promise resolves, and is never half done. */
 export interface Store {
@@ -126,6 +137,8 @@ export interface Store {
   unfinishedJobs(now: number): Promise<Job[]>;
   /** Ends an open part, or with no ending marks it as running again. False if the job has no such open part. */
   updatePart(jid: string, part: Part): Promise<boolean>;
+  /** As `updatePart`, on the master's own word and not the minion's. Also false if another master holds the part. */
+  declarePart(jid: string, part: Part): Promise<boolean>;
   /** Opens parts that a batch has not started, or with an ending ends them. Says how many there were. */
   updateUnstarted(jid: string, minions: readonly string[], ending: Ending | undefined): Promise<number>;
   /** Removes a few of the oldest jobs that neither run nor wait, and says how many. */

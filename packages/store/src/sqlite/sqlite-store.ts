@@ -156,6 +156,10 @@ export class SqliteStore implements Store {
     });
   }
 
+  declarePart(jid: string, part: Part): Promise<boolean> {
+    return this.updatePart(jid, part);
+  }
+
   updateUnstarted(jid: string, minions: readonly string[], ending: Ending | undefined): Promise<number> {
     const sql = `UPDATE parts SET outcome = ?, ending = ? WHERE ${OF_PART} AND outcome = 'not started'`;
     const update = (minion: string) => this.#database.run(sql, ...columnsOf({ minion, ending }), jid, minion);
