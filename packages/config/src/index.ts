@@ -6,6 +6,7 @@ export { findFiles } from './find-files';
 export { inspectConfig, type Inspection, type ValueFault } from './inspect';
 export { logLevelNamed, SALT_LOG_LEVELS } from './log-levels';
 export { loadMasterConfig, type MasterSettings } from './master';
+export { EXPECTED_ADDRESS, parseMasterAddress, type MasterAddress } from './master-address';
 export { loadMinionConfig, type MinionSettings } from './minion';
 export { cacheMinionId } from './minion-id';
 export { minionIdSchema } from './minion-id-schema';

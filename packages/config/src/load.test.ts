@@ -147,11 +147,55 @@ describe('settings', () => {
     ['"[fd00::1]:4600"', 'fd00::1', 4600],
   ])('master: %s', (written, host, port) => {
     const { settings, report } = minion(`master: ${written}\nmaster_port: 99`);
-    expect([settings.master, settings.master_port, report.fatal]).toEqual([host, port, []]);
+    expect([settings.masters[0].host, settings.master_port, report.fatal]).toEqual([host, port, []]);
   });
 
   test.each(['a,b', 'a:0', 'a:70000', 'tcp://a', '[]'])('master: %s is refused', (written) => {
     expect(faultOf(() => minion(`master: ${written}`))).toMatch(/^minion:1:1: bad value for 'master'/);
+  });
+
+  describe('a list of masters', () => {
+    const listed = 'master:\n  - a\n  - b:4606\n  - fd00::1\n  - "[fd00::2]:4706"\n';
+    const portsOf = (text) => minion(text).settings.masters.map(({ host, port, keyPort }) => [host, port, keyPort]);
+
+    test('has the key port of an entry with its own port just below that', () => {
+      expect(portsOf(listed)).toEqual([
+        ['a', 4506, 4505],
+        ['b', 4606, 4605],
+        ['fd00::1', 4506, 4505],
+        ['fd00::2', 4706, 4705],
+      ]);
+    });
+
+    test('has one key port if that is written, or if there is one master', () => {
+      expect(portsOf('master: [a, b:4606]\npublish_port: 7\nmaster_port: 9')).toEqual([
+        ['a', 9, 7],
+        ['b', 4606, 7],
+      ]);
+      expect(portsOf('master: [b:4606]')).toEqual([['b', 4606, 4505]]);
+    });
+
+    test.each(['', 'master_type: str', 'master_type: failover'])('needs no warning with %j', (type) => {
+      const { report, opts } = minion(listed + type);
+      expect(report).toEqual({ warnings: [], fatal: [] });
+      expect([opts.get('master'), opts.get('master_list')]).toEqual([
+        'a',
+        ['a', 'b:4606', 'fd00::1', '[fd00::2]:4706'],
+      ]);
+    });
+
+    test.each(['random_master', 'master_shuffle'])('is shuffled by %s', (name) => {
+      expect([listed, `${listed}${name}: True`].map((text) => minion(text).settings.random_master)).toEqual([
+        false,
+        true,
+      ]);
+    });
+
+    test('names the entry that is no address', () => {
+      expect(faultOf(() => minion('master:\n  - a\n  - b c'))).toMatch(
+        /^minion:3:\d+: bad value for 'master:1': .*'b c'/,
+      );
+    });
   });
 
   test('the grains setting replaces whole grains of the grains file', () => {
@@ -231,10 +275,7 @@ describe('the report', () => {
       "master:4: 'ext_pillar'",
       "master.d/acl.conf:2: 'publisher_acl'",
     ]);
-    expect(namesOf(minion('master: [a, b]\nmaster_type: disable').report.fatal)).toEqual([
-      "minion:1: 'master'",
-      "minion:2: 'master_type'",
-    ]);
+    expect(namesOf(minion('master: [a, b]\nmaster_type: disable').report.fatal)).toEqual(["minion:2: 'master_type'"]);
   });
 
   test('says nothing of a setting that asks for nothing', () => {

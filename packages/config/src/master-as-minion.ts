@@ -3,6 +3,7 @@ import { dict, str, type Dict } from '@brine/core';
 import { checkSettings } from './check-settings';
 import type { LoadedConfig } from './daemon-settings';
 import { readGitSettings } from './git/settings';
+import { mastersOf } from './master-address';
 import { minionShape, type MinionSettings } from './minion';
 
 /** The id under which an orchestration compiles and reports. The default is Salt's. */
@@ -18,7 +19,7 @@ export function masterAsMinion(masterOpts: Dict): LoadedConfig<MinionSettings> {
   const checked = checkSettings({ role: 'master', dir, values: opts, files: [], warnings: [] }, minionShape());
   const settings = {
     ...checked,
-    ...{ id, uncachedId: undefined, config_dir: dir, master: checked.master.host },
+    ...{ id, uncachedId: undefined, config_dir: dir, masters: mastersOf(checked, true) },
     hasMaster: false,
     schedule: [],
     git: readGitSettings(opts),

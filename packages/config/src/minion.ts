@@ -6,7 +6,7 @@ import { checkSettings } from './check-settings';
 import { readConfigFile } from './config-file';
 import { daemonOpts, daemonShape, derivedSettings, type DaemonSettings, type LoadedConfig } from './daemon-settings';
 import { flag, numeric, optionalText, port } from './kinds';
-import { masterAddressSchema } from './master-address';
+import { mastersOf, mastersSchema, type Masters } from './master-address';
 import { chooseIdentity, identityShape, type Identity } from './minion-id';
 import { DEFAULT_PORTS } from './places';
 import { reviewSettings } from './review';
@@ -16,9 +16,10 @@ import { readWrittenConfig } from './written-config';
 const LONGEST_MINE_INTERVAL = 30_240;
 
 export interface MinionSettings extends DaemonSettings, Identity {
-  /** A name or an IP address, with no port or brackets. */
-  readonly master: string;
+  readonly masters: Masters;
+  /** The first master's. */
   readonly master_port: number;
+  readonly random_master: boolean;
   readonly master_finger?: string | undefined;
   /** The `grains` file with the `grains` setting over it. Both outrank what is read from the host. */
   readonly grains: Dict;
@@ -47,8 +48,10 @@ export function minionShape() {
     ...daemonShape('minion'),
     ...identityShape(),
     ...startupShape(),
-    master: masterAddressSchema(),
+    master: mastersSchema(),
     master_port: port(DEFAULT_PORTS.ret),
+    random_master: flag(false),
+    master_shuffle: flag(false),
     master_finger: optionalText(),
     grains: z.optional(dictSchema),
     file_client: z._default(z.enum(['remote', 'local']), 'remote'),
@@ -75,17 +78,21 @@ export function loadMinionConfig(dir: string, overrides?: Dict): LoadedConfig<Mi
   const shape = minionShape();
   const checked = checkSettings(config, shape);
   const derived = derivedSettings(checked, config);
+  const masters = mastersOf(checked, (config.values.get('publish_port') ?? null) !== null);
   const settings: MinionSettings = {
     ...checked,
     ...derived,
     ...chooseIdentity({ ...checked, ...derived }),
     hasMaster: config.values.get('master_type') !== 'disable',
-    master: checked.master.host,
-    master_port: checked.master.port ?? checked.master_port,
+    masters,
+    master_port: masters[0].port,
+    random_master: checked.random_master || checked.master_shuffle,
     grains: new Map([...(readConfigFile(join(config.dir, 'grains'))?.values ?? []), ...(checked.grains ?? [])]),
   };
-  const { id, master, master_port, file_client, test, state_queue } = settings;
+  const { id, master_port, file_client, test, state_queue } = settings;
+  const master = masters[0].host;
   const opts = daemonOpts(config, settings, dict({ id, master, master_port, file_client, test, state_queue }));
+  if (masters.length > 1) opts.set('master_list', config.values.get('master') ?? null);
   return { settings, opts, report: reviewSettings(config, Object.keys(shape)) };
 }
 

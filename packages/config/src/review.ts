@@ -44,9 +44,6 @@ export function isSyslogAddress(logFile: Value | undefined): boolean {
 
 function judgeHonoured(name: string, values: Dict): Finding | undefined {
   const value = values.get(name);
-  if (name === 'master' && isList(value) && value.length > 1) {
-    return { isFatal: true, reason: 'lists several masters, and a Brine minion connects to one' };
-  }
   if (name === 'ext_pillar') {
     const faults = treeSettingsShape.ext_pillar.safeParse(value).error?.issues.map((issue) => issue.message);
     return faults && { isFatal: true, reason: `would leave pillar incomplete: ${faults.join('; ')}` };
@@ -75,6 +72,7 @@ function groupOf(name: string, role: Role): SettingGroup | undefined {
 function isIdle(name: string, values: Dict): boolean {
   const value = values.get(name) ?? null;
   if (!isTruthy(value)) return true;
+  if (name === 'master_type' && value === 'failover') return true;
   if (name === 'master_type' && value === 'disable') return values.get('file_client') === 'local';
   return (isList(value) ? value : [value]).every((item) => item === IDLE_VALUES[name]);
 }

@@ -70,7 +70,21 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
     verdict: 'fatal',
     reason: 'needs several masters or another way to reach minions, and Brine has one master that minions connect to',
     master: 'order_masters syndic_master cluster_id cluster_peers enable_ssh_minions',
-    minion: 'master_type use_master_when_local',
+  },
+  {
+    verdict: 'fatal',
+    reason: 'must be str or failover, which both try the masters in turn, or else disable with file_client: local',
+    minion: 'master_type',
+  },
+  {
+    verdict: 'fatal',
+    reason: 'asks a masterless salt-call to use a master, and Brine would use none',
+    minion: 'use_master_when_local',
+  },
+  {
+    verdict: 'not run',
+    reason: 'is not followed: a minion stays with a master until it loses that one',
+    minion: 'master_failback',
   },
   {
     verdict: 'not run',
@@ -133,6 +147,27 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
   },
   {
     verdict: 'harmless',
+    reason: "has no effect: a minion always notices that its master has gone, by the master's heartbeat_interval",
+    minion: 'master_alive_interval',
+  },
+  {
+    verdict: 'harmless',
+    reason: 'has no effect: a minion stays with a master until it loses that one',
+    minion: 'master_failback_interval',
+  },
+  {
+    verdict: 'harmless',
+    reason:
+      'has no effect: the daemon never stops trying its masters, and salt-call does not wait for one that is down',
+    minion: 'master_tries',
+  },
+  {
+    verdict: 'harmless',
+    reason: "has no effect: a master's name is looked up at every attempt, and one that is not found is passed over",
+    minion: 'retry_dns retry_dns_count',
+  },
+  {
+    verdict: 'harmless',
     reason: 'has no effect in Brine',
     both: `
       auth_* autoload_dynamic_modules cache_* clean_dynamic_modules cluster_* color_theme conf_file cython_enable
@@ -156,11 +191,10 @@ export const SETTING_GROUPS: readonly SettingGroup[] = [
     minion: `
       acceptance_wait_time_max add_proxymodule_to_opts autosign_* beacons_before_connect disable_returners
       docker.* grains_cache* grains_refresh_* interface
-      master_alive_interval master_failback* master_shuffle master_tries
       master_uri_format mine_return_job minion_jid_queue_hwm minion_pillar_cache minion_restart_command minion_sign_messages
       modules_max_memory multifunc_ordered multiprocessing no_proxy password ping_interval process_count_max proxy_*
       pub_ret random_* recon_randomize rejected_retry request_channel_* resolve_dns_fallback restart_on_error
-      retry_dns* return_retry_* scheduler_before_connect snapper_states_config source_*
+      return_retry_* scheduler_before_connect snapper_states_config source_*
       update_restart_services update_url username *_grains`,
   },
 ];

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { LoadedConfig, MinionSettings } from '@brine/config';
+import type { LoadedConfig, MasterAddress, MinionSettings } from '@brine/config';
 import { dict, equals, SLOW_GRAINS, type Dict, type GrainLookUp, type Logger, type MinionFacts } from '@brine/core';
 import { readHostGrains } from '@brine/modules';
+import type { Channel } from '@brine/transport';
 import { SiteGrainSource } from './site/grain-source';
 import { grainsForJob, HostGrainSource } from './slow-grains';
 import type { OnMaster } from './upstream/on-master';
@@ -31,6 +32,7 @@ export class Minion {
   #configuredGrains: Dict = dict();
   #grains: Dict = dict();
   #grainsFileStamp = '';
+  #latest: { readonly master: MasterAddress; readonly channel: Channel } | undefined;
 
   constructor(
     setup: MinionSetup,
@@ -49,7 +51,13 @@ export class Minion {
 
   get facts(): MinionFacts & { readonly lookUp: GrainLookUp } {
     const opts = new Map(this.#setup.config.opts).set(SLOW_GRAINS, this.#slowGrains);
+    if (this.#latest) opts.set('master', this.#latest.master.host).set('master_port', this.#latest.master.port);
     return { id: this.settings.id, grains: this.#grains, opts, lookUp: (names) => this.lookUp(names) };
+  }
+
+  /** The master that it is connected to, if any. */
+  get master(): MasterAddress | undefined {
+    return this.#latest?.channel.isOpen ? this.#latest.master : undefined;
   }
 
   get hasGrainsFileChanged(): boolean {
@@ -59,6 +67,12 @@ export class Minion {
   /** Why some files of the site's `_grains/` gave none. */
   get grainFaults(): string[] {
     return this.#siteGrains.faults;
+  }
+
+  /** From now on the `master` grain and setting name this one. */
+  moveTo(master: MasterAddress, channel: Channel): void {
+    this.#latest = { master, channel };
+    this.#grains = this.#grainsWith(this.#siteGrains.grains);
   }
 
   /** Reads the host's grains and the configured ones. */
@@ -128,7 +142,14 @@ export class Minion {
   }
 
   #grainsWith(ofSite: Dict): Dict {
-    return new Map([...this.#hostGrains.grains, ...ofSite, ...this.#configuredGrains, ['id', this.settings.id]]);
+    const ofLink = dict(this.#latest ? { master: this.#latest.master.host } : {});
+    return new Map([
+      ...this.#hostGrains.grains,
+      ...ofLink,
+      ...ofSite,
+      ...this.#configuredGrains,
+      ['id', this.settings.id],
+    ]);
   }
 
   #stampOfGrainsFile(): string {

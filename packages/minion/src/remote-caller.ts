@@ -13,7 +13,8 @@ const REPORT_PATIENCE_MS = 10_000;
 /** Runs a `salt-call` as a job of the master's, on a connection of its own. No daemon need be running here. */
 export async function callThroughMaster(setup: MinionSetup, job: CallerJob): Promise<CallerReturn> {
   const { settings } = setup.config;
-  const link = linkToMaster(settings, 'caller', setup.log, async (channel) => {
+  const link = linkToMaster(settings, 'caller', setup.log, async (channel, master) => {
+    minion.moveTo(master, channel);
     channel.serve(
       routes(
         upstream.hostCalls,
@@ -30,7 +31,7 @@ export async function callThroughMaster(setup: MinionSetup, job: CallerJob): Pro
   const minion = new Minion(setup, upstream);
   try {
     await minion.readGrains();
-    await unlessAborted(job.signal, link.connect());
+    await unlessAborted(job.signal, link.connectPatiently());
     void link.keepConnected();
     return await runRegistered(job, minion, link);
   } finally {

@@ -3,6 +3,7 @@ export { answer, hear, KIB, MAX_MESSAGE_BYTES, MIB, notice, request, routes } fr
 export type { BodyOf, Request, Route, Routes } from './channel/message';
 export { objectionToSending, resultsToSend, returnToSend } from './channel/sendable';
 export { channelOver } from './channel/stream';
+export { describeAddress } from './fleet/address';
 export { dialMaster, openLine } from './fleet/dial';
 export { fetchMasterKey, serveMasterKey } from './fleet/key-port';
 export { MinionListener, type Applicant } from './fleet/listener';
@@ -11,6 +12,7 @@ export { MasterLink } from './fleet/master-link';
 export { MasterTrust } from './fleet/master-trust';
 export { awaitDecision, fromMaster, fromMinion, fromStranger } from './fleet/messages';
 export type { JobOffer, Role } from './fleet/messages';
+export { pingMaster } from './fleet/ping';
 export { KeyFiles } from './keys/key-files';
 export { fingerprint, KeyPair, keyTextSchema } from './keys/key-pair';
 export { seal, storageKey, unseal } from './keys/sealing';

@@ -19,11 +19,19 @@ const PLACE_SETTINGS = [
   'master_port',
 ];
 
+export interface Checks<Settings> {
+  /** Faults in settings whose entries the daemon judges one by one, as it loads them. */
+  readonly entryFaults?: (settings: Settings) => string[];
+  /** What is no fault, but may not be what Salt would do. */
+  readonly notes?: (settings: Settings) => string[];
+  /** Throws for a scheduled function that will never be there. */
+  readonly checkFunction?: (fun: string) => void;
+}
+
 /** `--check-config`. Gives the exit code. */
 export function checkConfig<Settings extends DaemonSettings>(
   files: Omit<Inspection<Settings>, 'faultsIn'>,
-  entryFaults?: (settings: Settings) => string[],
-  checkFunction: (fun: string) => void = () => undefined,
+  { entryFaults, notes, checkFunction = () => undefined }: Checks<Settings>,
 ): number {
   const { settings, report } = inspectConfig({ ...files, faultsIn });
   const warnings = [
@@ -31,7 +39,11 @@ export function checkConfig<Settings extends DaemonSettings>(
     ...(entryFaults?.(settings) ?? []),
     ...report.warnings,
   ];
-  const lines = [...report.fatal.map((each) => `fatal: ${each}`), ...warnings.map((each) => `warning: ${each}`)];
+  const lines = [
+    ...report.fatal.map((each) => `fatal: ${each}`),
+    ...warnings.map((each) => `warning: ${each}`),
+    ...(notes?.(settings) ?? []).map((each) => `note: ${each}`),
+  ];
   const verdict = report.fatal.length > 0 ? 'The daemon would not start.' : 'The daemon can start with this config.';
   process.stdout.write(`${printable([...lines, verdict].join('\n'))}\n`);
   return report.fatal.length > 0 ? EXIT.failed : EXIT.ok;

@@ -2,6 +2,7 @@ import type { DaemonSettings, LoadedConfig } from '@brine/config';
 import { createLogger, describeError, dict, type Dict, type Logger, type LogLevel } from '@brine/core';
 import { EXIT, newCommand, type CommonFlags } from '../command';
 import { logLevelOption, logToStandardError } from '../logging';
+import type { Checks } from './config-check';
 import { assertNothingFatal } from './config-report';
 import { keepMemorySmall } from './memory';
 import { writePidfile } from './pidfile';
@@ -16,7 +17,7 @@ interface DaemonFlags extends CommonFlags {
   readonly user?: string;
 }
 
-export interface DaemonKind<Settings extends DaemonSettings> {
+export interface DaemonKind<Settings extends DaemonSettings> extends Checks<Settings> {
   readonly role: 'master' | 'minion';
   /** For a daemon that is not named after the config files that it reads. */
   readonly command?: string;
@@ -24,10 +25,6 @@ export interface DaemonKind<Settings extends DaemonSettings> {
   /** Set when a site's code runs in the daemon's own process, where a timer or a listener of it may throw. */
   readonly runsSiteCode?: boolean;
   readonly loadConfig: (dir: string, overrides: Dict) => LoadedConfig<Settings>;
-  /** Faults in settings whose entries the daemon judges one by one, as it loads them. */
-  readonly entryFaults?: (settings: Settings) => string[];
-  /** Throws for a scheduled function that will never be there. */
-  readonly checkFunction?: (fun: string) => void;
   readonly start: (setup: {
     config: LoadedConfig<Settings>;
     reloadConfig: () => LoadedConfig<Settings>;
@@ -51,7 +48,7 @@ export async function runDaemon<Settings extends DaemonSettings>(kind: DaemonKin
   const load = (more: Dict = dict()) => kind.loadConfig(flags.configDir, new Map([...overrides, ...more]));
   if (flags.checkConfig) {
     const { checkConfig } = await import('./config-check');
-    return checkConfig({ dir: flags.configDir, role: kind.role, load }, kind.entryFaults, kind.checkFunction);
+    return checkConfig({ dir: flags.configDir, role: kind.role, load }, kind);
   }
   const config = load();
   const { settings, report } = config;

@@ -1,3 +1,4 @@
+import type { MasterAddress } from '@brine/config';
 import { BrineError, describeError } from '@brine/core';
 import { answer, fromMaster, fromMinion, hear, routes, type Channel, type MasterLink } from '@brine/transport';
 import { HostLock, type HeldLock } from '../host-lock';
@@ -46,7 +47,7 @@ export class MinionDaemon {
     this.#lock = lock;
     this.#git = git;
     this.#journal = new Journal(settings.cachedir, setup.log);
-    this.#link = linkToMaster(settings, 'daemon', setup.log, (channel) => this.#join(channel));
+    this.#link = linkToMaster(settings, 'daemon', setup.log, (channel, master) => this.#join(channel, master));
     this.#remote = new RemoteUpstream(this.#link, settings.cachedir, setup.log, local?.secrets);
     const upstream = local && settings.hasMaster ? withLocalTree(this.#remote, local) : local;
     this.#minion = new Minion(setup, upstream ?? this.#remote);
@@ -123,7 +124,8 @@ export class MinionDaemon {
     this.#selfStarter.start();
   }
 
-  async #join(channel: Channel): Promise<void> {
+  async #join(channel: Channel, master: MasterAddress): Promise<void> {
+    this.#minion.moveTo(master, channel);
     const served = routes<unknown>(
       hear(fromMaster.job, (offer) => {
         this.#remote.siteFeed.expect(offer.siteDigest, offer.jid);

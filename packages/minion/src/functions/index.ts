@@ -1,6 +1,7 @@
 import { mineFunctions } from '../mine/functions';
 import { jobFunctions } from './jobs';
 import { keyFunctions } from './key';
+import { masterFunctions } from './masters';
 import { refreshFunctions } from './refresh';
 import { runScheduledJob } from './schedule';
 import { siteFunctions } from './site';
@@ -17,6 +18,7 @@ export const minionFunctions = [
   ...refreshFunctions,
   ...jobFunctions,
   ...keyFunctions,
+  ...masterFunctions,
   ...mineFunctions,
   runScheduledJob,
   ...siteFunctions,

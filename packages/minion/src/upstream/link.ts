@@ -1,4 +1,4 @@
-import type { MinionSettings } from '@brine/config';
+import type { MasterAddress, MinionSettings } from '@brine/config';
 import type { Logger } from '@brine/core';
 import { KeyFiles, MasterLink, MasterTrust, type Channel, type Role } from '@brine/transport';
 
@@ -6,11 +6,13 @@ export function linkToMaster(
   settings: MinionSettings,
   role: Role,
   log: Logger,
-  onConnect: (channel: Channel) => Promise<void>,
+  onConnect: (channel: Channel, master: MasterAddress) => Promise<void>,
   files = new KeyFiles(settings.pki_dir),
 ): MasterLink {
   return new MasterLink({
-    master: { host: settings.master, port: settings.master_port, keyPort: settings.publish_port, ipv6: settings.ipv6 },
+    masters: settings.masters,
+    isShuffled: settings.random_master,
+    ipv6: settings.ipv6,
     id: settings.id,
     role,
     keys: files.own('minion'),

@@ -1,3 +1,4 @@
+import { lookup } from 'node:dns/promises';
 import { BrineError, describeError, errorCode } from '@brine/core';
 
 export interface Address {
@@ -7,6 +8,11 @@ export interface Address {
 
 export function describeAddress({ host, port }: Address): string {
   return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
+}
+
+// ZeroMQ would look the name up on its one I/O thread, and say nothing when that fails.
+export async function resolveHost(host: string, ipv6: boolean): Promise<string> {
+  return (await lookup(host, { order: ipv6 ? 'ipv6first' : 'ipv4first' })).address;
 }
 
 const BIND_FAULTS = new Map([

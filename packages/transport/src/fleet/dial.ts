@@ -12,6 +12,9 @@ import { assertCapableZeromq, SOCKET_OPTIONS } from './zeromq';
 
 const HELLO_PATIENCE_MS = 30_000;
 
+/** Why a line was lost when the other end took the connection and dropped it, as CURVE does with a wrong key. */
+export const HUNG_UP = 'the connection closed';
+
 export interface DialOptions {
   /** The master's `ret_port`, with the host as an IP address. */
   readonly address: Address;
@@ -23,7 +26,7 @@ export interface DialOptions {
   readonly signal: AbortSignal;
 }
 
-interface Connection {
+export interface Connection {
   readonly channel: Channel;
   readonly keyState: KeyState;
   /** Which of the later messages the master takes. */
@@ -48,6 +51,18 @@ export async function dialMaster(options: DialOptions): Promise<Connection> {
   } catch (error) {
     channel.lose(describeError(error));
     throw error;
+  }
+}
+
+/** Resolves when the holder of `masterKey` answers a greeting. No hello follows, so the master takes it for no minion. */
+export async function greetMaster(
+  options: Pick<DialOptions, 'address' | 'masterKey' | 'log' | 'signal'>,
+): Promise<void> {
+  const { channel } = openLine(randomBytes(16).toString('hex'), options);
+  try {
+    await unlessAborted(options.signal, channel.request(fromStranger.greet, { protocol: PROTOCOL_VERSION }));
+  } finally {
+    channel.lose('the greeting is over');
   }
 }
 
@@ -91,5 +106,5 @@ async function endOf(events: Dealer['events']): Promise<string> {
     if (type === 'close') return 'the connection was refused';
     if (type === 'disconnect') break;
   }
-  return 'the connection closed';
+  return HUNG_UP;
 }

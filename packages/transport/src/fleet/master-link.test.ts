@@ -8,7 +8,7 @@ afterEach(() => jest.useRealTimers());
 
 it('a job waits once for a master that stays away, and the next job waits afresh', async () => {
   jest.useFakeTimers();
-  const link = new MasterLink({ master: { host: '127.0.0.1', port: 4506 } });
+  const link = new MasterLink({ masters: [{ host: '127.0.0.1', port: 4506 }] });
   const [first, second] = [new AbortController(), new AbortController()];
   const waited = link.connected(first.signal).catch(String);
   await jest.advanceTimersByTimeAsync(MASTER_PATIENCE_MS);

@@ -22,12 +22,15 @@ export class MasterTrust {
   }
 
   /** CURVE shows a wrong key only as a dropped connection, so after one this asks the master which key it has. */
-  async assertUnchanged(pinned: string, keyPort: Address, signal: AbortSignal): Promise<void> {
+  async assertUnchanged(pinned: string, keyPort: Address, signal: AbortSignal, isOneOfSeveral: boolean): Promise<void> {
     const offered = await fetchMasterKey(keyPort, signal).catch(() => pinned);
     if (offered === pinned) return;
+    const advice = isOneOfSeveral
+      ? "A minion's masters must share one store, and hold copies of one pki_dir. If the key of them all was replaced"
+      : 'If its key was really replaced';
     throw new BrineError(
       `the master at ${describeAddress(keyPort)} has the key ${fingerprint(offered)}, not the one that this minion ` +
-        `pinned. If its key was really replaced, remove ${this.#files.pinnedMasterFile}`,
+        `pinned. ${advice}, remove ${this.#files.pinnedMasterFile}`,
     );
   }
 
