@@ -55,7 +55,8 @@ export const highstatesSchema = z.array(
 export const minionSchema = z.nullable(z.object({ isConnected: z.boolean(), grains: z.array(field) }));
 
 export const historySchema = z.object({
-  jobs: z.array(z.extend(heading, { tally })),
+  /** The `unread` minions have returned, and are not yet in the tally. Asking again reads more of them. */
+  jobs: z.array(z.extend(heading, { tally, unread: count })),
   /** Where the search goes on, unless it has reached the oldest job. */
   older: maybe(text),
 });

@@ -1,16 +1,21 @@
 import { addressOf, useQuery } from '../addresses';
 import { historySchema, type History, type JobHeading } from '../answers';
 import { useRunner } from '../asking';
+import { counted } from '../words';
 import { Empty, Loaded } from './notices';
 import { Badge, failuresFirst } from './outcomes';
 import { Ago } from './page';
 import { Pager } from './paging';
 
+function freshFor({ jobs }: History): number {
+  return jobs.some(({ unread }) => unread > 0) ? 100 : 3000;
+}
+
 /** The jobs that the address's `search` finds. With a `minion`, only its own, and each links to its run. */
 export function JobTable({ minion }: { minion?: string }) {
   const { query, amended } = useQuery();
   const { search, before } = query;
-  const history = useRunner('console.jobs', { search, before, minion }, historySchema, () => 3000);
+  const history = useRunner('console.jobs', { search, before, minion }, historySchema, freshFor);
   return (
     <Loaded asked={history}>
       {({ jobs, older }) => (
@@ -70,6 +75,7 @@ function Rows({ jobs, minion }: { jobs: History['jobs']; minion: string | undefi
                   {failuresFirst(job.tally).map(({ outcome, count }) => (
                     <Badge key={outcome} outcome={outcome} count={minion ? undefined : count} />
                   ))}
+                  {job.unread > 0 && <span class="quiet">reading {counted(job.unread, 'return')}…</span>}
                 </span>
               </td>
               <td class="clipped narrow">{job.startedBy ?? job.user}</td>

@@ -7,8 +7,8 @@ import { headingOf } from './wording';
 
 const JOBS_A_PAGE = 30;
 const MOST_JOBS_SEARCHED = 20_000;
-/** To tell a failure from a success takes decoding the return. Past so many, a list says only that they returned. */
-const MOST_RETURNS_DECODED = 500;
+/** To tell a failure from a success takes decoding the return. Past so many, the rest wait for the next answer. */
+const MOST_RETURNS_DECODED = 1000;
 
 interface Query {
   readonly search: string;
@@ -19,7 +19,6 @@ interface Query {
 export async function history({ search, minion, before }: Query, context: RunnerContext): Promise<History> {
   const { store } = context;
   const reader = new Reader(context);
-  const tally = tallier(reader, context);
   const words = search.toLowerCase().split(/\s+/);
   const jobs: History['jobs'] = [];
   let searched = 0;
@@ -34,7 +33,7 @@ export async function history({ search, minion, before }: Query, context: Runner
       const text = [jid, fun, args, job.target, user, startedBy].join(' ').toLowerCase();
       if (!words.every((word) => text.includes(word))) continue;
       const outcomes = await outcomesOf(jid, minion, context);
-      if (outcomes.size > 0) jobs.push({ ...heading, tally: await tally(jid, outcomes) });
+      if (outcomes.size > 0) jobs.push({ ...heading, ...(await count(jid, outcomes, reader)) });
     }
   }
   return { jobs };
@@ -48,19 +47,11 @@ async function outcomesOf(jid: string, minion: string | undefined, { store }: Ru
   return new Map(part ? [[minion, part.ending?.outcome]] : []);
 }
 
-function tallier(reader: Reader, { digests }: RunnerContext): (jid: string, outcomes: Outcomes) => Promise<Tally> {
-  let allowance = MOST_RETURNS_DECODED;
-  return async (jid, outcomes) => {
-    const unread = [...outcomes].filter(
-      ([minion, outcome]) => outcome === 'returned' && !digests.find({ jid, minion }),
-    );
-    const decodes = unread.length <= allowance;
-    if (decodes) allowance -= unread.length;
-    const told: Outcome[] = [];
-    for (const [minion, outcome] of outcomes) {
-      if (decodes && outcome === 'returned') told.push((await reader.digest({ jid, minion }, outcome)).outcome);
-      else told.push(outcome ?? 'running');
-    }
-    return tallyOf(told);
-  };
+async function count(jid: string, outcomes: Outcomes, reader: Reader): Promise<{ tally: Tally; unread: number }> {
+  const told: Outcome[] = [];
+  for (const [minion, stored = 'running'] of outcomes) {
+    const outcome = stored === 'returned' ? await reader.outcome({ jid, minion }, MOST_RETURNS_DECODED) : stored;
+    if (outcome) told.push(outcome);
+  }
+  return { tally: tallyOf(told), unread: outcomes.size - told.length };
 }

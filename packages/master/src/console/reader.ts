@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Tally } from '@brine/console';
+import type { Outcome, Tally } from '@brine/console';
 import { encode, isDict, type Ending, type JobOutcome } from '@brine/core';
 import { isOrchestration, newsOf } from '@brine/output';
 import type { PartId } from '@brine/store';
@@ -7,12 +7,13 @@ import type { RunnerContext } from '../runners/context';
 import type { Digest } from './digests';
 
 const TURN_MS = 10;
-/** About what a digest takes in memory beyond its text. */
-const OVERHEAD_BYTES = 400;
+/** About what a digest takes in memory beyond its text, and what an outcome takes alone. */
+const [DIGEST_BYTES, OUTCOME_BYTES] = [400, 128];
 
 /** Reads returns for one answer, and lets the master's other work have its turns meanwhile. */
 export class Reader {
   #turnStart = performance.now();
+  #reads = 0;
 
   constructor(private readonly context: Pick<RunnerContext, 'store' | 'digests'>) {}
 
@@ -24,16 +25,19 @@ export class Reader {
 
   /** `outcome` is the one that the store listed for the part. */
   async digest(part: PartId, outcome: JobOutcome | undefined): Promise<Digest> {
-    const { store, digests } = this.context;
+    const { whole } = this.context.digests;
     if (outcome === undefined) return digestOf(part.minion, undefined);
-    const known = digests.find(part);
+    const known = whole.find(part);
     if (known) return known;
-    await this.pause();
-    const ending = (await store.part(part))?.ending;
-    const digest = digestOf(part.minion, ending);
-    // Other outcomes may still be replaced.
-    if (ending?.outcome === 'returned') digests.keep(part, digest, encode(digest).length + OVERHEAD_BYTES);
+    const { digest, isFinal } = await this.#read(part);
+    if (isFinal) whole.keep(part, digest, encode(digest).length + DIGEST_BYTES);
     return digest;
+  }
+
+  /** How a part that has returned went. Undefined once this answer has decoded `mostReads` returns. */
+  async outcome(part: PartId, mostReads: number): Promise<Outcome | undefined> {
+    const known = this.context.digests.outcomes.find(part);
+    return known ?? (this.#reads < mostReads ? (await this.#read(part)).digest.outcome : undefined);
   }
 
   async digestsOf(jid: string): Promise<Digest[]> {
@@ -42,6 +46,18 @@ export class Reader {
       digests.push(await this.digest({ jid, minion }, outcome));
     }
     return digests;
+  }
+
+  async #read(part: PartId): Promise<{ digest: Digest; isFinal: boolean }> {
+    const { store, digests } = this.context;
+    this.#reads++;
+    await this.pause();
+    const ending = (await store.part(part))?.ending;
+    const digest = digestOf(part.minion, ending);
+    // Other outcomes may still be replaced.
+    const isFinal = ending?.outcome === 'returned';
+    if (isFinal) digests.outcomes.keep(part, digest.outcome, OUTCOME_BYTES);
+    return { digest, isFinal };
   }
 }
 
@@ -63,8 +79,8 @@ export function asStateRun(ending: Ending): Ending {
   };
 }
 
-export function tallyOf(outcomes: readonly Tally[number]['outcome'][]): Tally {
-  const counts = new Map<Tally[number]['outcome'], number>();
+export function tallyOf(outcomes: readonly Outcome[]): Tally {
+  const counts = new Map<Outcome, number>();
   for (const outcome of outcomes) counts.set(outcome, (counts.get(outcome) ?? 0) + 1);
   return Array.from(counts, ([outcome, count]) => ({ outcome, count }));
 }

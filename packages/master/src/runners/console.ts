@@ -36,7 +36,8 @@ export const consoleRunners = [
   }),
   defineQueryRunner({
     name: 'console.jobs',
-    summary: 'A page of jobs, newest first, each with its minions counted by outcome.',
+    summary:
+      'A page of jobs, newest first, each with its minions counted by outcome. Ask again for those that are `unread`.',
     parameters: {
       search: optional(text, "Words that must all be in a job's id, function, arguments, target or user.", ''),
       minion: optional(text, 'Only the jobs of this minion, and only its outcome.'),
