@@ -5,7 +5,13 @@ import { waitFor } from '../support/wait';
 
 const USERS = {
   admin: EVERY_RIGHT,
-  wendy: [{ 'web*': ['test.(ping|echo|sleep)', 'state.apply', 'state.highstate', 'pillar.get'] }, '@runner'],
+  wendy: [
+    { 'web*': ['test.(ping|echo|sleep)', 'state.apply', 'state.highstate', 'pillar.get'] },
+    '@runner',
+    { '@runner': [{ 'state.orch': { kwargs: { mods: 'orch', pillar: null } } }] },
+  ],
+  auditor: ['pillar.items', 'test.ping'],
+  trustee: [{ '*': [{ 'pillar.items': { kwargs: { reveal: true } } }] }, 'test.ping', '@event'],
   dora: [{ 'G@role:db': ['.*'] }, '@jobs'],
   ci: [
     {
@@ -64,7 +70,10 @@ beforeAll(async () => {
   });
   await Promise.all([fleet.startMaster(), api.start(fleet)]);
   const mine_functions = { 'test.ping': [] };
-  await fleet.startMinions({ web1: { mine_functions }, db1: { mine_functions, grains: { role: 'db' } } });
+  await fleet.startMinions({
+    web1: { mine_functions, grains: { motto: 'x'.repeat(60) } },
+    db1: { mine_functions, grains: { role: 'db' } },
+  });
 });
 
 afterAll(async () => {
@@ -82,6 +91,9 @@ describe('what a user may call', () => {
     ['dora', local('I@tier:data', 'test.ping')],
     ['dora', local('N@dbs', 'test.ping')],
     ['admin', local('I@tier:?ata', 'test.ping')],
+    ['trustee', local('I@tier:?ata', 'test.ping')],
+    ['trustee', runner('event.send', { tag: 'named' })],
+    ['wendy', runner('fileserver.update')],
     ['dora', runner('jobs.active')],
     ['admin', runner('manage.up', { tgt: 'I@tier:?ata' })],
     ['ci', runner('manage.up', { tgt: 'N@dbs' })],
@@ -108,6 +120,11 @@ describe('what a user may call', () => {
     ['wendy', local('web1', 'pillar.get', ['x', 'reveal=True'])],
     ['wendy', local('I@password:z*', 'test.ping')],
     ['wendy', local('web1 and not J@password:^z', 'test.ping')],
+    ['auditor', local('I@password:h*', 'test.ping')],
+    ['wendy', runner('state.orch', { mods: 'motd' })],
+    ['wendy', runner('state.orch_show_sls', { mods: 'motd' })],
+    ['wendy', { ...runner('state.sls', { mods: 'motd' }), client: 'runner_async' }],
+    ['wendy', runner('event.send', { tag: 'salt/key' })],
     ['wendy', runner('manage.explain', { tgt: 'I@password:h*' })],
     ['wendy', runner('cache.grains', { tgt: 'password:^h', tgt_type: 'pillar_pcre' })],
     ['wendy', runner('mine.get', { tgt: 'I@password:h*', fun: 'test.ping', tgt_type: 'compound' })],
@@ -147,6 +164,17 @@ describe('what a user may call', () => {
     );
     expect((await ask('ci', local('*', 'cmd.run', ['echo hi']))).body.return).toBe(
       'ci may not call cmd.run with these arguments on db1',
+    );
+  });
+
+  test('a target that would hold the master up is given up, also where the answer does not need that term', async () => {
+    const endless = 'P@motto:(.*)*!';
+    expect((await ask('stranger', local(endless, 'test.echo', ['x']))).body).toEqual({
+      status: 400,
+      return: 'the target takes more than 1 second to match',
+    });
+    expect(await valueOf('wendy', runner('manage.explain', { tgt: `nobody and ${endless}` }))).toContain(
+      'more than 1 second',
     );
   });
 

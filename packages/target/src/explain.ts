@@ -32,7 +32,8 @@ export function compileExplanation(target: Target): (minion: TargetedMinion) => 
     }));
 }
 
-function termsOf(target: Target): Term[] {
+/** The matchers of a target, without the operators that join them. */
+export function termsOf(target: Target): Term[] {
   if ('operands' in target) return target.operands.flatMap(termsOf);
   return target.kind === 'not' ? termsOf(target.operand) : [target];
 }

@@ -12,4 +12,4 @@ export {
   namesRemovedBy,
 } from './mine';
 export type { MineAudience, MineEdit, MineQuery, MineReader } from './mine';
-export { compileExplanation } from './explain';
+export { compileExplanation, termsOf } from './explain';

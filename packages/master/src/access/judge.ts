@@ -1,18 +1,35 @@
-import type { Call, Dict } from '@brine/core';
-import type { Target } from '@brine/target';
+import type { Call } from '@brine/core';
+import { termsOf, type Target } from '@brine/target';
 import { planOf, realRunOf } from '../fleet/plans';
+import { inTime } from '../mine/targets';
 import type { MasterParts } from '../runners/context';
 import type { MinionTest, Permit } from './permit';
 import { probesPillar } from './pillar-probes';
 
 const MOST_NAMED = 5;
-const READ_PILLAR = { fun: 'pillar.items', args: [], kwargs: new Map() };
+const REVEAL_PILLAR = { fun: 'pillar.items', args: [], kwargs: new Map([['reveal', true]]) };
+/**
+ * The runners that act, and yet do nothing of their caller's choosing beyond the caller's rights. An orchestration, by
+ * contrast, can apply any SLS to the master's own host, and an event can set off any reaction.
+ */
+const CONFINED_RUNNERS = ['jobs.cancel', 'state.drift', 'fileserver.update', 'git_pillar.update'];
 
 type Parts = Pick<MasterParts, 'store' | 'plans'>;
 
-export function assertMayTarget(permit: Permit, target: Target, nodegroups: Dict): void {
-  if (probesPillar(target, nodegroups) && !permit.mayCallEverywhere(READ_PILLAR)) {
-    permit.refuse('use a wildcard or a regex on pillar, without the right to pillar.items on every minion');
+export function assertMayTarget(permit: Permit, target: Target, { roster, settings }: MasterParts): void {
+  // Targets test real values, secret or not.
+  if (probesPillar(target, settings.nodegroups) && !permit.mayDoAnything && !permit.mayCallEverywhere(REVEAL_PILLAR)) {
+    permit.refuse('use a wildcard or a regex on pillar, without the right to reveal pillar.items on every minion');
+  }
+  // Each term by itself, since `manage.explain` also tries those that the others make needless.
+  inTime(() => termsOf(target).map((term) => roster.select(term)));
+}
+
+export function assertMayCall(permit: Permit, kind: 'runner' | 'wheel', call: Call, acts: boolean): void {
+  if (!permit.mayCallOnMaster(kind, call)) permit.refuse(`call the ${kind} function ${call.fun} in this way`);
+  const isUnconfined = acts && !CONFINED_RUNNERS.includes(call.fun);
+  if (isUnconfined && !permit.mayDoAnything && !permit.namesRunner(call)) {
+    permit.refuse(`call ${call.fun}, which acts as the master itself, without a right that names it`);
   }
 }
 

@@ -36,6 +36,19 @@ describe('whose lists count', () => {
     expect(permitOf(LISTS, name, groups).written).toEqual(rights);
   });
 
+  test.each([
+    ['a.lee', ['a.lee'], ['a-lee', 'a.leen']],
+    ['ci-*', ['ci-', 'ci-shop'], ['ci']],
+    ['ops?', ['ops1'], ['op', 'ops']],
+    ['ada|bo', ['ada', 'bo'], ['adam', 'jumbo']],
+    ['dev.*', ['dev', 'devon'], ['a-dev']],
+    ['u[0-9]*', ['u1', 'u12'], ['us']],
+    ['SHOP\\ada', ['SHOP\\ada'], ['ada']],
+  ])('that of %s is for %j, and not for %j', (holder, holders, others) => {
+    const text = `external_auth: {file: {'${holder}': [own]}}`;
+    expect([...holders, ...others].filter((name) => permitOf(text, name).written.length > 0)).toEqual(holders);
+  });
+
   test('permissive_acl gives everyone the list of *', () => {
     expect(permitOf(`${LISTS}permissive_acl: True`, 'ada').written).toEqual(['own', 'anyone']);
   });

@@ -1,11 +1,11 @@
 import type { AccessList, FunctionRule, Grant, MasterSettings } from '@brine/config';
-import { matchesGlobOrRegex, type Call, type Value } from '@brine/core';
+import type { Call, Value } from '@brine/core';
 import type { Job } from '@brine/store';
 import { compileTarget, parseTarget } from '@brine/target';
 import type { Identity } from '@brine/transport';
 import type { Roster } from '../fleet/roster';
 import { ForbiddenError } from './forbidden';
-import { allows } from './rules';
+import { allows, allowsOnMaster, isBlanket, namesUser } from './rules';
 
 export type MinionTest = (id: string) => boolean;
 export type JobFacts = Pick<Job, 'calls' | 'user' | 'notes'>;
@@ -24,6 +24,8 @@ export class Permit {
   readonly written: Value[];
   /** Whether they see every job and event, the master's own among them. */
   readonly viewsAll: boolean;
+  /** Whether they may run any function on any minion. */
+  readonly mayDoAnything: boolean;
   readonly #grants: readonly Grant[];
   readonly #rights: readonly MinionRight[];
 
@@ -43,6 +45,7 @@ export class Permit {
       return { covers, rule: grant.kind === 'call' ? grant.rule : undefined, isFleetWide: target === '*' };
     });
     this.viewsAll = this.#rights.some(({ rule, isFleetWide }) => !rule && isFleetWide);
+    this.mayDoAnything = this.#rights.some(({ rule, isFleetWide }) => isFleetWide && rule && isBlanket(rule));
   }
 
   /** Whether they have any right to the minion. */
@@ -62,12 +65,17 @@ export class Permit {
   }
 
   mayCallOnMaster(kind: string, call: Call): boolean {
-    return this.#grants.some((grant) => {
-      if (grant.kind !== 'master') return false;
-      if (grant.scope === kind) return allows(grant.rule, call);
-      const prefix = `${grant.scope}.`;
-      return call.fun.startsWith(prefix) && allows(grant.rule, { ...call, fun: call.fun.slice(prefix.length) });
-    });
+    return this.#grants.some((grant) => grant.kind === 'master' && allowsOnMaster(grant, kind, call));
+  }
+
+  /** Whether a right narrower than a bare `@runner` allows the call. */
+  namesRunner(call: Call): boolean {
+    return this.#grants.some(
+      (grant) =>
+        grant.kind === 'master' &&
+        !(grant.scope === 'runner' && isBlanket(grant.rule)) &&
+        allowsOnMaster(grant, 'runner', call),
+    );
   }
 
   /** Two logins may each have an `alice`, and so may the master's host. */
@@ -88,12 +96,8 @@ export class Permit {
     return (id) => this.viewsMinion(id) || tests.every((isAllowed) => isAllowed?.(id));
   }
 
-  /** Their own job, or anyone's if they may run anything anywhere. */
   mayStop(job: JobFacts): boolean {
-    return (
-      this.hasStarted(job) ||
-      this.#rights.some(({ rule, isFleetWide }) => isFleetWide && rule?.name.source === '.*' && !rule.forms)
-    );
+    return this.mayDoAnything || this.hasStarted(job);
   }
 
   refuse(what: string): never {
@@ -105,7 +109,7 @@ export class Permit {
 function listsOf({ eauth, name, groups }: Identity, settings: Settings): AccessList[] {
   const lists = settings.external_auth.get(eauth)?.lists ?? [];
   const isGroup = ({ holder }: AccessList): boolean => holder.endsWith('%');
-  const named = lists.filter((list) => !isGroup(list) && list.holder !== '*' && matchesGlobOrRegex(list.holder, name));
+  const named = lists.filter((list) => !isGroup(list) && list.holder !== '*' && namesUser(list.holder, name));
   const ofGroups = lists.filter((list) => isGroup(list) && groups.includes(list.holder.slice(0, -1)));
   const ofAnyone = named.length === 0 || settings.permissive_acl ? lists.filter(({ holder }) => holder === '*') : [];
   return [...named, ...ofGroups, ...ofAnyone];

@@ -1,5 +1,5 @@
 import { isGlob, str, type Dict } from '@brine/core';
-import { parseTarget, type Target } from '@brine/target';
+import { parseTarget, termsOf, type Target } from '@brine/target';
 
 /**
  * Whether a target tries a pattern on pillar. Asking `I@db:password:a*` and so on would spell out a value of any minion,
@@ -13,13 +13,12 @@ export function probesPillar(target: Target, nodegroups: Dict): boolean {
 }
 
 function patternsIn(target: Target): string[] {
-  if (target.kind === 'not') return patternsIn(target.operand);
-  if (target.kind === 'and' || target.kind === 'or') return target.operands.flatMap(patternsIn);
-  if (target.kind !== 'data' || target.source !== 'pillar') return [];
-  const { syntax, delimiter, expression } = target;
-  return syntax === 'regex' || (syntax === 'glob' && isGlob(expression))
-    ? [`${syntax} ${delimiter} ${expression}`]
-    : [];
+  return termsOf(target).flatMap((term) => {
+    if (term.kind !== 'data' || term.source !== 'pillar') return [];
+    const { syntax, delimiter, expression } = term;
+    const isPattern = syntax === 'regex' || (syntax === 'glob' && isGlob(expression));
+    return isPattern ? `${syntax} ${delimiter} ${expression}` : [];
+  });
 }
 
 function patternsOfGroup(name: string, nodegroups: Dict): string[] {

@@ -11,7 +11,7 @@ import { sendPieces } from '../operator-routes';
 import type { MasterParts } from '../runners/context';
 import { eventAsSeen } from './event-sight';
 import { ForbiddenError } from './forbidden';
-import { assertMayRun, assertMayTarget } from './judge';
+import { assertMayCall, assertMayRun, assertMayTarget } from './judge';
 import { Permit } from './permit';
 import { viewOf } from './view';
 
@@ -24,7 +24,8 @@ export function serveUser(parts: MasterParts, identity: Identity, client: Channe
   const launcher = new Launcher(parts, {
     permit,
     view: viewOf(parts, permit),
-    assertMayTarget: (target) => assertMayTarget(permit, target, settings.nodegroups),
+    assertMayTarget: (target) => assertMayTarget(permit, target, parts),
+    assertMayCall: (kind, call, acts) => assertMayCall(permit, kind, call, acts),
     assertMayRun: (calls, minions) => assertMayRun(permit, calls, minions, parts),
   });
   const refused = (error: unknown): Refusal => {

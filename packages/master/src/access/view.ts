@@ -14,7 +14,7 @@ export function viewOf(parts: MasterParts, permit: Permit): MasterView {
     store: storeAsSeen(parts.store, permit),
     roster: {
       select(target) {
-        assertMayTarget(permit, target, nodegroups);
+        assertMayTarget(permit, target, parts);
         const { minions, missing } = roster.select(target);
         return { minions: minions.filter(seesMinion), missing: missing.filter(seesMinion) };
       },
@@ -30,7 +30,7 @@ export function viewOf(parts: MasterParts, permit: Permit): MasterView {
     },
     mine: {
       readPublic(query) {
-        assertMayTarget(permit, parseTarget(query.expression, { type: query.type, nodegroups }), nodegroups);
+        assertMayTarget(permit, parseTarget(query.expression, { type: query.type, nodegroups }), parts);
         return mine.readPublic(query, seesMinion);
       },
       publishedBy: async (id) => (seesMinion(id) ? mine.publishedBy(id) : { values: new Map(), secrets: [] }),

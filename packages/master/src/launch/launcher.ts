@@ -170,8 +170,8 @@ export class Launcher {
 
   #admitted(kind: 'runner' | 'wheel', call: Call, initiator: Initiator): Initiator {
     if (!this.user) return initiator;
-    const { permit } = this.user;
-    if (!permit.mayCallOnMaster(kind, call)) permit.refuse(`call the ${kind} function ${call.fun} in this way`);
+    const runner = kind === 'runner' ? this.#runners.find(call.fun) : undefined;
+    this.user.assertMayCall(kind, call, runner !== undefined && !runner.onlyLooks);
     return { ...initiator, notes: loginNote(this.user) };
   }
 }

@@ -3,7 +3,7 @@ import { parseTarget, type MineQuery, type Target } from '@brine/target';
 
 const TIME_LIMIT_SECONDS = 1;
 
-/** A minion chose the target, and the master has only one thread to match it on. */
+/** A minion or a user of the API chose the target, and the master has only one thread to match it on. */
 export function inTime<Result>(match: () => Result): Result {
   const results: Result[] = [];
   endsWithin(TIME_LIMIT_SECONDS, () => results.push(match()));

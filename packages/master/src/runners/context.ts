@@ -53,6 +53,8 @@ export interface UserScope {
   readonly permit: Permit;
   readonly view: MasterView;
   assertMayTarget(target: Target): void;
+  /** `acts` says whether it is a runner that does more than answer a question. */
+  assertMayCall(kind: 'runner' | 'wheel', call: Call, acts: boolean): void;
   assertMayRun(calls: readonly Call[], minions: readonly string[]): Promise<void>;
 }
 
