@@ -52,7 +52,8 @@ export const bundleOptions = {
   target: 'node20',
   // An ES module entry costs Node 9 ms more to start.
   format: 'cjs',
-  external: ['zeromq', '@photostructure/sqlite'],
+  // `pg` names its optional native driver, which nothing asks for.
+  external: ['zeromq', '@photostructure/sqlite', 'pg-native'],
   // Code from saved bytecode cannot use import(), so a lazy import of one of Node's modules becomes a require.
   supported: { 'dynamic-import': false },
   // msgpackr's native addon costs a short command more to load than it saves.

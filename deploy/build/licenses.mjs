@@ -12,7 +12,9 @@ export function licensesOf(inputs) {
     const folder = path.join(checkout, library);
     const files = fs.readdirSync(folder).filter((name) => /^(licen[cs]e|notice)/i.test(name));
     const heading = `== ${library.replace(/.*node_modules\//, '')} ==`;
-    return [heading, ...files.map((name) => fs.readFileSync(path.join(folder, name), 'utf8'))];
+    const read = (/** @type {string} */ name) => fs.readFileSync(path.join(folder, name), 'utf8');
+    // A few end their README with it.
+    return [heading, ...(files.length > 0 ? files.map(read) : (/^#+ licen[cs]e.*/ims.exec(read('README.md')) ?? []))];
   });
   return sections.join('\n\n');
 }

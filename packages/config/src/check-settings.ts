@@ -12,6 +12,9 @@ const KINDS: Readonly<Partial<Record<string, string>>> = {
   object: 'a mapping',
 };
 
+/** These may hold a password, however they are misspelt. */
+const NEVER_QUOTED = new Set<unknown>(['store']);
+
 export class BadSettingError extends BrineError {
   constructor(
     readonly setting: string,
@@ -29,7 +32,7 @@ export function checkSettings<Shape extends z.core.$ZodShape>(config: WrittenCon
   if (result.success) return result.data;
   const [issue] = result.error.issues;
   const path = (issue?.path ?? []).filter((key) => typeof key !== 'symbol');
-  const found = describeValue(valueAt(config.values, path));
+  const found = NEVER_QUOTED.has(path[0]) ? '' : describeValue(valueAt(config.values, path));
   const message = `bad value for '${path.map(str).join(':')}': ${issue?.message ?? ''}${found}`;
   throw new BadSettingError(String(path[0]), message, placeOfSetting(config, path));
 }

@@ -37,7 +37,7 @@ function parseQuietly(text: string, path: string) {
     return parseYamlDocument(text, path);
   } catch (error) {
     if (!(error instanceof BrineError)) throw error;
-    const secret = /(?:pass(?:word|phrase)['"]?\s*:|:\/\/(?=.*@))(.*)/.exec(error.sourceLine ?? '')?.[1];
+    const secret = /(?:pass(?:word|phrase)['"]?\s*[:=]|:\/\/(?=.*@))(.*)/.exec(error.sourceLine ?? '')?.[1];
     if (secret === undefined) throw error;
     const isQuoted = secret.match(/\w{4,}/g)?.some((word) => error.message.includes(word));
     const message = isQuoted ? 'this line cannot be read; a value with special characters needs quotes' : error.message;

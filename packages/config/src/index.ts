@@ -12,6 +12,7 @@ export { cacheMinionId } from './minion-id';
 export { minionIdSchema } from './minion-id-schema';
 export type { OutputSettings } from './output-settings';
 export type { ConfigReport } from './review';
+export { isStoreUrl, STORE_URL_FORM } from './store-url';
 export { treeSettingsShape, type TreeSettings } from './tree-settings';
 export { DEFAULT_CONFIG_DIR } from './places';
 export { treeSettingsFrom } from './tree-settings-from';

@@ -10,6 +10,7 @@ import { filledText, flag, numeric, port } from './kinds';
 import { identityShape } from './minion-id';
 import { DEFAULT_PORTS } from './places';
 import { reviewSettings } from './review';
+import { storeUrl } from './store-url';
 import { readWrittenConfig } from './written-config';
 
 const SECONDS_AN_HOUR = 3600;
@@ -32,6 +33,8 @@ export interface MasterSettings extends DaemonSettings {
   readonly auto_accept: boolean;
   /** In seconds. */
   readonly timeout: number;
+  /** The URL of a PostgreSQL that masters share, which may hold a password. Without one the store is SQLite. */
+  readonly store: string | undefined;
   /** 0 keeps jobs for ever. */
   readonly keep_jobs_seconds: number;
   /** The most megabytes that the store may hold before the oldest jobs go. 0 sets no limit. */
@@ -63,6 +66,7 @@ export function masterShape() {
     interface: z.optional(filledText()),
     ret_port: port(DEFAULT_PORTS.ret),
     auto_accept: flag(false),
+    store: storeUrl(),
     keep_jobs: numeric(z.number().check(z.gte(0)), KEEP_JOBS_HOURS),
     keep_jobs_seconds: numeric(z.number().check(z.gte(0)), KEEP_JOBS_SECONDS),
     keep_jobs_megabytes: numeric(z.number().check(z.gte(0)), 10_000),
@@ -91,6 +95,7 @@ export function loadMasterConfig(dir: string, overrides?: Dict): LoadedConfig<Ma
   const settings = {
     ...checked,
     ...derivedSettings(checked, config),
+    store: checked.store,
     reactor: configuredReactor(config),
     external_auth: readExternalAuth(config, checked.nodegroups),
     interface: checked.interface ?? (checked.ipv6 ? '::' : '0.0.0.0'),
@@ -106,5 +111,6 @@ export function loadMasterConfig(dir: string, overrides?: Dict): LoadedConfig<Ma
   const opts = daemonOpts(config, settings, own);
   // Templates and minions can be shown the rest.
   opts.delete('sharedsecret');
+  opts.delete('store');
   return { settings, opts, report: reviewSettings(config, [...Object.keys(shape), ...API_SETTINGS]) };
 }

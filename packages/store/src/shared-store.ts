@@ -65,6 +65,7 @@ export interface Seat {
   /**
    * Gives `ending` to the running parts whose holder has had no seat for their job's `patienceMs`, or for the given
    * time if it has none. Time from before this seat began does not count, since the database may have been down.
+   * Nor does time before some master's `look` found the seat gone.
    */
   loseOrphans(ending: Ending, patienceMs: number): Promise<number>;
   leave(): Promise<void>;
@@ -95,7 +96,8 @@ export interface SharedStore extends Store {
   newTicket(): Promise<number>;
   /**
    * Records a daemon as connected here, and in the same commit makes this master the holder of its open parts, other
-   * than those of callers. Gives those parts, or undefined if a connection with a higher ticket has been recorded.
+   * than those of callers. Gives those parts, or undefined if a connection with a higher ticket has been recorded, or
+   * the minion's key is not accepted.
    */
   claimMinion(minion: string, ticket: number): Promise<OpenPart[] | undefined>;
   /** Does nothing if that connection is not the one on record. */

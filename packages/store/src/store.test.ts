@@ -1,5 +1,8 @@
-import { dict, WholeFloat } from '@brine/core';
+import { dict, silentLogger, WholeFloat } from '@brine/core';
+import { describeNeeding } from '../../../test/support/needs';
+import { Postgres, POSTGRES_PROGRAMS, query } from '../../../test/support/postgres';
 import { removeFolder, scratchFolder } from '../../../test/support/scratch';
+import { openSharedStore } from './open-shared-store';
 import { SqliteStore } from './sqlite/sqlite-store';
 
 const jid = (serial) => String(serial).padStart(20, '0');
@@ -12,16 +15,27 @@ const AWAY = { outcome: 'not connected' };
 const LOST = { outcome: 'lost', reason: 'it vanished' };
 const data = (id) => ({ id, grains: Uint8Array.of(1, 0, 2), pillar: Uint8Array.of(0, 3) });
 
-describe.each([['SQLite', (folder) => new SqliteStore(folder)]])('the store in %s', (_, open) => {
-  let folder, store;
+describe('the store in SQLite', () => {
+  let folder;
   beforeEach(() => {
     folder = scratchFolder();
-    store = open(folder);
   });
-  afterEach(async () => {
-    await store.close();
-    removeFolder(folder);
-  });
+  afterEach(() => removeFolder(folder));
+  describe('as any store', () => testStore(() => new SqliteStore(folder)));
+});
+
+describeNeeding(POSTGRES_PROGRAMS, 'the store in PostgreSQL', () => {
+  let postgres;
+  beforeAll(async () => (postgres = await Postgres.create(['fsync=off'])));
+  afterEach(() => query(postgres.url, 'DROP SCHEMA brine CASCADE'));
+  afterAll(() => postgres.close());
+  describe('as any store', () => testStore(() => openSharedStore(postgres.url, silentLogger)));
+});
+
+function testStore(open) {
+  let store;
+  beforeEach(async () => (store = await open()));
+  afterEach(() => store.close());
 
   test('lists and counts keys, of which an id has one that is denied and one other', async () => {
     await store.editKeys({ put: [key('web', 'pending'), key('db', 'pending'), key('web', 'denied', 'second')] });
@@ -47,7 +61,7 @@ describe.each([['SQLite', (folder) => new SqliteStore(folder)]])('the store in %
     const oddJob = { ...job(1), target: 'a\0b', user: 'c\0d', calls: oddCalls };
     await store.addJob(oddJob, [{ minion: 'web', ending: returned(odd) }]);
     await store.close();
-    store = open(folder);
+    store = await open();
     expect(await store.job(jid(1))).toEqual(oddJob);
     expect(await store.part(web(1))).toEqual({ minion: 'web', ending: returned(odd) });
     expect([await store.job(jid(2)), await store.part(web(2))]).toEqual([undefined, undefined]);
@@ -121,7 +135,7 @@ describe.each([['SQLite', (folder) => new SqliteStore(folder)]])('the store in %
   test('closing commits what is queued', async () => {
     await Promise.all([store.addJob(job(1), []), store.close()]);
     await expect(store.addJob(job(2), [])).rejects.toThrow('cannot write to the store');
-    store = open(folder);
+    store = await open();
     expect(await store.jobs({ limit: 9 })).toEqual([job(1)]);
   });
-});
+}

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { BrineError, describeError, makePrivateFolder } from '@brine/core';
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
 import * as z from 'zod/mini';
+import { KeysChangedError } from '../store';
 import { assertReadable, MIGRATIONS } from './migrations';
 
 type Parameter = string | number | Uint8Array | null;
@@ -80,6 +81,7 @@ export class Database {
     } catch (error) {
       // One bad write must not fail those that happened to share its transaction.
       if (writes.length > 1) for (const write of writes) this.#commit([write]);
+      else if (error instanceof KeysChangedError) writes[0]?.fail(error);
       else writes[0]?.fail(new BrineError(`cannot write to the store ${this.#file}: ${describeError(error)}`));
     }
   }

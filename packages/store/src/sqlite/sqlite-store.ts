@@ -3,6 +3,7 @@ import { bytesSchema, decodeAs, encode, endingSchema, KEY_STATES, OUTCOMES } fro
 import type { Ending, JobOutcome, KeyRecord, KeyState } from '@brine/core';
 import * as z from 'zod/mini';
 import { decodeJob, encodeRequest } from '../job-encoding';
+import { conflictOf, idsTouchedBy } from '../key-edit';
 import type { Job, JobPage, KeyEdit, MinionData, OpenPart, Part, PartId } from '../store';
 import type { StoredMineEdit, StoredMineEntry } from '../store';
 import { JOB_ORIGINS, type Store, type StoredOffer, type StoredRender } from '../store';
@@ -58,9 +59,13 @@ export class SqliteStore implements Store {
     return row?.count ?? 0;
   }
 
-  editKeys({ remove = [], put = [] }: KeyEdit): Promise<void> {
+  editKeys(edit: KeyEdit): Promise<void> {
     const database = this.#database;
+    const { remove = [], put = [], seen } = edit;
     return database.write(() => {
+      const keysOf = (id: string) => database.rows(keyRow, `${SELECT_KEYS} WHERE id = ?`, id);
+      const conflict = seen && conflictOf(edit, idsTouchedBy(edit).flatMap(keysOf));
+      if (conflict) throw conflict;
       for (const { id, publicKey, state } of remove) {
         const removed = database.run(DELETE_KEY, id, publicKey, state);
         if (removed === 0 || state !== 'accepted') continue;

@@ -1,0 +1,62 @@
+import * as z from 'zod/mini';
+import type { FleetChanges } from '../../shared-store';
+import type { StoredMineEntry } from '../../store';
+import type { Reader, Session } from '../connection';
+import { lock } from '../locks';
+import { byteas, nameColumn, sql, texts } from '../sql';
+import { CHANGE_KINDS, type ChangeKind } from '../write';
+import * as keys from './keys';
+import * as mine from './mine';
+import * as minions from './minions';
+import * as presence from './presence';
+
+export interface Change {
+  readonly kind: ChangeKind;
+  readonly minion: string;
+}
+
+const CHANGES_A_PAGE = 1000;
+
+const changeRow = z.object({ kind: z.enum(CHANGE_KINDS), minion: nameColumn, serial: z.int() });
+
+/** The last step before a commit. The lock lasts until that shows, so serials appear in their order. */
+export async function recordChanges(session: Session, changes: readonly Change[]): Promise<void> {
+  await session.run(lock('changes'));
+  const [kinds, ids] = [changes.map(({ kind }) => kind), changes.map(({ minion }) => minion)];
+  await session.run(sql`
+    WITH recorded AS (
+      INSERT INTO changes (kind, minion)
+      SELECT kind, minion FROM unnest(${texts(kinds)}, ${byteas(ids)}) WITH ORDINALITY AS given (kind, minion, place)
+      GROUP BY kind, minion ORDER BY min(place)
+      ON CONFLICT (kind, minion) DO UPDATE SET serial = excluded.serial
+    )
+    SELECT pg_notify('brine_changes', '')`);
+}
+
+export async function changesAfter(reader: Reader, serial: number): Promise<FleetChanges> {
+  const page = await reader.rows(
+    changeRow,
+    sql`
+    SELECT kind, minion, serial FROM changes WHERE serial > ${serial} ORDER BY serial LIMIT ${CHANGES_A_PAGE}`,
+  );
+  const changed = (kind: ChangeKind) => page.filter((change) => change.kind === kind).map(({ minion }) => minion);
+  const stateOf = async <Row>(kind: ChangeKind, read: (reader: Reader, ids: string[]) => Promise<Row[]>) =>
+    changed(kind).length > 0 ? read(reader, changed(kind)) : [];
+  const [keyRows, data, entries, presenceRows] = await Promise.all([
+    stateOf('keys', keys.read),
+    stateOf('data', minions.read),
+    stateOf('mine', mine.read),
+    stateOf('presence', presence.read),
+  ]);
+  const keysById = keys.byId(keyRows);
+  const entriesByMinion = new Map<string, StoredMineEntry[]>(changed('mine').map((minion) => [minion, []]));
+  for (const entry of entries) entriesByMinion.get(entry.minion)?.push(entry);
+  return {
+    serial: page.at(-1)?.serial ?? serial,
+    isComplete: page.length < CHANGES_A_PAGE,
+    keys: new Map(changed('keys').map((id) => [id, keysById.get(id) ?? []])),
+    data,
+    mine: entriesByMinion,
+    presence: presenceRows,
+  };
+}
