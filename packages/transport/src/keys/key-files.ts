@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { BrineError, describeError, errorCode, makePrivateFolder, syncFolder } from '@brine/core';
@@ -60,7 +61,8 @@ function readKeyFile(file: string): string | undefined {
 /** A link is made whole or not at all, and never replaces a file, so of two processes that race, both get one key. */
 function createKeyFile(file: string, key: string): string {
   const folder = makePrivateFolder(path.dirname(file));
-  const draft = `${file}.${process.pid}`;
+  // Containers that share the folder may share a pid too.
+  const draft = `${file}.${randomUUID()}`;
   try {
     fs.writeFileSync(draft, `${JSON.stringify({ format: KEY_FORMAT, key })}\n`, { mode: 0o600, flush: true });
     try {
