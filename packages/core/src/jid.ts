@@ -6,8 +6,8 @@ export function jidAt(epochMilliseconds: number): string {
 }
 
 /** A job id for now that is later than `latest`, even if the clock has stood still or gone back. */
-export function nextJid(latest = '0'): string {
-  const [now, successor] = [BigInt(jidAt(Date.now())), BigInt(latest) + 1n];
+export function nextJid(latest = '0', epochMilliseconds = Date.now()): string {
+  const [now, successor] = [BigInt(jidAt(epochMilliseconds)), BigInt(latest) + 1n];
   return String(now > successor ? now : successor);
 }
 

@@ -29,7 +29,7 @@ export async function relayEvents(
   const stop = events.listen((tag, read, _, subject) => {
     const data = isWanted(tag) ? asSeen(read, subject) : undefined;
     if (!data) return;
-    send(tag, data, client);
+    sendTrimmed(data, (sendable) => client.notify(toOperator.event, { tag, data: sendable }));
     cutOffBeyond(MOST_UNREAD_BYTES.passing);
     if (client.unsentBytes > MOST_UNREAD_BYTES.lasting) {
       catchingUp ??= setTimeout(lookAgain, CATCHING_UP_MS).unref();
@@ -39,11 +39,11 @@ export async function relayEvents(
   return null;
 }
 
-function send(tag: string, data: Dict, client: Channel): void {
+/** An event that is too large to send must not fail the job that fired it. */
+export function sendTrimmed(data: Dict, send: (data: Dict) => void): void {
   try {
-    client.notify(toOperator.event, { tag, data });
+    send(data);
   } catch (error) {
-    // An event that is too large to send must not fail the job that fired it.
-    client.notify(toOperator.event, { tag, data: dict({ _trimmed: describeError(error) }) });
+    send(dict({ _trimmed: describeError(error) }));
   }
 }

@@ -14,11 +14,37 @@ export type EventListener = (tag: string, read: () => Dict, cause?: string, subj
 /** Tells whoever listens what happens on the master. An event that nobody reads costs nothing and is not kept. */
 export class EventBus {
   readonly #listeners = new Set<EventListener>();
+  /** Those of them who also hear what happens on other masters. */
+  readonly #audience = new Set<EventListener>();
+  #onAudience: (isThere: boolean) => void = () => undefined;
+
+  get hasAudience(): boolean {
+    return this.#audience.size > 0;
+  }
 
   /** Gives the function that stops the listening. */
   listen(listener: EventListener): () => void {
+    const stop = this.listenToOwn(listener);
+    if (this.#audience.add(listener).size === 1) this.#onAudience(true);
+    return () => {
+      stop();
+      if (this.#audience.delete(listener) && !this.hasAudience) this.#onAudience(false);
+    };
+  }
+
+  /** As `listen`, without the events of other masters. So each event of a cluster is heard on one master only. */
+  listenToOwn(listener: EventListener): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
+  }
+
+  onAudience(hear: (isThere: boolean) => void): void {
+    this.#onAudience = hear;
+  }
+
+  /** Passes on an event that another master has fired. */
+  repeat(tag: string, data: Dict, subject: EventSubject | undefined): void {
+    for (const listener of this.#audience) listener(tag, () => data, undefined, subject);
   }
 
   fire(tag: string, describe: () => Dict, cause?: string, subject?: EventSubject): void {

@@ -1,6 +1,8 @@
-import type { LoadedConfig, MasterSettings } from '@brine/config';
+import { masterId, type LoadedConfig, type MasterSettings } from '@brine/config';
 import { str, type Awaitable, type Logger } from '@brine/core';
+import { openSharedStore, SqliteStore } from '@brine/store';
 import { KeyFiles, listenForOperators, MinionListener, serveMasterKey, storageKey } from '@brine/transport';
+import { ALONE } from './cluster/cluster';
 import { Digests } from './console/digests';
 import { EventBus } from './events';
 import { Compiles } from './fleet/compiles';
@@ -14,11 +16,12 @@ import { startPruning } from './jobs/pruning';
 import { Admission } from './keys/admission';
 import { KeyDesk } from './keys/key-desk';
 import { Launcher } from './launch/launcher';
-import { TalliedStore } from './metrics/tallied-store';
+import { tallyWrites } from './metrics/tallied-store';
 import { Tally } from './metrics/tally';
 import { Mine } from './mine/mine';
 import { operatorRoutes } from './operator-routes';
 import { Orchestrations } from './orchestration/orchestrations';
+import { LastingRenders } from './render/lasting-renders';
 import { RENDER_LIMITS, RenderPool } from './render/pool';
 import { Sources } from './sources/sources';
 
@@ -60,22 +63,30 @@ async function openParts(
   const { settings, opts } = config;
   const keys = new KeyFiles(settings.pki_dir).own('master');
   const tally = new Tally();
-  const store = own(new TalliedStore(settings.cachedir, tally));
+  const name = masterId(opts);
+  const sharedStore = settings.store === undefined ? undefined : await openSharedStore(settings.store, log);
+  const store = own(sharedStore ?? new SqliteStore(settings.cachedir));
+  tallyWrites(store, tally);
+  const sharing = sharedStore && { store: sharedStore, keys, pkiDir: settings.pki_dir, name, log };
+  const shared = sharing && (await (await import('./cluster/shared-master')).SharedMaster.open(sharing));
+  const cluster = shared ? own(shared.membership) : ALONE;
   const events = new EventBus();
-  const roster = await Roster.load(store, storageKey(keys, 'pillar'), log);
+  const roster = await Roster.load(store, cluster, storageKey(keys, 'pillar'), log);
   const gitParts = { settings, store, roster, events, jobs: () => jobs, log };
   const git = settings.git && own(await (await import('./sources/master-git')).openGit(settings.git, gitParts));
   const sources = new Sources(settings, git);
   const files = new FileServer(sources);
   const siteDigest = async (snapshot?: string) => (await files.site(snapshot)).digest;
   const sealingKey = storageKey(keys, 'offers');
-  const jobs: JobBoard = new JobBoard({ store, roster, events, siteDigest, sources, sealingKey, log });
+  const boardParts = { store, roster, cluster, shared: shared?.jobs, events, siteDigest, sources, sealingKey, log };
+  const jobs: JobBoard = new JobBoard(boardParts);
   await jobs.resume();
   const jobSecrets = new JobSecrets(roster, settings.secret_pillar);
 
   const processOptions = { program: renderProgram, masterOpts: opts, limits: RENDER_LIMITS, log };
   const renderers = own(new RenderPool(processOptions, settings.worker_threads));
-  const mine = new Mine({ store, roster, nodegroups: settings.nodegroups, sealingKey: storageKey(keys, 'mine'), log });
+  const { nodegroups } = settings;
+  const mine = new Mine({ store, roster, cluster, nodegroups, sealingKey: storageKey(keys, 'mine'), log });
   const compiles = new Compiles({
     settings,
     mine,
@@ -84,7 +95,8 @@ async function openParts(
     roster,
     renderers,
     tally,
-    store,
+    cluster,
+    renders: shared ? new LastingRenders(store, jobs) : store,
     sealingKey: storageKey(keys, 'renders'),
   });
   const plans = new Plans(store, settings);
@@ -92,6 +104,7 @@ async function openParts(
   const admission = new Admission({
     desk: new KeyDesk(store),
     roster,
+    cluster,
     events,
     acceptedRoutes,
     autoAccept: settings.auto_accept,
@@ -99,8 +112,11 @@ async function openParts(
   });
   const orchestrations = new Orchestrations(orchestrationProgram, opts);
   const launcher: Launcher = new Launcher({
+    name,
+    user: str(opts.get('user') ?? ''),
     orchestrations,
     settings,
+    cluster,
     mine,
     store,
     roster,
@@ -117,11 +133,13 @@ async function openParts(
     log,
   });
 
-  const reactor = settings.reactor.length > 0 && new (await import('./reactor/reactor')).Reactor(launcher.parts);
+  const { parts } = launcher;
+  const reactor = settings.reactor.length > 0 ? new (await import('./reactor/reactor')).Reactor(parts) : undefined;
 
   const { interface: host, allowed_addresses: allowed } = settings;
   own(await serveMasterKey({ host, port: settings.publish_port }, keys.publicKey, allowed));
   await git?.start();
+  const sharedSchedule = await shared?.join(parts, reactor);
   own(
     await MinionListener.open({
       address: { host, port: settings.ret_port },
@@ -132,16 +150,14 @@ async function openParts(
       admit: (applicant) => admission.admit(applicant),
     }),
   );
-  const forOperators = operatorRoutes(launcher.parts);
+  const forOperators = operatorRoutes(parts);
   own(await listenForOperators(settings.sock_dir, log, (client) => client.serve(forOperators, client)));
   // These stop first, or they would take the closing connections for minions and operators that went away.
   own(orchestrations);
   own(jobs.batches);
   if (reactor) own(reactor);
-  own({ close: startPruning(store, settings, log) });
-  if (settings.schedule.length > 0) {
-    const { startSchedule } = await import('./launch/master-schedule');
-    own(startSchedule(launcher.parts, str(opts.get('user') ?? '')));
-  }
+  own({ close: startPruning(store, settings, () => cluster.now(), log) });
+  if (sharedSchedule) own(sharedSchedule);
+  else if (settings.schedule.length > 0) own((await import('./launch/master-schedule')).startSchedule(parts));
   log.info(`listening for minions on ${host}, ports ${settings.publish_port} and ${settings.ret_port}`);
 }

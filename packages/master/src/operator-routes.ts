@@ -1,6 +1,7 @@
 import { BrineError, describeTagFault, dict, type Dict } from '@brine/core';
 import { answer, fromApi, fromOperator, routes, toOperator } from '@brine/transport';
 import type { Channel, Publication, Routes, Selection } from '@brine/transport';
+import { toPeer } from './cluster/messages';
 import { relayEvents } from './event-relay';
 import { ClientSignals } from './client-signals';
 import { JobFeed } from './jobs/job-feed';
@@ -8,14 +9,21 @@ import type { MasterParts, RunnerExtras } from './runners/context';
 
 /** All that may be asked over the master's socket, which only the master's own user can open. */
 export function operatorRoutes(services: MasterParts): Routes<Channel> {
+  const { cluster } = services;
   const signals = new ClientSignals();
   return routes<Channel>(
-    answer(fromOperator.preview, (text) => services.launcher.select(text).selection),
+    answer(fromOperator.preview, async (text) => {
+      await cluster.catchUp();
+      return services.launcher.select(text).selection;
+    }),
     answer(fromOperator.publish, (publication, client) => publish(services, publication, client, signals)),
     answer(fromOperator.stop, (_, client) => signals.stop(client)),
     answer(fromOperator.lend, (manifest, client) => {
       const chunk = (path: string, offset: number) => client.request(toOperator.lentChunk, { path, offset });
-      return services.files.lend({ manifest, chunk, ended: client.closed });
+      const saltenv = services.files.lend({ manifest, chunk, ended: client.closed });
+      cluster.tellAll(toPeer.loan, { saltenv, manifest });
+      void client.closed.then(() => cluster.tellAll(toPeer.loan, { saltenv }));
+      return saltenv;
     }),
     answer(fromOperator.runner, ({ call, user, environment, follow }, client) =>
       follow === 'nothing'
@@ -53,11 +61,12 @@ export function operatorRoutes(services: MasterParts): Routes<Channel> {
 }
 
 async function publish(
-  { launcher, store }: MasterParts,
+  { launcher, store, cluster }: MasterParts,
   publication: Publication,
   client: Channel,
   signals: ClientSignals,
 ): Promise<Selection> {
+  await cluster.catchUp();
   const { selection, audience } = launcher.select(publication.target, publication.subset);
   if (!audience || audience.minions.length === 0) return selection;
   const feed = new JobFeed(client, store, publication.follow, audience.minions.length);

@@ -18,6 +18,14 @@ const diarySchema = z.object({ format: z.literal(FORMAT), jobs: z.array(recordSc
 
 export type JobRecord = z.output<typeof recordSchema>;
 
+export function encodeDiary(jobs: readonly JobRecord[]): Uint8Array {
+  return Buffer.from(JSON.stringify({ format: FORMAT, jobs }));
+}
+
+export function decodeDiary(bytes: Uint8Array): JobRecord[] {
+  return diarySchema.parse(JSON.parse(new TextDecoder().decode(bytes))).jobs;
+}
+
 /** When each scheduled job last ran and is next due, so that a restart neither repeats a run nor puts one off. */
 export class Diary {
   readonly file: string;
@@ -28,7 +36,7 @@ export class Diary {
 
   read(): JobRecord[] {
     try {
-      return diarySchema.parse(JSON.parse(fs.readFileSync(this.file, 'utf8'))).jobs;
+      return decodeDiary(fs.readFileSync(this.file));
     } catch (error) {
       if (errorCode(error) === 'ENOENT') return [];
       throw new BrineError(`${this.file} cannot be read as format ${FORMAT}`, { cause: error });
@@ -38,7 +46,7 @@ export class Diary {
   /** It is on the disk before a job begins, since the job may restart the host. */
   write(jobs: readonly JobRecord[]): void {
     const folder = makePrivateFolder(path.dirname(this.file));
-    fs.writeFileSync(`${this.file}.new`, JSON.stringify({ format: FORMAT, jobs }), { flush: true });
+    fs.writeFileSync(`${this.file}.new`, encodeDiary(jobs), { flush: true });
     fs.renameSync(`${this.file}.new`, this.file);
     syncFolder(folder);
   }

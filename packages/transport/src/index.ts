@@ -1,13 +1,13 @@
 export { Channel, ConnectionLostError, OversizedMessageError } from './channel/channel';
 export { answer, hear, KIB, MAX_MESSAGE_BYTES, MIB, notice, request, routes } from './channel/message';
-export type { BodyOf, Request, Route, Routes } from './channel/message';
+export type { BodyOf, Notice, Request, Route, Routes } from './channel/message';
 export { objectionToSending, resultsToSend, returnToSend } from './channel/sendable';
 export { channelOver } from './channel/stream';
 export { describeAddress } from './fleet/address';
 export { dialMaster, openLine } from './fleet/dial';
 export { fetchMasterKey, serveMasterKey } from './fleet/key-port';
 export { MinionListener, type Applicant } from './fleet/listener';
-export { FILE_CHUNK_BYTES, type Manifest } from './fleet/manifest';
+export { FILE_CHUNK_BYTES, manifestSchema, type Manifest } from './fleet/manifest';
 export { MasterLink } from './fleet/master-link';
 export { MasterTrust } from './fleet/master-trust';
 export { awaitDecision, fromMaster, fromMinion, fromStranger } from './fleet/messages';

@@ -54,6 +54,7 @@ async function measure(parts: MasterParts, permit: Permit) {
 
 async function sendJob(launcher: Launcher, { target, follow, ...order }: UserJobOrder, user: string, client: Channel) {
   const calls = order.calls.map(readNamedWords);
+  await launcher.parts.cluster.catchUp();
   const audience = launcher.audienceOf(target);
   const { minions, missing } = audience;
   if (minions.length === 0) await launcher.user?.assertMayRun(calls, []);

@@ -7,7 +7,7 @@ import type { Permit } from './permit';
 
 /** The master as a user sees it. A runner is handed this, so it needs no thought of who is asking. */
 export function viewOf(parts: MasterParts, permit: Permit): MasterView {
-  const { roster, jobs, mine } = parts;
+  const { roster, mine } = parts;
   const { nodegroups } = parts.settings;
   const { seesMinion } = permit;
   return {
@@ -20,13 +20,9 @@ export function viewOf(parts: MasterParts, permit: Permit): MasterView {
       },
       targeted: (id) => (seesMinion(id) ? roster.targeted(id) : undefined),
       daemonOf: (id) => (seesMinion(id) ? roster.daemonOf(id) : undefined),
-      daemons: () => roster.daemons().filter(({ id }) => seesMinion(id)),
+      isConnected: (id) => seesMinion(id) && roster.isConnected(id),
       secretsOf: (id) => roster.secretsOf(id),
       secretsIn: (value) => roster.secretsIn(value),
-    },
-    jobs: {
-      runningParts: () => jobs.runningParts().filter(({ job, minion }) => permit.whereSeen(job)?.(minion)),
-      batches: jobs.batches,
     },
     mine: {
       readPublic(query) {

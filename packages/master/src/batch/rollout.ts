@@ -17,8 +17,8 @@ export interface RolloutOrder {
   readonly patienceMs: number;
   readonly watcher: JobWatcher;
   readonly secrets: string[];
-  /** Sends the job's offer, and tracks the part from then on. */
-  readonly offer: (part: RunningPart, channel: Channel) => void;
+  /** Sends the job's offer, and tracks the part from then on. A minion on another master has no channel here. */
+  readonly offer: (part: RunningPart, channel: Channel | undefined) => void;
 }
 
 /** One job on its way through a window. Each minion's part is opened in the store, and then offered as any other. */
@@ -39,7 +39,7 @@ export class Rollout {
     readonly order: RolloutOrder,
   ) {
     const { minions, batch } = order;
-    const connected = minions.filter((minion) => parts.roster.daemonOf(minion)).length;
+    const connected = minions.filter((minion) => parts.roster.isConnected(minion)).length;
     this.finished = new Promise((resolve) => (this.#finish = resolve));
     this.#untold = minions.length;
     this.#window = new Window(minions, windowWidth(batch.size, connected), batch, {
@@ -63,21 +63,22 @@ export class Rollout {
     const { job, secrets, offer } = this.order;
     // Taken before the part is opened: a daemon that connects meanwhile is told that the job will not run.
     const daemon = this.parts.roster.daemonOf(minion);
+    const isConnected = this.parts.roster.isConnected(minion);
     const part = this.#partFor(minion);
-    if (daemon) this.#opening.add(minion);
-    const fault = await this.parts.store.updateUnstarted(job.jid, [minion], daemon ? undefined : AWAY).then(
+    if (isConnected) this.#opening.add(minion);
+    const fault = await this.parts.store.updateUnstarted(job.jid, [minion], isConnected ? undefined : AWAY).then(
       (count) => (count === 1 ? undefined : 'its job was pruned'),
       (error: unknown) => `the store failed (${describeError(error)})`,
     );
     if (fault !== undefined) this.#window.stop(fault);
     this.#opening.delete(minion);
 
-    if (!daemon) part.tell(AWAY, false);
+    if (!isConnected) part.tell(AWAY, false);
     else if (this.#stopping) await this.endings.declareUnoffered(part, this.#stopping.ending);
     else {
       this.#offered.add(part);
-      daemon.tellSecrets(secrets);
-      offer(part, daemon.channel);
+      daemon?.tellSecrets(secrets);
+      offer(part, daemon?.channel);
     }
   }
 

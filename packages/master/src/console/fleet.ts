@@ -22,7 +22,7 @@ export async function fleet(context: RunnerContext): Promise<FleetMember[]> {
     const [system = '', address = '', release = ''] = Array.from(cells.values(), (cell) =>
       printableLine(str(cell).slice(0, LONGEST_CELL)),
     );
-    members.push({ id, isConnected: roster.daemonOf(id) !== undefined, system, address, release });
+    members.push({ id, isConnected: roster.isConnected(id), system, address, release });
     await reader.pause();
   }
   return members;
@@ -50,7 +50,7 @@ export function minion(id: string, context: RunnerContext): MinionAnswer {
   if (!known) return null;
   const grains = fieldsOf(shown(known.grains ?? dict(), roster.secretsOf(id), context));
   return {
-    isConnected: roster.daemonOf(id) !== undefined,
+    isConnected: roster.isConnected(id),
     grains: grains.sort((a, b) => compareText(a.label, b.label)),
   };
 }

@@ -1,5 +1,6 @@
 import { OUTCOMES, type Group, type JobAnswer } from '@brine/console';
 import { printable, printableLine, sortFleet, type LazyFleetGroup } from '@brine/output';
+import { jobsUnderWay } from '../cluster/questions';
 import { asksForDryRun, planOf } from '../fleet/plans';
 import type { RunnerContext } from '../runners/context';
 import { pagesOfJobs } from '../runners/job-pieces';
@@ -23,7 +24,7 @@ export async function job(query: Query, context: RunnerContext): Promise<JobAnsw
   const stored = await context.store.job(jid);
   if (!stored) return null;
   // A batch may end while its parts are read, and then this answer must not pass for the last.
-  const isInBatch = context.jobs.batches.jobs.some((each) => each.jid === jid);
+  const isInBatch = (await jobsUnderWay(context)).includes(jid);
   const reader = new Reader(context);
   const digests = await reader.digestsOf(jid);
   const shown = digests.filter(

@@ -2,11 +2,13 @@ import { answerCallback, isOwnPillar, markedSecrets, openScopeIn, type RenderLed
 import type { TreeSettings } from '@brine/config';
 import { BrineError, describeError, dict, PILLAR_ERRORS_KEY, Secrets, secretsIn, SLOW_GRAINS, str } from '@brine/core';
 import type { Call, Dict, LogLine, PillarRequest } from '@brine/core';
-import type { Store } from '@brine/store';
 import { fromMaster, type BodyOf, type fromMinion } from '@brine/transport';
+import type { Cluster } from '../cluster/cluster';
+import { toPeer } from '../cluster/messages';
 import type { Launcher } from '../launch/launcher';
 import type { CompileKind, Tally } from '../metrics/tally';
 import type { Mine } from '../mine/mine';
+import type { RenderShelf } from '../render/lasting-renders';
 import type { EncodedCompile } from '../render/messages';
 import type { RenderPool } from '../render/pool';
 import { storedLedger } from '../render/stored-ledger';
@@ -21,7 +23,8 @@ export interface CompileParts {
   readonly roster: Roster;
   readonly renderers: RenderPool;
   readonly tally: Tally;
-  readonly store: Store;
+  readonly renders: RenderShelf;
+  readonly cluster: Cluster;
   readonly mine: Mine;
   readonly sources: Sources;
   /** It starts after the compiles, which it needs. */
@@ -35,7 +38,7 @@ export class Compiles {
   constructor(private readonly parts: CompileParts) {}
 
   async pillar(session: Session, request: PillarRequest, snapshot = this.parts.sources.newest): Promise<Dict> {
-    const { roster } = this.parts;
+    const { roster, cluster } = this.parts;
     const { id, facts, role, channel } = session;
     const isOwn = this.#isOwnPillar(session, request, snapshot);
     // A pillar that runs away is a pillar with a fault: its minion still joins, and answers all but state runs.
@@ -46,9 +49,11 @@ export class Compiles {
     if (!isCurrent || !isOwn) return pillar;
 
     // Jobs go to the daemon, so while there is one, targets are matched on what it has announced.
-    const daemon = role === 'caller' ? roster.daemonOf(id) : undefined;
-    if (!daemon) await roster.remember(id, facts.grains, pillar);
-    else if (!roster.knows(id, facts.grains, pillar)) daemon.channel.notify(fromMaster.refresh, null);
+    if (role === 'daemon' || !roster.isConnected(id)) await roster.remember(id, facts.grains, pillar);
+    else if (!roster.knows(id, facts.grains, pillar)) {
+      roster.daemonOf(id)?.channel.notify(fromMaster.refresh, null);
+      cluster.peerHolding(id)?.notify(toPeer.refresh, id);
+    }
     return pillar;
   }
 
@@ -130,7 +135,7 @@ export class Compiles {
   }
 
   #ledger({ id }: Session, jid: string): RenderLedger<Uint8Array> {
-    return storedLedger(this.parts.store, this.parts.sealingKey, { jid, minion: id });
+    return storedLedger(this.parts.renders, this.parts.sealingKey, { jid, minion: id });
   }
 }
 

@@ -45,8 +45,7 @@ export class FileServer {
   }
 
   /** Serves a loan as an environment, whose name only the minions that are told it can know. */
-  lend(loan: Loan): string {
-    const saltenv = randomUUID();
+  lend(loan: Loan, saltenv: string = randomUUID()): string {
     this.#loans.set(saltenv, { ...loan, ...surveyOf(loan.manifest) });
     void loan.ended.then(() => this.#loans.delete(saltenv));
     return saltenv;
@@ -67,7 +66,7 @@ export class FileServer {
   }
 }
 
-async function takeSurvey(roots: FileRoots, saltenv: string): Promise<Survey> {
+export async function takeSurvey(roots: FileRoots, saltenv: string): Promise<Survey> {
   const { files: paths, directories, symlinks } = roots.list(saltenv);
   const files = new Map<string, FileEntry>();
   for (const [index, path] of paths.entries()) {

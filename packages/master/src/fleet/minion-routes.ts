@@ -33,8 +33,9 @@ export function minionRoutes(services: MinionServices): Routes<Session> {
   const reading = <T>(session: Session, jid: string | null | undefined, read: (snapshot?: string) => Promise<T>) =>
     session.allowance.reading(session.channel, async () => read(await sources.snapshotFor(session, jid)));
   return routes<Session>(
-    answer(fromMinion.announce, ({ grains, opts }, session) => {
+    answer(fromMinion.announce, async ({ grains, opts }, session) => {
       session.learn({ grains: commons.mapping(grains), opts: commons.mapping(opts) });
+      if (session.role === 'daemon') await jobs.expect(session);
       return refreshPillar(services, session);
     }),
     answer(fromMinion.report, ({ jids }, session) => join(services, session, jids)),

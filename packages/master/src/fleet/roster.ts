@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { compareText, decodeAs, describeError, dictSchema, encode, type Dict, type Logger } from '@brine/core';
 import { isGlob, Redactor, Secrets, secretsIn, type Value } from '@brine/core';
-import type { Store } from '@brine/store';
+import type { MinionData, Store } from '@brine/store';
 import { compileTarget, listedIds, type Target, type TargetedMinion } from '@brine/target';
 import { seal, unseal } from '@brine/transport';
 import * as z from 'zod/mini';
+import type { Cluster } from '../cluster/cluster';
 import { Commons } from './commons';
 import { SecretIndex } from './secret-index';
 import type { Session } from './session';
@@ -15,6 +16,7 @@ const sealedSchema = z.union([dictSchema, z.tuple([dictSchema, z.array(z.string(
 /** A minion with an accepted key. Its grains and pillar are unknown until it has announced itself once. */
 interface Member {
   readonly id: string;
+  readonly publicKey: string;
   grains?: Dict | undefined;
   pillar?: Dict | undefined;
   secrets?: Secrets | undefined;
@@ -31,27 +33,37 @@ export class Roster {
 
   private constructor(
     private readonly store: Store,
+    private readonly cluster: Pick<Cluster, 'peerHolding'>,
     private readonly sealingKey: Uint8Array,
     private readonly log: Logger,
   ) {}
 
-  static async load(store: Store, sealingKey: Uint8Array, log: Logger): Promise<Roster> {
-    const roster = new Roster(store, sealingKey, log);
-    for (const { id, state } of await store.keys()) if (state === 'accepted') roster.add(id);
-    for (const { id, grains, pillar: sealed } of await store.minionData()) {
-      // A pillar that was sealed under an earlier master key is unknown until its minion connects.
-      const bytes = unseal(sealed, sealingKey);
-      const known = bytes && unsealedMember(grains, bytes);
-      if (!roster.#members.has(id)) continue;
-      const { commons } = roster;
-      const pillar = known?.pillar && commons.mapping(known.pillar);
-      roster.#members.set(id, { id, grains: commons.mapping(decodeAs(dictSchema, grains)), ...known, pillar });
-    }
+  static async load(store: Store, cluster: Cluster, sealingKey: Uint8Array, log: Logger): Promise<Roster> {
+    const roster = new Roster(store, cluster, sealingKey, log);
+    for (const { id, publicKey, state } of await store.keys()) if (state === 'accepted') roster.add(id, publicKey);
+    for (const data of await store.minionData()) roster.restore(data);
     return roster;
   }
 
-  add(id: string): void {
-    if (!this.#members.has(id)) this.#members.set(id, { id });
+  /** Takes in what the store has of a minion. */
+  restore({ id, grains, pillar: sealed }: MinionData): void {
+    const member = this.#members.get(id);
+    // A pillar that was sealed under an earlier master key is unknown until its minion connects.
+    const bytes = member && unseal(sealed, this.sealingKey);
+    const known = bytes && unsealedMember(grains, bytes);
+    if (!member || (known && known.digest === member.digest)) return;
+    member.grains = this.commons.mapping(decodeAs(dictSchema, grains));
+    member.pillar = known && this.commons.mapping(known.pillar);
+    member.digest = known?.digest;
+    if (known?.secrets) this.noteSecrets(id, known.secrets);
+  }
+
+  add(id: string, publicKey: string): void {
+    if (!this.#members.has(id)) this.#members.set(id, { id, publicKey });
+  }
+
+  keyOf(id: string): string | undefined {
+    return this.#members.get(id)?.publicKey;
   }
 
   remove(id: string): void {
@@ -87,6 +99,15 @@ export class Roster {
   daemonOf(id: string): Session | undefined {
     const daemon = this.#members.get(id)?.daemon;
     return daemon?.channel.isOpen ? daemon : undefined;
+  }
+
+  /** To this master or to another. */
+  isConnected(id: string): boolean {
+    return this.daemonOf(id) !== undefined || this.cluster.peerHolding(id) !== undefined;
+  }
+
+  countConnected(): number {
+    return [...this.#members.keys()].filter((id) => this.isConnected(id)).length;
   }
 
   daemons(): Session[] {
@@ -136,11 +157,11 @@ export class Roster {
   }
 }
 
-function unsealedMember(grains: Uint8Array, bytes: Uint8Array): Pick<Member, 'pillar' | 'secrets' | 'digest'> {
+function unsealedMember(grains: Uint8Array, bytes: Uint8Array): { pillar: Dict; secrets?: string[]; digest: string } {
   const kept = decodeAs(sealedSchema, bytes);
   if (!Array.isArray(kept)) return { pillar: kept, digest: digestOf(grains, bytes) };
   const [pillar, secrets] = kept;
-  return { pillar, secrets: new Secrets(secrets), digest: digestOf(grains, encode(pillar)) };
+  return { pillar, secrets, digest: digestOf(grains, encode(pillar)) };
 }
 
 function digestOf(grains: Uint8Array, pillar: Uint8Array): string {

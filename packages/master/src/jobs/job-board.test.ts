@@ -4,6 +4,7 @@ import { parseTarget } from '@brine/target';
 import { Channel, fromMaster, hear, routes } from '@brine/transport';
 import { removeFolder, scratchFolder } from '../../../../test/support/scratch';
 import { waitFor } from '../../../../test/support/wait';
+import { ALONE } from '../cluster/cluster';
 import { EventBus } from '../events';
 import { Session } from '../fleet/session';
 import { JobBoard } from './job-board';
@@ -15,10 +16,11 @@ beforeEach(() => {
   folder = scratchFolder();
   store = new SqliteStore(folder);
   [daemon, offers] = [undefined, []];
-  const roster = { daemonOf: () => (daemon?.channel.isOpen ? daemon : undefined) };
+  const daemonOf = () => (daemon?.channel.isOpen ? daemon : undefined);
   board = new JobBoard({
     store,
-    roster,
+    roster: { daemonOf, isConnected: () => daemonOf() !== undefined },
+    cluster: ALONE,
     events: new EventBus(),
     siteDigest() {},
     sources: { stamp: () => ({}) },

@@ -1,5 +1,8 @@
 import { performance } from 'node:perf_hooks';
 
+/** How long a job that nobody waits for outlasts its minion's connection before it counts as lost. */
+export const UNWATCHED_PATIENCE_MS = 60_000;
+
 const SHORTEST_WAIT_MS = 1000;
 /** A timer that is set for longer fires at once. */
 const LONGEST_WAIT_MS = 2 ** 31 - 1;

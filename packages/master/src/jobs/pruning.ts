@@ -7,11 +7,11 @@ const EVERY_MS = 10_000;
 type Retention = Pick<MasterSettings, 'keep_jobs_seconds' | 'keep_jobs_megabytes'>;
 
 /** Removes the jobs that are too old, and the oldest while the store is too large. Gives the function that stops it. */
-export function startPruning(store: Store, retention: Retention, log: Logger): () => void {
+export function startPruning(store: Store, retention: Retention, now: () => number, log: Logger): () => void {
   const { keep_jobs_seconds: seconds, keep_jobs_megabytes: megabytes } = retention;
   const stopping = new AbortController();
   const pruneSome = async (before?: string): Promise<boolean> =>
-    !stopping.signal.aborted && (await store.pruneJobs({ before, now: Date.now() })) > 0;
+    !stopping.signal.aborted && (await store.pruneJobs({ before, now: now() })) > 0;
   const isTooLarge = async (): Promise<boolean> =>
     !stopping.signal.aborted && megabytes > 0 && (await store.usedBytes()) > megabytes * 1e6;
 
@@ -19,7 +19,7 @@ export function startPruning(store: Store, retention: Retention, log: Logger): (
   let timer: NodeJS.Timeout | undefined;
   const prune = async (): Promise<void> => {
     try {
-      const before = jidAt(Math.max(Date.now() - seconds * 1000, 0));
+      const before = jidAt(Math.max(now() - seconds * 1000, 0));
       while (seconds > 0 && (await pruneSome(before)));
       while ((await isTooLarge()) && (await pruneSome()));
       lastComplaint = undefined;

@@ -8,6 +8,8 @@ const LONGEST_STATE_NAME = 200;
 
 /** Whoever waits for a job. */
 export interface JobWatcher {
+  /** Set on one that only passes word on to the master that sent the job. */
+  readonly isRelay?: boolean;
   progress(progress: Progress): void;
   /** `isStored` is false when the store does not have this ending: it could not take it, or it was revealed. */
   ended(minion: string, ending: Ending, isStored: boolean): void;
@@ -36,6 +38,14 @@ export class RunningPart {
     readonly patienceMs: number,
     private watcher?: JobWatcher,
   ) {}
+
+  get isAwaitedHere(): boolean {
+    return this.watcher !== undefined && !this.watcher.isRelay;
+  }
+
+  passOn(progress: Progress): void {
+    this.watcher?.progress(progress);
+  }
 
   /** The watcher hears of one ending only. */
   tell(ending: Ending, isStored: boolean): void {
@@ -75,6 +85,6 @@ export class RunningPart {
     this.#done += results.length;
     this.#failed += results.filter(({ fields }) => fields.get('result') === false).length;
     const last = str(results.at(-1)?.fields.get('__id__') ?? '').slice(0, LONGEST_STATE_NAME);
-    this.watcher?.progress({ minion: this.minion, done: this.#done, total, failed: this.#failed, last });
+    this.passOn({ minion: this.minion, done: this.#done, total, failed: this.#failed, last });
   }
 }

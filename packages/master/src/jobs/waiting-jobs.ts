@@ -55,7 +55,7 @@ export class WaitingJobs {
   }
 
   async #oldestFor(minion: string): Promise<Omit<JobOffer, 'siteDigest'> | undefined> {
-    for (const { jid, sealed } of await this.parts.store.offersFor(minion, Date.now())) {
+    for (const { jid, sealed } of await this.parts.store.offersFor(minion, this.parts.cluster.now())) {
       const plain = unseal(sealed, this.parts.sealingKey);
       if (plain) return { jid, ...decodeAs(offerSchema, plain) };
     }

@@ -1,6 +1,8 @@
 import { arrivesWithin, BrineError, dict, type KeyRecord, type KeyState, type Logger } from '@brine/core';
 import { answer, awaitDecision, fingerprint, routes } from '@brine/transport';
 import type { Applicant, Channel, KeyChange, Routes } from '@brine/transport';
+import type { Cluster } from '../cluster/cluster';
+import { toPeer } from '../cluster/messages';
 import type { EventBus } from '../events';
 import { Allowance } from '../fleet/allowance';
 import type { Roster } from '../fleet/roster';
@@ -20,6 +22,10 @@ type Decision = (typeof DECISIONS)[KeyChange['action']];
 
 interface Connection {
   readonly applicant: Applicant;
+  /** Unset while the key is being judged. */
+  state?: KeyState;
+  /** Set if the keys of its id have changed meanwhile. */
+  isOvertaken?: boolean;
   /** Set while the key is pending. */
   decide?: ((decision: Decision) => void) | undefined;
 }
@@ -27,6 +33,7 @@ interface Connection {
 export interface AdmissionParts {
   readonly desk: KeyDesk;
   readonly roster: Roster;
+  readonly cluster: Cluster;
   readonly events: EventBus;
   readonly acceptedRoutes: Routes<Session>;
   readonly autoAccept: boolean;
@@ -46,6 +53,8 @@ export class Admission {
   readonly #parts: AdmissionParts;
   readonly #connections = new Map<string, Set<Connection>>();
   readonly #allowances = new Map<string, Allowance>();
+  /** The minions whose keys have just been accepted, until they are ready for jobs. */
+  readonly #joining = new Set<Promise<unknown>>();
 
   constructor(parts: AdmissionParts) {
     this.#parts = parts;
@@ -56,7 +65,12 @@ export class Admission {
     const { id, publicKey, channel } = applicant;
     // Tracked before it is judged, so that a change of its key in between cannot pass it by.
     const connection = this.#track(applicant);
-    const state = await desk.judge(id, publicKey, autoAccept);
+    let state: KeyState;
+    do {
+      connection.isOvertaken = false;
+      state = await desk.judge(id, publicKey, autoAccept);
+    } while (isOvertaken(connection));
+    connection.state = state;
     if (state === 'accepted') this.#welcome(applicant);
     else if (state === 'pending') {
       channel.serve(pendingRoutes, {
@@ -78,65 +92,89 @@ export class Admission {
 
   /** Resolves once the waiting minions that it accepts have joined, so that the operator's next command reaches them. */
   async change({ action, keys }: KeyChange): Promise<KeyRecord[]> {
-    const { desk, events } = this.#parts;
-    const joining: Promise<unknown>[] = [];
+    const { desk, events, log } = this.#parts;
     // Each key is enforced as soon as it is stored, whatever becomes of the others.
     const changed = keys.map(async (key) => {
       if ((await desk.change({ action, keys: [key] })).length === 0) return [];
-      joining.push(...this.#enforce(key, DECISIONS[action]));
+      const decision = DECISIONS[action];
+      if (decision !== 'deleted') this.follow(key.id, [{ ...key, state: decision }]);
+      else if (key.state !== 'denied') this.follow(key.id, []);
+      log.info(`the key of ${key.id} was ${decision}`);
       events.fire('salt/key', () => dict({ id: key.id, act: action, result: true }), undefined, KEYS);
       return [key];
     });
     const stored = (await Promise.all(changed)).flat();
-    await arrivesWithin(JOIN_PATIENCE_MS, Promise.all(joining));
+    await this.#takeEffect();
     return stored;
   }
 
   /** As `change`, for keys that need not have been offered yet. */
   async import(keys: readonly VouchedKey[]): Promise<KeyRecord[]> {
-    const written = await this.#parts.desk.import(keys);
-    const accepted = written.filter(({ state }) => state === 'accepted');
-    const joining = accepted.flatMap((key) => this.#enforce(key, 'accepted'));
-    for (const { id } of accepted)
-      this.#parts.events.fire('salt/key', () => dict({ id, act: 'accept', result: true }), undefined, KEYS);
-    await arrivesWithin(JOIN_PATIENCE_MS, Promise.all(joining));
+    const { desk, events, log } = this.#parts;
+    const written = await desk.import(keys);
+    for (const key of written.filter(({ state }) => state === 'accepted')) {
+      this.follow(key.id, [key]);
+      log.info(`the key of ${key.id} was accepted`);
+      events.fire('salt/key', () => dict({ id: key.id, act: 'accept', result: true }), undefined, KEYS);
+    }
+    await this.#takeEffect();
     return [...written];
   }
 
-  #enforce({ id, publicKey, state }: KeyRecord, decision: Decision): Promise<unknown>[] {
-    if (state === 'denied' && decision === 'deleted') return [];
-    const { roster, log } = this.#parts;
-    log.info(`the key of ${id} was ${decision}`);
-    roster.remove(id);
-    this.#allowances.delete(id);
-    if (decision === 'accepted') roster.add(id);
-
-    const joining: Promise<unknown>[] = [];
-    for (const connection of this.#connections.get(id) ?? []) {
-      const { applicant, decide } = connection;
-      connection.decide = undefined;
-      if (!decide || applicant.publicKey !== publicKey) {
-        applicant.channel.close(`the key of ${id} was ${applicant.publicKey === publicKey ? decision : 'replaced'}`);
-        continue;
-      }
-      if (decision === 'accepted') joining.push(this.#welcome(applicant).settled);
-      decide(decision);
+  /** Brings the roster and the connections of an id into line with its keys. To do so twice changes nothing. */
+  follow(id: string, keys: readonly KeyRecord[]): void {
+    const { roster } = this.#parts;
+    const standing = keys.find(({ state }) => state !== 'denied');
+    const acceptedKey = standing?.state === 'accepted' ? standing.publicKey : undefined;
+    if (roster.keyOf(id) !== acceptedKey) {
+      roster.remove(id);
+      this.#allowances.delete(id);
+      if (acceptedKey !== undefined) roster.add(id, acceptedKey);
     }
-    return joining;
+    for (const connection of this.#connections.get(id) ?? []) this.#enforce(connection, standing);
   }
 
-  #welcome({ id, role, channel }: Applicant): Session {
+  async joins(): Promise<void> {
+    await arrivesWithin(JOIN_PATIENCE_MS, Promise.all(this.#joining));
+  }
+
+  async #takeEffect(): Promise<void> {
+    await Promise.all([this.joins(), this.#parts.cluster.askAll(toPeer.followKeys, null, JOIN_PATIENCE_MS)]);
+  }
+
+  #enforce(connection: Connection, standing: KeyRecord | undefined): void {
+    const { applicant, state, decide } = connection;
+    const { id, publicKey, channel } = applicant;
+    if (state === undefined) connection.isOvertaken = true;
+    else if (standing && standing.publicKey !== publicKey) channel.close(`the key of ${id} was replaced`);
+    else if (standing?.state !== state) {
+      const decision = standing?.state === 'accepted' || standing?.state === 'rejected' ? standing.state : 'deleted';
+      connection.decide = undefined;
+      if (decide && decision === 'accepted') this.#awaitJoin(connection);
+      if (decide) decide(decision);
+      else channel.close(`the key of ${id} was ${decision}`);
+    }
+  }
+
+  #awaitJoin(connection: Connection): void {
+    connection.state = 'accepted';
+    const { settled } = this.#welcome(connection.applicant);
+    this.#joining.add(settled);
+    void arrivesWithin(JOIN_PATIENCE_MS, settled).then(() => this.#joining.delete(settled));
+  }
+
+  #welcome({ id, role, publicKey, channel }: Applicant): Session {
     const allowance = this.#allowances.get(id) ?? new Allowance();
     this.#allowances.set(id, allowance);
     const session = new Session(id, role, channel, allowance);
-    if (channel.isOpen) this.#parts.roster.add(id);
+    if (channel.isOpen) this.#parts.roster.add(id, publicKey);
     channel.serve(this.#parts.acceptedRoutes, session);
     return session;
   }
 
   #track(applicant: Applicant): Connection {
     const { id, publicKey, channel } = applicant;
-    const connection = { applicant };
+    const connection: Connection = { applicant };
     const ofId = this.#connections.get(id) ?? new Set();
     if ([...ofId].filter((other) => other.applicant.publicKey === publicKey).length >= MAX_CONNECTIONS_A_KEY) {
       throw new BrineError(`this key already has ${MAX_CONNECTIONS_A_KEY} connections`);
@@ -149,4 +187,8 @@ export class Admission {
     });
     return connection;
   }
+}
+
+function isOvertaken(connection: Connection): boolean {
+  return connection.isOvertaken === true;
 }

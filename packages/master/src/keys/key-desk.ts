@@ -1,10 +1,11 @@
 import { BrineError, type KeyRecord, type KeyState } from '@brine/core';
-import type { Store } from '@brine/store';
+import { KeysChangedError, type Store } from '@brine/store';
 import type { KeyChange } from '@brine/transport';
 import { planImport, type VouchedKey } from './key-import';
 
 /** Anyone who reaches the port can add a pending key. */
 const MAX_PENDING_KEYS = 20_000;
+const MOST_TRIES = 5;
 
 /** The rules by which keys change state. `salt-key` uses them directly when the master is not running. */
 export class KeyDesk {
@@ -26,7 +27,7 @@ export class KeyDesk {
         throw new BrineError(`the master already holds ${MAX_PENDING_KEYS} pending keys`);
       }
       const remove = known.filter((key) => key.publicKey === publicKey);
-      await this.#store.editKeys({ remove, put: [{ id, publicKey, state }] });
+      await this.#store.editKeys({ remove, put: [{ id, publicKey, state }], seen: known });
       return state;
     });
   }
@@ -36,13 +37,14 @@ export class KeyDesk {
     const changed = keys.map((key) =>
       this.#inTurn(key.id, async (known) => {
         if (!known.some((each) => isSameKey(each, key))) return [];
-        if (action === 'delete') await this.#store.editKeys({ remove: [key] });
+        if (action === 'delete') await this.#store.editKeys({ remove: [key], seen: known });
         else {
           // A denied key that is accepted or rejected takes the place of the one that stood for its id.
           const remove = key.state === 'denied' ? known : [key];
           await this.#store.editKeys({
             remove,
             put: [{ ...key, state: action === 'accept' ? 'accepted' : 'rejected' }],
+            seen: known,
           });
         }
         return [key];
@@ -55,8 +57,10 @@ export class KeyDesk {
   import(keys: readonly VouchedKey[]): Promise<readonly KeyRecord[]> {
     const ids = keys.map(({ id }) => id);
     return this.#inTurnOfAll(ids, async () => {
-      const edit = planImport(keys, await this.#store.keys());
-      await this.#store.editKeys(edit);
+      const known = await this.#store.keys();
+      const edit = planImport(keys, known);
+      const touched = new Set(edit.put.map(({ id }) => id));
+      await this.#store.editKeys({ ...edit, seen: known.filter(({ id }) => touched.has(id)) });
       return edit.put;
     });
   }
@@ -67,12 +71,23 @@ export class KeyDesk {
   }
 
   #inTurnOfAll<T>(ids: readonly string[], decide: () => Promise<T>): Promise<T> {
-    const decision = Promise.all(ids.flatMap((id) => this.#turns.get(id) ?? [])).then(decide);
+    const decision = Promise.all(ids.flatMap((id) => this.#turns.get(id) ?? [])).then(() => untilUndisturbed(decide));
     const turn: Promise<unknown> = Promise.allSettled([decision]).then(() => {
       for (const id of ids) if (this.#turns.get(id) === turn) this.#turns.delete(id);
     });
     for (const id of ids) this.#turns.set(id, turn);
     return decision;
+  }
+}
+
+/** Another master may change the same keys between the reading and the writing. */
+async function untilUndisturbed<T>(decide: () => Promise<T>): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await decide();
+    } catch (error) {
+      if (!(error instanceof KeysChangedError) || tries === MOST_TRIES) throw error;
+    }
   }
 }
 

@@ -45,7 +45,7 @@ export class Launcher {
     const target = parseTarget(text.expression, { nodegroups: settings.nodegroups, ...text });
     this.user?.assertMayTarget(target);
     const { minions, missing } = roster.select(target);
-    const isConnected = (id: string): boolean => roster.daemonOf(id) !== undefined;
+    const isConnected = (id: string): boolean => roster.isConnected(id);
     return { text, target, missing, minions: subset === undefined ? minions : subsetOf(minions, subset, isConnected) };
   }
 
@@ -68,7 +68,7 @@ export class Launcher {
     order: JobOrder,
     watcher: Dispatch['watcher'],
   ): Promise<void> {
-    const { jobs, jobSecrets, settings } = this.parts;
+    const { jobs, jobSecrets, settings, cluster } = this.parts;
     const {
       calls,
       user,
@@ -83,7 +83,8 @@ export class Launcher {
     if (minions.length === 0) throw new BrineError(`no minion matches the target ${text.expression}`);
     if (this.user) await this.user.assertMayRun(calls, minions);
     if (calls.some(({ kwargs }) => kwargs.has('plan'))) await this.parts.plans.assertUsable(calls, minions);
-    const waitsUntil = whenOnlineSeconds === undefined ? undefined : Math.round(Date.now() + whenOnlineSeconds * 1000);
+    const waitsUntil =
+      whenOnlineSeconds === undefined ? undefined : Math.round(cluster.now() + whenOnlineSeconds * 1000);
     const recorded = jobSecrets.ofPublished(calls, text.expression, minions, order.secrets);
     const job = {
       calls: recorded.calls,
@@ -139,6 +140,7 @@ export class Launcher {
     initiator: Initiator,
     extras: RunnerExtras = {},
   ): Promise<FunctionReturn & { jid?: string }> {
+    await this.parts.cluster.catchUp();
     return this.#own.perform({
       kind: 'runner',
       registry: this.#runners,

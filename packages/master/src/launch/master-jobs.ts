@@ -1,11 +1,12 @@
 import { describeError, dict, encode, mergeInto, Redactor, saltCallsOf } from '@brine/core';
 import type { Call, Dict, Ending, FunctionReturn, Secrets, Value } from '@brine/core';
 import { returnOf, type DeclaredFunction, type Registry } from '@brine/functions';
-import { THE_MASTER, type Job } from '@brine/store';
+import { StoreAwayError, THE_MASTER, type Job } from '@brine/store';
 import { MIB } from '@brine/transport';
 import type { EventSubject } from '../events';
 import type { Initiator, MasterParts, RunnerContext, RunnerExtras, UserScope } from '../runners/context';
 import { withoutPasswords } from '../runners/git';
+import { onceStoreIsBack } from '../store-patience';
 
 const TAG_PREFIXES = { runner: 'salt/run', wheel: 'salt/wheel' };
 /** The answer to a query can be of any size, and the master does not hold a larger one for the sake of its event. */
@@ -124,11 +125,15 @@ export class MasterJobs {
   }
 
   async #keep(jid: string, ending: Ending): Promise<void> {
-    try {
-      await this.parts.store.updatePart(jid, { minion: THE_MASTER, ending });
-    } catch (error) {
-      this.parts.log.error(`cannot store the return of the job ${jid}: ${describeError(error)}`);
-    }
+    const { store, log } = this.parts;
+    const write = () => store.updatePart(jid, { minion: THE_MASTER, ending });
+    const complain = (error: unknown) =>
+      log.error(`cannot store the return of the job ${jid}: ${describeError(error)}`);
+    await write().catch((error: unknown) => {
+      // Its caller need not wait for the database.
+      if (error instanceof StoreAwayError) onceStoreIsBack(write).catch(complain);
+      else complain(error);
+    });
   }
 }
 

@@ -17,7 +17,8 @@ export async function reportMetrics(parts: MasterParts): Promise<Metric[]> {
   ];
   const endings = ENDINGS.map((outcome): [string, number] => [outcome, tally.endings.get(outcome) ?? 0]);
   return [
-    gauge('minions_connected', 'Minions whose daemon is connected.', only(roster.daemons().length)),
+    gauge('minions_connected', 'Minions whose daemon is connected to any master.', only(roster.countConnected())),
+    gauge('minions_held', 'Minions whose daemon is connected to this master.', only(roster.daemons().length)),
     gauge('minions_accepted', 'Minions whose key is accepted.', only(await store.countKeys('accepted'))),
     gauge('keys_pending', 'Keys that await a decision.', only(await store.countKeys('pending'))),
     counter('jobs_total', 'Jobs that were stored.', only(tally.jobs)),

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BrineError, type Dict, type Logger } from '@brine/core';
-import type { Store } from '@brine/store';
+import type { Store, StoredMineEntry } from '@brine/store';
 import { mineAnswer, parseTarget, type MineEdit, type MineQuery, type TargetedMinion } from '@brine/target';
+import type { Cluster } from '../cluster/cluster';
 import type { Roster } from '../fleet/roster';
 import type { Session } from '../fleet/session';
 import { Holding } from './holding';
@@ -22,6 +23,7 @@ export interface MineFindings {
 export interface MineParts {
   readonly store: Store;
   readonly roster: Roster;
+  readonly cluster: Pick<Cluster, 'catchUp'>;
   readonly nodegroups: Dict;
   readonly sealingKey: Uint8Array;
   readonly log: Logger;
@@ -42,7 +44,7 @@ export class Mine {
 
   /** Resolves once the edit is stored, with the reason for each part of it that has no effect. */
   async edit({ id, channel }: Session, edit: MineEdit): Promise<string[]> {
-    const holdings = await this.#loaded();
+    const holdings = await this.#current();
     if (!channel.isOpen) throw new BrineError('the minion that asked has gone');
     const holding = this.#holdingIn(holdings, id);
     const turn = holding.lastEdit.then(async () => {
@@ -60,7 +62,7 @@ export class Mine {
   async read(session: Session, query: MineQuery): Promise<Dict> {
     const { roster } = this.#parts;
     const { id, channel, allowance } = session;
-    const holdings = await this.#loaded();
+    const holdings = await this.#current();
     while (allowance.mine.waitMs > 0 && channel.isOpen) await sleep(allowance.mine.waitMs, undefined, { ref: false });
     const asker = channel.isOpen ? roster.targeted(id) : undefined;
     if (!asker) throw new BrineError('the minion that asked has gone');
@@ -77,24 +79,41 @@ export class Mine {
 
   /** What a minion would be told, for an operator who tries out its pillar. */
   async readAs(asker: TargetedMinion, query: MineQuery): Promise<MineFindings> {
-    return this.#seenBy(asker, query, await this.#loaded());
+    return this.#seenBy(asker, query, await this.#current());
   }
 
   /** Answers the `mine.get` runner. Pillar hands its answer on to any minion, so it sees nothing that has `allow_tgt`. */
   async readPublic(query: MineQuery, isSeen: (id: string) => boolean = () => true): Promise<MineFindings> {
     const { roster, nodegroups } = this.#parts;
-    const holdings = await this.#loaded();
+    const holdings = await this.#current();
     const { minions } = roster.select(parseTarget(query.expression, { type: query.type, nodegroups }));
     return findings(query, minions.filter(isSeen), holdings, () => false);
   }
 
   /** All that one minion has published, by name, for the operator. */
   async publishedBy(id: string): Promise<MineFindings> {
-    const entries = [...((await this.#loaded()).get(id)?.entries ?? [])];
+    const entries = [...((await this.#current()).get(id)?.entries ?? [])];
     return {
       values: new Map(entries.map(([name, { value }]) => [name, value])),
       secrets: entries.flatMap(([, { secrets }]) => secrets),
     };
+  }
+
+  /** Reads the store now, so that the mine can be asked while the store is away. */
+  async load(): Promise<void> {
+    await this.#loaded();
+  }
+
+  /** Takes in what the store has of one minion, after `load`. */
+  restore(id: string, entries: readonly StoredMineEntry[]): void {
+    void this.#holdings?.then((holdings) => {
+      if (!this.#parts.roster.targeted(id)) return;
+      const holding = this.#holdingIn(holdings, id);
+      holding.lastEdit = holding.lastEdit.then(() => {
+        holding.entries = new Map();
+        for (const { name, sealed } of entries) holding.restore(name, sealed);
+      });
+    }, ignore);
   }
 
   #seenBy(asker: TargetedMinion, query: MineQuery, holdings: Holdings): MineFindings {
@@ -116,6 +135,11 @@ export class Mine {
     const holding = holdings.get(id) ?? new Holding(this.#parts.sealingKey, this.#audiences);
     holdings.set(id, holding);
     return holding;
+  }
+
+  async #current(): Promise<Holdings> {
+    await this.#parts.cluster.catchUp();
+    return this.#loaded();
   }
 
   #loaded(): Promise<Holdings> {

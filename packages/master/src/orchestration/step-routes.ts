@@ -17,7 +17,10 @@ export function stepRoutes({ jid, masterOpts, snapshot }: Assignment, child: Cha
   const id = masterId(masterOpts);
   let initiator = { user: context.initiator.user, startedBy: `the orchestration ${jid}`, parentJid: jid, snapshot };
   return [
-    answer(fromOrchestrator.match, (target) => [...launcher.audienceOf(target).minions]),
+    answer(fromOrchestrator.match, async (target) => {
+      await context.cluster.catchUp();
+      return [...launcher.audienceOf(target).minions];
+    }),
     answer(fromOrchestrator.job, ({ ticket, job, secrets }) =>
       runJob({ ticket, job, child, initiator }, { ...context, secrets }),
     ),
@@ -46,9 +49,10 @@ export function stepRoutes({ jid, masterOpts, snapshot }: Assignment, child: Cha
 
 async function runJob(
   { ticket, job, child, initiator }: { ticket: number; job: StepJob; child: Channel; initiator: Initiator },
-  { launcher, signal, monitor, secrets }: Context,
+  { launcher, cluster, signal, monitor, secrets }: Context,
 ): Promise<{ jid?: string; missing: string[] }> {
   const { step, target, call, subset, ...rules } = job;
+  await cluster.catchUp();
   signal.throwIfAborted();
   const audience = launcher.audienceOf(target, subset);
   const missing = [...audience.missing];

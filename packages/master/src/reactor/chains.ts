@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Reaction } from './reaction';
 
 type Step = Pick<Reaction, 'name' | 'place'>;
@@ -14,7 +15,14 @@ type Rounds = Map<string, number[] | 'stopped'>;
 export interface Chain {
   readonly steps: readonly Step[];
   /** Shared by all that follows from one first event. Few of those ever come round, and need the count. */
-  readonly origin: { rounds?: Rounds };
+  readonly origin: { rounds?: Rounds; name?: string };
+}
+
+/** A job's chain, as other masters are told it. Each of them counts its own rounds. */
+export interface SharedChain {
+  readonly jid: string;
+  readonly origin: string;
+  readonly steps: Step[];
 }
 
 export type Verdict =
@@ -31,22 +39,33 @@ export function newChain(): Chain {
  * minute of those that it caused itself.
  */
 export class Chains {
-  #ofJobs = new Map<string, Chain>();
-  #ofOlderJobs = new Map<string, Chain>();
+  readonly #ofJobs = new Recent<Chain>();
+  readonly #origins = new Recent<Chain['origin']>();
 
-  constructor(private readonly mostRounds: number) {}
+  constructor(
+    private readonly mostRounds: number,
+    private readonly share?: (chain: SharedChain) => void,
+  ) {}
 
   remember(jid: string, chain: Chain): void {
-    if (this.#ofJobs.set(jid, chain).size < JOBS_A_GENERATION) return;
-    this.#ofOlderJobs = this.#ofJobs;
-    this.#ofJobs = new Map();
+    const { origin, steps } = chain;
+    this.#ofJobs.set(jid, chain);
+    if (!this.share) return;
+    this.#origins.set((origin.name ??= randomUUID()), origin);
+    this.share({ jid, origin: origin.name, steps: [...steps] });
+  }
+
+  adopt({ jid, origin: name, steps }: SharedChain): void {
+    const origin = this.#origins.get(name) ?? { name };
+    this.#origins.set(name, origin);
+    this.#ofJobs.set(jid, { steps, origin });
   }
 
   /** `cause` is the job that sent the event, or that started the job that the event is about. */
   behind(tag: string, cause: string | undefined): Chain | undefined {
     const jid = JID_IN_TAG.exec(tag)?.[1];
-    const known = this.#of(jid);
-    const inherited = known ? undefined : this.#of(cause);
+    const known = this.#ofJobs.get(jid);
+    const inherited = known ? undefined : this.#ofJobs.get(cause);
     if (inherited && jid !== undefined) this.remember(jid, inherited);
     return known ?? inherited;
   }
@@ -65,8 +84,20 @@ export class Chains {
     if (!isOver) return { kind: 'go', chain };
     return { kind: 'stop', loop: [...steps.slice(first).map((step) => step.name), name] };
   }
+}
 
-  #of(jid: string | undefined): Chain | undefined {
-    return jid === undefined ? undefined : (this.#ofJobs.get(jid) ?? this.#ofOlderJobs.get(jid));
+/** Keeps the latest entries, in two generations. */
+class Recent<Entry> {
+  #newer = new Map<string, Entry>();
+  #older = new Map<string, Entry>();
+
+  get(key: string | undefined): Entry | undefined {
+    return key === undefined ? undefined : (this.#newer.get(key) ?? this.#older.get(key));
+  }
+
+  set(key: string, entry: Entry): void {
+    if (this.#newer.set(key, entry).size < JOBS_A_GENERATION) return;
+    this.#older = this.#newer;
+    this.#newer = new Map();
   }
 }

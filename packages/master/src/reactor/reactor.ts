@@ -1,8 +1,9 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { BrineError, describeError, dict, encode, str, type Dict, type Ending } from '@brine/core';
+import { toPeer } from '../cluster/messages';
 import type { Initiator, MasterParts } from '../runners/context';
 import { Backlog } from './backlog';
-import { Chains, newChain, type Chain } from './chains';
+import { Chains, newChain, type Chain, type SharedChain } from './chains';
 import { Lane, renderingOf, type QueuedEvent } from './lane';
 import type { Reaction } from './reaction';
 import { absentFiles, loadRules, type Rule } from './rules';
@@ -17,7 +18,7 @@ interface Heard {
   readonly chain: Chain;
 }
 
-/** Starts jobs in answer to events, as the `reactor` setting says. */
+/** Starts jobs in answer to this master's own events, as the `reactor` setting says. */
 export class Reactor {
   readonly #parts: MasterParts;
   readonly #rules: readonly Rule[];
@@ -33,7 +34,7 @@ export class Reactor {
   isOpen = true;
 
   constructor(parts: MasterParts) {
-    const { settings, events, log } = parts;
+    const { settings, events, cluster, log } = parts;
     const { rules, faults } = loadRules(settings.reactor);
     for (const fault of faults) log.error(fault);
     for (const absence of absentFiles(rules, settings)) log.warn(absence);
@@ -41,9 +42,14 @@ export class Reactor {
     this.#rules = rules;
     this.#backlog = new Backlog(settings.reactor_worker_hwm);
     parts.tally.queues.set('reactor', () => this.#backlog.count);
-    this.#chains = new Chains(settings.reactor_loop_limit);
+    const share = (chain: SharedChain): void => cluster.tellAll(toPeer.chain, chain);
+    this.#chains = new Chains(settings.reactor_loop_limit, settings.store === undefined ? undefined : share);
     this.#inTurn = pLimit(settings.reactor_worker_threads);
-    this.#stopListening = events.listen((tag, read, cause) => this.#hear(tag, read, cause));
+    this.#stopListening = events.listenToOwn((tag, read, cause) => this.#hear(tag, read, cause));
+  }
+
+  adoptChain(chain: SharedChain): void {
+    this.#chains.adopt(chain);
   }
 
   close(): void {

@@ -5,6 +5,7 @@ import type { Job, Store } from '@brine/store';
 import type { Target } from '@brine/target';
 import type { Progress } from '@brine/transport';
 import type { Permit } from '../access/permit';
+import type { Cluster } from '../cluster/cluster';
 import type { Digests } from '../console/digests';
 import type { EventBus } from '../events';
 import type { FileServer } from '../fleet/file-server';
@@ -21,7 +22,11 @@ import type { RenderPool } from '../render/pool';
 import type { Sources } from '../sources/sources';
 
 export interface MasterParts {
+  /** The master's `id`, and the user that it runs as. */
+  readonly name: string;
+  readonly user: string;
   readonly settings: MasterSettings;
+  readonly cluster: Cluster;
   readonly store: Store;
   readonly roster: Roster;
   readonly jobs: JobBoard;
@@ -43,8 +48,7 @@ export interface MasterParts {
 /** The jobs and minions that a runner can read. For a user of the API, it holds only what they may see. */
 export interface MasterView {
   readonly store: Pick<Store, 'job' | 'jobs' | 'part' | 'outcomes' | 'keys' | 'withdrawOffer'>;
-  readonly roster: Pick<Roster, 'select' | 'targeted' | 'daemonOf' | 'daemons' | 'secretsOf' | 'secretsIn'>;
-  readonly jobs: Pick<JobBoard, 'runningParts' | 'batches'>;
+  readonly roster: Pick<Roster, 'select' | 'targeted' | 'daemonOf' | 'isConnected' | 'secretsOf' | 'secretsIn'>;
   readonly mine: Pick<Mine, 'readPublic' | 'publishedBy'>;
 }
 

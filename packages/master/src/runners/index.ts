@@ -7,6 +7,7 @@ import { gitRunners } from './git';
 import { jobVerdictRunners } from './job-verdicts';
 import { jobRunners } from './jobs';
 import { manageRunners } from './manage';
+import { mastersRunner } from './masters';
 import { mineRunners } from './mine';
 import { minionDataRunners } from './minion-data';
 import { stateRunners } from './state';
@@ -16,6 +17,7 @@ import { transformRunners } from './transforms';
 export const runnerFunctions = [
   driftRunner,
   explainRunner,
+  mastersRunner,
   ...consoleRunners,
   ...eventRunners,
   ...fileserverRunners,

@@ -22,6 +22,7 @@ import {
   type ValueType,
 } from '@brine/functions';
 import type { Job } from '@brine/store';
+import { cancel, jobsUnderWay, partsRunning } from '../cluster/questions';
 import { saltShapeOf } from '../jobs/job-events';
 import { defineQueryRunner, defineRunner } from './context';
 import { pagesOfJobs, partsOf } from './job-pieces';
@@ -191,36 +192,35 @@ export const jobRunners = [
     summary:
       'Stops a batch or the wait of --when-online, and lists the minions that will not get the job. Also stops an orchestration.',
     parameters: { jid },
-    async run({ jid }, { store, jobs, orchestrations, permit }) {
-      const reason = 'it was cancelled';
+    async run({ jid }, context) {
+      const { store, cluster, permit } = context;
       const job = await store.job(jid);
       if (!job) throw new BrineError(`there is no job ${jid}`);
       if (permit && !permit.mayStop(job)) permit.refuse(`cancel the job ${jid}, which someone else started`);
-      if (orchestrations.stop(jid, reason)) return 'The orchestration will start nothing more.';
-      return (await jobs.batches.stop(jid, reason)) ?? store.withdrawOffer(jid, Date.now(), CANCELLED);
+      return (await cancel(context, jid)) ?? store.withdrawOffer(jid, cluster.now(), CANCELLED);
     },
   }),
   defineQueryRunner({
     name: 'jobs.active',
     summary: 'The jobs that are running on some minion, and the batches and orchestrations that are under way.',
     parameters: {},
-    async run(_, { store, jobs, orchestrations }) {
-      const running = new Map<string, { job: Job; minions: Dict[] }>();
-      const underWay = [...orchestrations.jids, ...jobs.batches.jobs.map((job) => job.jid)];
-      for (const job of await Promise.all(underWay.map((id) => store.job(id)))) {
-        if (job) running.set(job.jid, { job, minions: [] });
-      }
-      for (const { job, minion, pid } of jobs.runningParts()) {
-        const entry = running.get(job.jid) ?? { job, minions: [] };
-        entry.minions.push(new Map([[minion, pid ?? null]]));
-        running.set(job.jid, entry);
+    async run(_, context) {
+      const { store } = context;
+      const [underWay, running] = await Promise.all([jobsUnderWay(context), partsRunning(context)]);
+      const pidsByJid = new Map(underWay.map((id) => [id, new Map<string, number | undefined>()]));
+      for (const { jid, minion, pid } of running) {
+        const pids = pidsByJid.get(jid) ?? new Map<string, number | undefined>();
+        pidsByJid.set(jid, pids.set(minion, pid ?? pids.get(minion)));
       }
       const active: Dict = new Map();
-      for (const [jid, { job, minions }] of running) {
-        const returned = [...(await store.outcomes(jid))].flatMap(([id, outcome]) =>
-          outcome === 'returned' ? [id] : [],
-        );
-        active.set(jid, new Map([...describeJob(job), ...dict({ Running: minions, Returned: returned })]));
+      for (const [jid, pids] of pidsByJid) {
+        const [job, outcomes] = [await store.job(jid), [...(await store.outcomes(jid))]];
+        // A master may not yet know that a part has ended on another.
+        const minions = outcomes.filter(([id, outcome]) => outcome === undefined && pids.has(id));
+        if (!job || (minions.length === 0 && !underWay.includes(jid))) continue;
+        const withPids = minions.map(([id]) => new Map([[id, pids.get(id) ?? null]]));
+        const returned = outcomes.flatMap(([id, outcome]) => (outcome === 'returned' ? [id] : []));
+        active.set(jid, new Map([...describeJob(job), ...dict({ Running: withPids, Returned: returned })]));
       }
       return active;
     },

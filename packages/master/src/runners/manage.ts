@@ -1,8 +1,8 @@
-import { arrivesWithin, BRINE_VERSION, dict, str, type Dict } from '@brine/core';
+import { BRINE_VERSION, dict, str, type Dict } from '@brine/core';
 import { either, listOf, number, oneOf, optional, text, type Arguments } from '@brine/functions';
 import { compareVersions } from '@brine/render';
 import { parseTarget, TARGET_TYPES, typeOfTarget } from '@brine/target';
-import { fromMaster } from '@brine/transport';
+import { probe } from '../cluster/questions';
 import { defineQueryRunner, type RunnerContext } from './context';
 
 const parameters = {
@@ -11,17 +11,12 @@ const parameters = {
   timeout: optional(number, 'How many seconds a connected minion has to answer. The default is the setting.'),
 };
 
-/** A link can look connected for a while after it has died, so each connected minion is asked. */
-async function rollCall({ tgt, tgt_type, timeout }: Arguments<typeof parameters>, { roster, settings }: RunnerContext) {
+async function rollCall({ tgt, tgt_type, timeout }: Arguments<typeof parameters>, context: RunnerContext) {
+  const { roster, settings } = context;
   const type = tgt_type ?? typeOfTarget(tgt);
   const { minions } = roster.select(parseTarget(tgt, { type, nodegroups: settings.nodegroups }));
-  const answers = await Promise.all(
-    minions.map(async (id) => {
-      const probe = roster.daemonOf(id)?.channel.request(fromMaster.probe, null);
-      return probe !== undefined && arrivesWithin((timeout ?? settings.timeout) * 1000, probe);
-    }),
-  );
-  return { up: minions.filter((_, index) => answers[index]), down: minions.filter((_, index) => !answers[index]) };
+  const answered = await probe(context, minions, (timeout ?? settings.timeout) * 1000);
+  return { up: minions.filter((id) => answered.has(id)), down: minions.filter((id) => !answered.has(id)) };
 }
 
 function describeVersion(version: string): string {

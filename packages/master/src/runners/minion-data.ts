@@ -12,6 +12,7 @@ import {
   type Arguments,
 } from '@brine/functions';
 import { parseTarget, TARGET_TYPES, typeOfTarget } from '@brine/target';
+import { optsOf } from '../cluster/questions';
 import { askingRunners, readingMine } from '../fleet/template-calls';
 import { pillarTask } from '../render/tasks';
 import { defineQueryRunner, type RunnerContext } from './context';
@@ -83,7 +84,7 @@ export const minionDataRunners = [
       if (permit && !permit.viewsAll) permit.refuse('compile a pillar without the right to view every minion');
       const { mine } = launcher.parts;
       const grains = new Map([...(roster.targeted(id)?.grains ?? dict({ fqdn: id })), ...given]).set('id', id);
-      const opts = roster.daemonOf(id)?.facts.opts ?? dict({ id });
+      const opts = (await optsOf(context, id)) ?? dict({ id });
       const secrets = roster.secretsOf(id);
       const onSecrets = (found: string[]): void => void secrets.push(...found);
       const facts = { id, grains, opts: new Map(opts).set(SLOW_GRAINS, []) };

@@ -152,6 +152,15 @@ export class SqliteStore implements Store {
   }
 
   updatePart(jid: string, part: Part): Promise<boolean> {
+    return this.#setEnding(jid, part);
+  }
+
+  /** There is no other master to hold it. */
+  declarePart(jid: string, part: Part): Promise<boolean> {
+    return this.#setEnding(jid, part);
+  }
+
+  #setEnding(jid: string, part: Part): Promise<boolean> {
     const database = this.#database;
     const { minion, ending } = part;
     return database.write(() => {
@@ -159,10 +168,6 @@ export class SqliteStore implements Store {
       if (ending && ending.outcome !== 'lost') database.run(`DELETE FROM renders WHERE ${OF_PART}`, jid, minion);
       return database.run(sql, ...columnsOf(part), jid, minion) > 0;
     });
-  }
-
-  declarePart(jid: string, part: Part): Promise<boolean> {
-    return this.updatePart(jid, part);
   }
 
   updateUnstarted(jid: string, minions: readonly string[], ending: Ending | undefined): Promise<number> {

@@ -1,0 +1,35 @@
+import { nextJid, type Awaitable } from '@brine/core';
+import type { MasterRecord } from '@brine/store';
+import type { Channel, Notice, Request } from '@brine/transport';
+
+/** The masters that share this one's store, as the rest of it sees them. */
+export interface Cluster {
+  /** The time by the clock that all of them go by. */
+  now(): number;
+  /** Later than `latest`, and one that no other master gives. */
+  jidAfter(latest: string | undefined): string;
+  /** Takes in what the others have stored until now. It never fails: without the store, what is known must do. */
+  catchUp(): Awaitable<void>;
+  /** The others, with those that have lately gone. */
+  others(): Peer[];
+  /** The way to the other master that a minion's daemon is connected to. */
+  peerHolding(minion: string): Channel | undefined;
+  /** The answers of those that answer in time. `busyMs` is how long the work itself may take. */
+  askAll<Body, Reply>(message: Request<Body, Reply>, body: NoInfer<Body>, busyMs?: number): Promise<Reply[]>;
+  tellAll<Body>(message: Notice<Body>, body: NoInfer<Body>): void;
+}
+
+export interface Peer extends MasterRecord {
+  readonly channel: Channel | undefined;
+}
+
+/** The cluster of a master that has its store to itself. */
+export const ALONE: Cluster = {
+  now: () => Date.now(),
+  jidAfter: (latest) => nextJid(latest),
+  catchUp: () => undefined,
+  others: () => [],
+  peerHolding: () => undefined,
+  askAll: () => Promise.resolve([]),
+  tellAll: () => undefined,
+};
