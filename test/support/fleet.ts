@@ -70,9 +70,9 @@ export class Fleet {
     this.configure(name, 'minion', { id: name, master: '127.0.0.1', master_port: this.returnPort, ...settings });
   }
 
-  /** Starts the daemon of that name, without waiting for it. */
+  /** Starts the daemon of that name, without waiting for it. A master's name begins with `master`. */
   launch(name: string, options?: ProgramOptions): Program {
-    const daemon = this.start(name === 'master' ? 'salt-master' : 'salt-minion', name, ['-l', 'info'], options);
+    const daemon = this.start(name.startsWith('master') ? 'salt-master' : 'salt-minion', name, ['-l', 'info'], options);
     this.#daemons.set(name, daemon);
     return daemon;
   }
@@ -83,9 +83,9 @@ export class Fleet {
     return daemon;
   }
 
-  async startMaster(): Promise<void> {
-    this.launch('master');
-    await this.#waitWhileRunning('master', () => this.run('salt-run', 'jobs.active'));
+  async startMaster(name = 'master', options?: ProgramOptions): Promise<void> {
+    this.launch(name, options);
+    await this.#waitWhileRunning(name, () => this.start('salt-run', name, ['jobs.active']).finished);
   }
 
   /** Starts the minions, and waits until each answers. */
@@ -124,13 +124,13 @@ export class Fleet {
   }
 
   /** What a command on the master prints as one JSON value. */
-  async json(command: string, ...args: string[]): Promise<unknown> {
-    const { stdout, stderr } = await this.run(
-      command,
-      '--out=json',
-      ...(command === 'salt' ? ['--static'] : []),
-      ...args,
-    );
+  json(command: string, ...args: string[]): Promise<unknown> {
+    return this.jsonOn('master', command, ...args);
+  }
+
+  async jsonOn(master: string, command: string, ...args: string[]): Promise<unknown> {
+    const flags = ['--out=json', ...(command === 'salt' ? ['--static'] : [])];
+    const { stdout, stderr } = await this.start(command, master, [...flags, ...args]).finished;
     try {
       return JSON.parse(stdout);
     } catch {
