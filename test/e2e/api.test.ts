@@ -379,13 +379,16 @@ describe('bad input', () => {
     ['['.repeat(100_000), /^400 .*nested deeper/],
     [JSON.stringify(Array(1001).fill({})), /^413 a request may hold at most 1000 calls/],
     [{ client: 'ssh' }, /^400 'client' must be one of local, /],
-    [{ client: 'local' }, /^400 'tgt' must be text.*; 'fun' must be text/],
+    [{ client: 'local' }, /^400 'tgt' is missing; 'fun' is missing$/],
+    [{ ...PING, tgt: 1 }, /^400 'tgt' must be text/],
     [{ ...PING, tgt_type: 'range' }, /^400 'tgt_type' must be one of glob/],
     [{ ...PING, tgt: 'a and', tgt_type: 'compound' }, /^400 .*\n.*a and\n *\^/],
     [{ ...PING, timeout: 'soon' }, /^400 'timeout' must be a number of seconds/],
     [{ ...PING, batch: '0' }, /^400 'batch' must be a whole number above 0/],
     [{ ...PING, kwarg: [1] }, /^400 'kwarg' must be a mapping/],
     [{ ...PING, fun: 'state.apply', test: true }, /^400 'test' must be in 'kwarg'/],
+    [{ ...PING, fun: 'state.apply', plan: '20200101000000000000' }, /^400 'plan' must be in 'kwarg'/],
+    [{ ...PING, fun: 'state.apply', mods: 'hello' }, /^400 'mods' must be in 'kwarg'/],
     [{ ...PING, fun: 'state.apply', args: ['hello'] }, /^400 'args' must be written 'arg'/],
     [{ ...PING, fun: ['a.b', 'c.d'], arg: ['x'] }, /^400 with a list of functions/],
     [{ ...PING, fun: 'state.apply', kwarg: { plan: '20200101000000000000' } }, /^400 the plan was refused/],
@@ -398,6 +401,11 @@ describe('bad input', () => {
     expect(
       faultOf(await post('/', 'application/json', typeof body === 'string' ? body : JSON.stringify(body))),
     ).toMatch(reason);
+  });
+
+  test('JSON that is sent as a form is told what to send', async () => {
+    const answer = await post('/', 'application/x-www-form-urlencoded', JSON.stringify(PING));
+    expect(faultOf(answer)).toMatch(/^400 .*send Content-Type: application\/json$/);
   });
 
   test('an unknown route, method, job, type or encoding has a status of its own', async () => {
@@ -435,7 +443,7 @@ describe('bad input', () => {
     await once(stalled, 'readable');
     const other = await EventStream.open(api, admin, '?tag=*/last');
     await waitFor('the cut', async () => {
-      await post('/hook/flood', 'text/plain', 'é'.repeat(400_000));
+      await post('/hook/flood', 'text/plain', 'x'.repeat(1_000_000));
       return api.log.includes('read too slowly');
     });
     await api.send(admin, '/hook/last', {});

@@ -37,14 +37,22 @@ test.each([
   expect(await verdicts(`ada:${hash}\n`, { filetype: 'htpasswd' })).toEqual([true, false, false]);
 });
 
-test('htpasswd: a hash of another kind admits nobody, not even as a password, and its line is logged', async () => {
+test.each([
+  [{ filetype: 'htpasswd' }, PASSWORD, 'Brine cannot check a hash of this kind'],
+  [{}, '$apr1$saltsalt$553eXAj/BD3irf9w9nutz/', 'this hash needs ^filetype: htpasswd'],
+  [{ hashtype: 'sha256' }, createHash('md5').update(PASSWORD).digest('hex'), 'this is not a digest of the type sha256'],
+])('with %j, %s admits nobody, not even as a password, and its line is logged', async (options, hash, reason) => {
   const error = jest.fn();
-  expect(await verdicts(`\nada:${PASSWORD}\n`, { filetype: 'htpasswd' }, { ...silentLogger, error })).toEqual([
-    false,
-    false,
-    false,
-  ]);
-  expect(error).toHaveBeenCalledWith(expect.stringContaining(`${filename}:2: `));
+  expect(await verdicts(`\nada:${hash}\n`, options, { ...silentLogger, error })).toEqual([false, false, false]);
+  expect(await isInPasswordFile({ ...defaults, ...options }, 'ada', hash, silentLogger)).toBe(false);
+  expect(error).toHaveBeenCalledWith(expect.stringContaining(`${filename}:2: ${reason}`));
+});
+
+test.each([
+  [{ filetype: 'htpasswd' }, '{SHA}I7dElEdfX4dJgLdnbVEeI9iG2mQ='],
+  [{ hashtype: 'md5' }, createHash('md5').update(PASSWORD).digest('hex')],
+])('with %j, a space may follow the colon', async (options, hash) => {
+  expect(await verdicts(`ada: ${hash}`, options)).toEqual([true, false, false]);
 });
 
 test('htdigest: only the realm that is named counts', async () => {

@@ -9,6 +9,7 @@ import { compare } from 'bcryptjs';
 import { isSameText } from './same-text';
 
 const BCRYPT = /^\$2[aby]\$\d\d\$[./A-Za-z0-9]{53}$/;
+const FROM_HTPASSWD = /^(\$(2[aby]|apr1|[156])\$.+\$|\{SHA\})/;
 
 /** The file is read for each login, so an edit counts at once. */
 export async function isInPasswordFile(
@@ -22,12 +23,14 @@ export async function isInPasswordFile(
   // Someone else's hash stands in for a user who is not there, or the time taken would tell who is.
   const { hash = '' } = own ?? entries[0] ?? {};
   const isRight = await matches(file, name, password, hash);
-  if (own && isRight === undefined) {
-    log.error(
-      `${file.filename}:${own.line}: Brine cannot check a hash of this kind; set the password with htpasswd -B`,
-    );
-  }
+  if (own && isRight === undefined) log.error(`${file.filename}:${own.line}: ${describeMisfit(file, hash)}`);
   return own !== undefined && isRight === true;
+}
+
+function describeMisfit({ filetype, hashtype }: PasswordFile, hash: string): string {
+  if (filetype === 'htpasswd') return 'Brine cannot check a hash of this kind; set the password with htpasswd -B';
+  if (FROM_HTPASSWD.test(hash)) return 'this hash needs ^filetype: htpasswd';
+  return `this is not a digest of the type ${filetype === 'text' ? hashtype : 'md5'}`;
 }
 
 function entriesOf({ filetype, field_separator, username_field, password_field, realm }: PasswordFile, text: string) {
@@ -40,17 +43,21 @@ function entriesOf({ filetype, field_separator, username_field, password_field, 
   });
 }
 
-/** Undefined for a hash of an unknown kind. */
+/** Undefined for a hash that is not of the kind that the settings name. */
 async function matches(file: PasswordFile, name: string, password: string, hash: string): Promise<boolean | undefined> {
-  const isDigestOf = (text: string, type: string) =>
-    isSameText(createHash(type).update(text).digest('hex'), hash.toLowerCase());
+  const isDigestOf = (text: string, type: string) => {
+    const [digest, written] = [createHash(type).update(text).digest('hex'), hash.trim().toLowerCase()];
+    return digest.length === written.length ? isSameText(digest, written) : undefined;
+  };
   switch (file.filetype) {
     case 'text':
-      return file.hashtype === 'plaintext' ? isSameText(password, hash) : isDigestOf(password, file.hashtype);
+      if (file.hashtype !== 'plaintext') return isDigestOf(password, file.hashtype);
+      // Or the hash itself would be the password.
+      return FROM_HTPASSWD.test(hash) ? undefined : isSameText(password, hash);
     case 'htdigest':
       return isDigestOf(`${name}:${file.realm ?? ''}:${password}`, 'md5');
     case 'htpasswd':
-      return matchesApacheHash(password, hash);
+      return matchesApacheHash(password, hash.trim());
   }
 }
 

@@ -48,6 +48,9 @@ const jobSchema = z.object({
   failhard: z.optional(flag),
   // Salt passes over these, and so runs a job that does more than was meant.
   test: unused("in 'kwarg', or it would not make a dry run"),
+  ...Object.fromEntries(
+    ['plan', 'mods', 'exclude', 'pillar', 'saltenv', 'pillarenv'].map((name) => [name, unused("in 'kwarg'")]),
+  ),
   args: unused("written 'arg'"),
   kwargs: unused("written 'kwarg'"),
   subset: unused('left out: the API has no subsets'),

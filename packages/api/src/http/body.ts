@@ -4,6 +4,7 @@ import type { Exchange } from '../parts';
 import { HttpFault } from './fault';
 
 const SOURCE = 'body';
+const FORM = 'application/x-www-form-urlencoded';
 const MOST_CALLS = 1000;
 
 const READERS = new Map<string, (text: string) => Value>([
@@ -11,18 +12,17 @@ const READERS = new Map<string, (text: string) => Value>([
   ['application/x-yaml', (text) => parseYaml(text, SOURCE)],
   ['application/yaml', (text) => parseYaml(text, SOURCE)],
   ['text/yaml', (text) => parseYaml(text, SOURCE)],
-  ['application/x-www-form-urlencoded', readForm],
+  [FORM, readForm],
   ['text/plain', readJsonOrText],
 ]);
 
 /** The body as it came, and what it says. An empty one says None. */
-export async function readBody({ req }: Exchange): Promise<{ text: string; value: Value }> {
-  const bytes = await req.arrayBuffer().catch(() => {
+export async function readBody(exchange: Exchange): Promise<{ text: string; value: Value }> {
+  const bytes = await exchange.req.arrayBuffer().catch(() => {
     throw new HttpFault(400, 'the body did not arrive whole');
   });
   if (bytes.byteLength === 0) return { text: '', value: null };
-  const [type = ''] = (req.header('Content-Type') ?? '').toLowerCase().split(';');
-  const read = READERS.get(type.trim());
+  const read = READERS.get(typeOf(exchange));
   if (!read) throw new HttpFault(415, `the Content-Type must be one of ${[...READERS.keys()].join(', ')}`);
   try {
     const text = decodeText(Buffer.from(bytes), SOURCE);
@@ -35,11 +35,19 @@ export async function readBody({ req }: Exchange): Promise<{ text: string; value
 
 /** The one mapping, or the list of them, that a body holds. */
 export async function readMappings(exchange: Exchange): Promise<Dict[]> {
-  const { value } = await readBody(exchange);
+  const { text, value } = await readBody(exchange);
+  // `curl -d` calls every body a form.
+  if (typeOf(exchange) === FORM && /^\s*[[{]/.test(text)) {
+    throw new HttpFault(400, 'the body was sent as a form; for JSON, send Content-Type: application/json');
+  }
   const items = isList(value) ? value : [value];
   if (!items.every(isDict)) throw new HttpFault(400, 'the body must be a mapping, or a list of mappings');
   if (items.length > MOST_CALLS) throw new HttpFault(413, `a request may hold at most ${MOST_CALLS} calls`);
   return items;
+}
+
+function typeOf({ req }: Exchange): string {
+  return (req.header('Content-Type') ?? '').replace(/;.*/, '').trim().toLowerCase();
 }
 
 /** A form has only text, so its arguments are read as on a command line. A field that is repeated is a list. */

@@ -4,10 +4,13 @@ import { HttpFault } from './fault';
 
 /** The fields of a mapping in a body. One that is null or empty counts as absent, which is how clients leave it out. */
 export function readFields<T>(schema: z.ZodMiniType<T>, given: Dict): T {
-  const present = [...given].filter(([, value]) => value !== null && value !== '');
-  const result = schema.safeParse(Object.fromEntries(present.map(([name, value]) => [str(name), value])));
+  const present: Dict = new Map([...given].filter(([, value]) => value !== null && value !== ''));
+  const result = schema.safeParse(Object.fromEntries(Array.from(present, ([name, value]) => [str(name), value])));
   if (result.success) return result.data;
-  const faults = result.error.issues.map(({ path, message }) => `'${String(path[0])}' must be ${message}`);
+  const faults = result.error.issues.map(({ path, message }) => {
+    const name = String(path[0]);
+    return present.has(name) ? `'${name}' must be ${message}` : `'${name}' is missing`;
+  });
   throw new HttpFault(400, faults.join('; '));
 }
 

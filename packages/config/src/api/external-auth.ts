@@ -22,9 +22,9 @@ export interface Realm {
 export function readExternalAuth(config: WrittenConfig, nodegroups: Dict): Map<string, Realm> {
   const at = <T>(path: readonly Value[], read: () => T): T => readSettingAt(config, ['external_auth', ...path], read);
   const readList = (eauth: Value, holder: Value, given: Value): AccessList => {
-    const written = at([eauth, holder], () => listOf(given));
+    const [name, written] = at([eauth, holder], () => [nameOf(holder), listOf(given)] as const);
     const grants = written.flatMap((item, index) => at([eauth, holder, index], () => checkedGrants(item, nodegroups)));
-    return { holder: str(holder), written, grants };
+    return { holder: name, written, grants };
   };
   const realms = at([], () => entriesOf(config.values.get('external_auth') ?? null, 'logins'));
   return new Map(
@@ -61,6 +61,12 @@ function entriesOf(written: Value, what: string): [Value, Value][] {
   if (isDict(written)) return [...written];
   if (!isTruthy(written)) return [];
   throw new BrineError(`expected a mapping of ${what}`);
+}
+
+/** YAML reads `007` as 7 and `no` as False, which would be other users. */
+function nameOf(holder: Value): string {
+  if (typeof holder === 'string') return holder;
+  throw new BrineError('this name is not read as text; put it in quotes');
 }
 
 function listOf(written: Value): Value[] {

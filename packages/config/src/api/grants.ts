@@ -29,6 +29,7 @@ export function readGrants(item: Value): Grant[] {
   }
   if (!isDict(item)) throw new BrineError('expected a function, or a target with its functions');
   const [name, functions] = onlyEntryOf(item);
+  if (name === VIEW) throw new BrineError(`the target comes first: write TARGET: ['${VIEW}']`);
   return name.startsWith('@') ? onMaster(name, functions) : functions.flatMap((each) => onMinions(name, each));
 }
 

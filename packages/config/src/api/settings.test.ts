@@ -51,6 +51,8 @@ test.each([
   [`${SERVER}external_auth: {sharedsecret: {ada: [.*]}}`, /needs the setting 'sharedsecret'/],
   [`${SERVER}external_auth: {file: {ada: [.*]}}`, /\^filename: expected the path/],
   [`${SERVER}external_auth: {file: {^filename: /u, ^hashtyp: md5}}`, /there is no option \^hashtyp/],
+  [`rest_cherrypy: {ssl_crt: ${dir}/master, ssl_key: ${dir}/absent}`, /ssl_key' cannot be read.*would not start/],
+  [`${SERVER}external_auth: {file: {^filename: ${dir}/absent}}`, /filename' cannot be read.*nobody can log in/],
   [`${SERVER}external_auth: {pam: {^program: []}}`, /\^program: /],
 ])('%j does not stop the master, whose check names it', (text, fault) => {
   expect(faultOf(loadMasterConfig, text)).toEqual({ fatal: [], warnings: [] });
@@ -64,6 +66,7 @@ test.each([
   ["'web* and': [test.ping]", 'web* and'],
   ["web*: ['@runner']", 'cannot stand under a target'],
   ['{web*: [test.ping], db*: [test.ping]}', 'expected one key'],
+  ["'@view': [web*]", 'the target comes first'],
   ['web*:', 'expected a regex on functions'],
   ['cmd.run: {args: [id]}', 'args must stand under a target and a function'],
   ['web*: [cmd.run: {arg: [id]}]', "expected args or kwargs under a function, and not 'arg'"],
@@ -73,6 +76,10 @@ test.each([
   const fault = faultOf(loadMasterConfig, `external_auth:\n  file:\n    ada:\n      - test.ping\n      - ${right}\n`);
   expect(fault).toMatch(/^master:5(:\d+)?: bad value for 'external_auth:file:ada:1': /);
   expect(fault).toContain(reason);
+});
+
+test.each(['007', 'no'])('the user %s must be in quotes, or another would get their rights', (name) => {
+  expect(faultOf(loadMasterConfig, `external_auth: {file: {${name}: [.*]}}`)).toMatch(/^master:1.*put it in quotes/);
 });
 
 test('the shared secret is not among the settings that templates and minions can see', () => {

@@ -1,5 +1,16 @@
+import fs from 'node:fs';
 import * as z from 'zod/mini';
-import { BrineError, didYouMean, isDict, isTruthy, str, struct, type Dict, type Value } from '@brine/core';
+import {
+  BrineError,
+  describeError,
+  didYouMean,
+  isDict,
+  isTruthy,
+  str,
+  struct,
+  type Dict,
+  type Value,
+} from '@brine/core';
 import { checkSettings } from '../check-settings';
 import type { DaemonSettings, LoadedConfig } from '../daemon-settings';
 import { flag, numeric, optionalText, port, text } from '../kinds';
@@ -75,6 +86,8 @@ export function loadApiConfig(dir: string, overrides: Dict = new Map()): LoadedC
     const login = readSettingAt(config, path, () =>
       readLogin(eauth, options, config.values.get('sharedsecret') ?? null),
     );
+    const fault = login?.kind === 'file' ? whyUnreadable(login.file.filename) : undefined;
+    if (fault) note('warnings', [...path, '^filename'], `${fault}, so nobody can log in`);
     if (login) logins.set(eauth, login);
     else note('warnings', path, 'lets nobody in: Brine has no such login, so name a ^program that checks passwords');
   }
@@ -116,11 +129,24 @@ function reviewServer(
   if (!server.disable_ssl && (server.ssl_crt === undefined || server.ssl_key === undefined)) {
     note('fatal', ['rest_cherrypy'], 'needs ssl_crt and ssl_key, or else disable_ssl: True');
   }
+  for (const name of server.disable_ssl ? [] : (['ssl_crt', 'ssl_key', 'ssl_chain'] as const)) {
+    const fault = server[name] && whyUnreadable(server[name]);
+    if (fault) note('fatal', ['rest_cherrypy', name], fault);
+  }
   const known = Object.keys(serverShape());
   for (const [key, value] of written) {
     const [name, path] = [str(key), ['rest_cherrypy', key]];
     if (RESTRICTIONS.includes(name) && isTruthy(value)) {
       note('fatal', path, 'limits who may connect, which Brine leaves to a firewall or a proxy');
     } else if (!known.includes(name)) note('warnings', path, `has no effect in Brine${didYouMean(name, known)}`);
+  }
+}
+
+function whyUnreadable(file: string): string | undefined {
+  try {
+    fs.readFileSync(file);
+    return undefined;
+  } catch (error) {
+    return `cannot be read: ${describeError(error)}`;
   }
 }
