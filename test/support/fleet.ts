@@ -8,6 +8,8 @@ import { waitFor } from './wait';
 
 type Settings = Readonly<Record<string, unknown>>;
 
+const QUIET_MS = 2000;
+
 export interface FleetOptions {
   /** The folder of the commands, which may be Salt's. */
   readonly commands?: string;
@@ -85,7 +87,11 @@ export class Fleet {
 
   async startMaster(name = 'master', options?: ProgramOptions): Promise<void> {
     this.launch(name, options);
-    await this.#waitWhileRunning(name, () => this.start('salt-run', name, ['jobs.active']).finished);
+    await this.#waitWhileRunning(
+      name,
+      'listening for minions',
+      () => this.start('salt-run', name, ['jobs.active']).finished,
+    );
   }
 
   /** Starts the minions, and waits until each answers. */
@@ -98,7 +104,7 @@ export class Fleet {
   }
 
   waitForMinion(name: string): Promise<void> {
-    return this.#waitWhileRunning(name, () => this.salt(name, 'test.ping'));
+    return this.#waitWhileRunning(name, `${name} has connected`, () => this.salt(name, 'test.ping'));
   }
 
   async waitForLog(name: string, text: string): Promise<void> {
@@ -143,10 +149,13 @@ export class Fleet {
     removeFolder(this.folder);
   }
 
-  async #waitWhileRunning(name: string, probe: () => Promise<Finished>): Promise<void> {
+  /** A probe is a process, which slows the daemon that it waits for. So at first none is tried until `sign` is in a log. */
+  async #waitWhileRunning(name: string, sign: string, probe: () => Promise<Finished>): Promise<void> {
+    const quietUntil = Date.now() + QUIET_MS;
+    const isSignalled = () => [...this.#daemons.values()].some(({ stderr }) => stderr.includes(sign));
     await waitFor(`${name} to answer`, async () => {
       if (!this.daemon(name).isRunning) throw new Error(`${name} stopped:\n${this.daemon(name).stderr}`);
-      return (await probe()).code === 0;
+      return (isSignalled() || Date.now() > quietUntil) && (await probe()).code === 0;
     });
   }
 }
