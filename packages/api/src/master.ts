@@ -46,6 +46,7 @@ export class Master {
   }
 }
 
-export function faultOf({ isForbidden, reason }: Refusal): HttpFault {
-  return new HttpFault(isForbidden ? 403 : 400, reason);
+export function faultOf({ cause, reason }: Refusal): HttpFault {
+  if (cause === 'unavailable') return new HttpFault(503, reason, RETRY_SOON);
+  return new HttpFault(cause === 'forbidden' ? 403 : 400, reason);
 }

@@ -26,7 +26,9 @@ export function assertMayTarget(permit: Permit, target: Target, { roster, settin
 }
 
 export function assertMayCall(permit: Permit, kind: 'runner' | 'wheel', call: Call, acts: boolean): void {
-  if (!permit.mayCallOnMaster(kind, call)) permit.refuse(`call the ${kind} function ${call.fun} in this way`);
+  if (!permit.mayCallOnMaster(kind, call)) {
+    permit.refuse(`call the ${kind} function ${call.fun} without a right such as @${call.fun.replace(/\..*/s, '')}`);
+  }
   const isUnconfined = acts && !CONFINED_RUNNERS.includes(call.fun);
   if (isUnconfined && !permit.mayDoAnything && !permit.namesRunner(call)) {
     permit.refuse(`call ${call.fun}, which acts as the master itself, without a right that names it`);

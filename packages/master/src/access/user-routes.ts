@@ -1,5 +1,6 @@
 import { BrineError, describeError, type Call, type Value } from '@brine/core';
 import { UnknownFunctionError } from '@brine/functions';
+import { StoreAwayError } from '@brine/store';
 import { answer, fromUser, routes } from '@brine/transport';
 import type { Channel, Identity, Refusal, UserJobOrder, UserMasterCall } from '@brine/transport';
 import { relayEvents } from '../event-relay';
@@ -30,9 +31,10 @@ export function serveUser(parts: MasterParts, identity: Identity, client: Channe
   });
   const refused = (error: unknown): Refusal => {
     if (!(error instanceof BrineError)) throw error;
-    const [isForbidden, reason] = [error instanceof ForbiddenError, describeError(error)];
-    if (isForbidden) log.warn(`refused a call through the login ${identity.eauth}: ${JSON.stringify(reason)}`);
-    return { kind: 'refused', isForbidden, reason };
+    const [cause, reason] = [causeOf(error), describeError(error)];
+    if (cause === 'forbidden')
+      log.warn(`refused a call through the login ${identity.eauth}: ${JSON.stringify(reason)}`);
+    return { kind: 'refused', cause, reason };
   };
   const served = routes<null>(
     answer(fromUser.job, (order) => sendJob(launcher, order, identity.name, client).catch(refused)),
@@ -45,6 +47,11 @@ export function serveUser(parts: MasterParts, identity: Identity, client: Channe
   );
   client.serve(served, null);
   return permit.written;
+}
+
+function causeOf(error: unknown): Refusal['cause'] {
+  if (error instanceof ForbiddenError) return 'forbidden';
+  return error instanceof StoreAwayError ? 'unavailable' : 'malformed';
 }
 
 async function measure(parts: MasterParts, permit: Permit) {
@@ -80,7 +87,7 @@ async function callOnMaster(launcher: Launcher, { kind, call, waits }: UserMaste
     const failed = (error: unknown): void => void (failure = error);
     const { jid, ...result } = await launcher[kind](call, { user }, { operator: 'waits', gather, failed });
     // A script that looks only at the status must not take a refusal for an answer.
-    if (failure instanceof ForbiddenError || failure instanceof UnknownFunctionError) throw failure;
+    if ([ForbiddenError, StoreAwayError, UnknownFunctionError].some((type) => failure instanceof type)) throw failure;
     return { kind: 'called' as const, jid, result };
   }
   return { kind: 'called' as const, jid: await launcher.startRunner(call, { user }) };

@@ -8,7 +8,12 @@ import { metricSchema } from './metrics';
 export const identitySchema = struct({ eauth: z.string(), name: z.string(), groups: z.array(z.string()) });
 export type Identity = z.output<typeof identitySchema>;
 
-const refusalSchema = z.object({ kind: z.literal('refused'), isForbidden: z.boolean(), reason: z.string() });
+/** What is `unavailable` may be asked again later. */
+const refusalSchema = z.object({
+  kind: z.literal('refused'),
+  cause: z.enum(['malformed', 'forbidden', 'unavailable']),
+  reason: z.string(),
+});
 export type Refusal = z.output<typeof refusalSchema>;
 
 const jobOrderSchema = struct({

@@ -1,0 +1,19 @@
+import { duplexPair } from 'node:stream';
+import { Pattern, silentLogger } from '@brine/core';
+import { StoreAwayError } from '@brine/store';
+import { channelOver, fromUser } from '@brine/transport';
+import { serveUser } from './user-routes';
+
+test('a store that is away is no fault of the call, nor an answer to it', async () => {
+  const grants = [{ kind: 'master', scope: 'runner', rule: { name: new Pattern('.*') } }];
+  const settings = { external_auth: new Map([['file', { lists: [{ holder: 'ada', written: [], grants }] }]]) };
+  const store = { jobs: () => Promise.reject(new StoreAwayError('the database is away')) };
+  const [ours, theirs] = duplexPair().map((stream) => channelOver(stream, silentLogger));
+  serveUser({ settings, store, jobs: {} }, { eauth: 'file', name: 'ada', groups: [] }, theirs);
+  const call = { fun: 'console.jobs', args: [], kwargs: new Map() };
+  expect(await ours.request(fromUser.masterCall, { kind: 'runner', call, waits: true })).toEqual({
+    kind: 'refused',
+    cause: 'unavailable',
+    reason: 'the database is away',
+  });
+});
