@@ -56,7 +56,9 @@ describeNeeding(['chromium'], 'the console in a browser', () => {
       fleet.configureMinion(id, { grains: grains[id] });
       fleet.launch(id);
     }
-    await waitFor('the keys', async () => (await fleet.json('salt-key', '-L')).minions_pre.length === 3);
+    await waitFor('the keys', () =>
+      Object.keys(grains).every((id) => fleet.daemon(id).stderr.includes('not yet accepted')),
+    );
     await link('its key').click();
     await button('Accept 3 pending…').click();
     const { stdout } = await fleet.saltCall('web1', '--local', '--out=json', 'key.finger');
@@ -99,6 +101,23 @@ describeNeeding(['chromium'], 'the console in a browser', () => {
     await page.reload();
     await shows('1 of 3 minions');
     expect([await column(1), await column(2)]).toEqual([['web1'], ['connected']]);
+  });
+
+  test('the fleet does not say that no highstate failed before it knows', async () => {
+    const held = [];
+    await page.route(`${api.url}/`, (route) =>
+      route.request().postData().includes('console.highstates') ? held.push(route) : route.continue(),
+    );
+    await visit.open('fleet?show=failed');
+    await link('All 3').waitFor();
+    expect([await link('Highstate failed').innerText(), await page.locator('.empty').count()]).toEqual([
+      'Highstate failed',
+      0,
+    ]);
+    await held[0].continue();
+    await link('Highstate failed 0').waitFor();
+    await shows('No minion is in this state');
+    await page.unrouteAll();
   });
 
   test('a dry run is reviewed in groups, and one button applies its plan', async () => {
@@ -229,7 +248,10 @@ describeNeeding(['chromium'], 'the console in a browser', () => {
     await link('Dry run…').click();
     await button('Start the dry run').click();
     await shows('Not permitted: reader may not call state.apply');
+    await page.getByLabel('Target').fill('I@token:h*');
+    await shows('Not permitted: reader may not use a wildcard');
+    expect(await page.getByLabel('Target').getAttribute('aria-invalid')).not.toBe('true');
     await link('Keys').click();
-    await shows('Not permitted: reader may not call the wheel function');
+    await shows('Not permitted: reader may not call the wheel function key.finger without a right such as @key');
   });
 });

@@ -2,7 +2,7 @@ import { useMemo } from 'preact/hooks';
 import { addressOf, useQuery } from '../addresses';
 import { fleetSchema, highstatesSchema, type FleetMember, type Highstate } from '../answers';
 import { useRunner } from '../asking';
-import { Empty, Fault, Loaded } from '../parts/notices';
+import { Empty, Fault, Loaded, Loading } from '../parts/notices';
 import { Badge, Presence, toneOf } from '../parts/outcomes';
 import { Ago, Choices, Page } from '../parts/page';
 import { usePage } from '../parts/paging';
@@ -42,6 +42,14 @@ export function FleetView() {
   const filters = FILTERS.map(({ keeps, ...filter }) => ({ ...filter, rows: matched.filter(keeps) }));
   const { rows, pager } = usePage(filters.find(({ value }) => value === show)?.rows ?? matched);
 
+  // Until the highstates have come, to say that none failed would be a guess.
+  const isKnown = (filter: string | undefined) => fleet.answer && (filter !== 'failed' || highstates.answer);
+  const nobody = isKnown(show) ? (
+    <NoMembers known={everyone.length} matched={matched.length} />
+  ) : (
+    !highstates.fault && <Loading />
+  );
+
   const total = counted(everyone.length, 'minion');
   return (
     <Page
@@ -62,21 +70,23 @@ export function FleetView() {
         <Choices
           name="show"
           label="Show"
-          choices={filters.map((filter) => ({ ...filter, count: fleet.answer && filter.rows.length }))}
+          choices={filters.map((filter) => ({
+            ...filter,
+            count: isKnown(filter.value) ? filter.rows.length : undefined,
+          }))}
         />
       </div>
       {!fleet.fault && <TargetFault matches={matches} />}
       {!fleet.fault && <Fault fault={highstates.fault} />}
-      <Loaded asked={fleet}>
-        {() => (rows.length > 0 ? <Members rows={rows} /> : <NoMembers isFleetEmpty={everyone.length === 0} />)}
-      </Loaded>
+      <Loaded asked={fleet}>{() => (rows.length > 0 ? <Members rows={rows} /> : nobody)}</Loaded>
       {pager}
     </Page>
   );
 }
 
-function NoMembers({ isFleetEmpty }: { isFleetEmpty: boolean }) {
-  return isFleetEmpty ? (
+function NoMembers({ known, matched }: { known: number; matched: number }) {
+  if (matched > 0) return <Empty title="No minion is in this state" />;
+  return known === 0 ? (
     <Empty title="No minions yet">
       A minion shows here once <a href={addressOf(['keys'])}>its key</a> is accepted, if you have a right to it.
     </Empty>

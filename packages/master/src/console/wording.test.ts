@@ -28,8 +28,13 @@ it("finds each file's diff, and takes no other text for one", () => {
 });
 
 it("dates a job by its minion's id for it, unless that names no time", () => {
-  const job = { jid: '20261229101500123000', calls: [], target: '', user: '' };
+  const job = { jid: '20261229101500123000', calls: [], target: '', targetType: 'glob', user: '' };
   const timeWith = (ownJid) => new Date(headingOf({ ...job, ownJid }).startedAt).toISOString();
   expect(timeWith('20261228090000000000')).toBe('2026-12-28T09:00:00.000Z');
   expect(timeWith('99999999999999999999')).toBe('2026-12-29T10:15:00.123Z');
+});
+
+it("names a target's type where its text does not tell", () => {
+  const targetOf = (target, targetType) => headingOf({ jid: '', calls: [], user: '', target, targetType }).target;
+  expect([targetOf('role:db', 'pillar'), targetOf('I@role:db', 'compound')]).toEqual(['role:db (pillar)', 'I@role:db']);
 });

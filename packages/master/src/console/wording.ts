@@ -9,16 +9,21 @@ import { asksForDryRun, planOf } from '../fleet/plans';
 export const LONGEST = { inHeading: 2000, inGroup: 50_000, inRun: 1_000_000 };
 
 export function headingOf(job: Job): JobHeading {
-  const { jid, calls, target, user, startedBy, parentJid } = job;
+  const { jid, calls, user, startedBy, parentJid } = job;
   const line = (text: string): string => printableLine(cut(text, LONGEST.inHeading));
   return {
-    ...{ jid, parentJid, user: line(user), target: line(target), startedBy: startedBy && line(startedBy) },
+    ...{ jid, parentJid, user: line(user), target: line(targetOf(job)), startedBy: startedBy && line(startedBy) },
     startedAt: timeOf(job),
     fun: line(calls.map(({ fun }) => fun).join(',')),
     args: line(calls.map(argumentsOf).join(' , ')),
     plan: calls.map(planOf).find((plan) => plan !== undefined),
     isDryRun: asksForDryRun(job),
   };
+}
+
+/** `role:db` could be a grain's or a pillar's, and `web.*` a glob or a regex. */
+function targetOf({ target, targetType }: Job): string {
+  return ['glob', 'list', 'compound'].includes(targetType) ? target : `${target} (${targetType})`;
 }
 
 /** A minion chose `ownJid`, so it may name no real time. */
