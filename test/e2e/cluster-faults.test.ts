@@ -2,6 +2,7 @@ import { Cluster, MASTERS } from '../support/cluster';
 import { describeNeeding } from '../support/needs';
 import { Operator, callOf } from '../support/operator';
 import { Postgres, POSTGRES_PROGRAMS } from '../support/postgres';
+import { Repository } from '../support/repository';
 import { waitFor } from '../support/wait';
 import { Hold } from './hold';
 
@@ -67,6 +68,29 @@ describeNeeding(POSTGRES_PROGRAMS, 'a cluster in trouble', () => {
     await fleet.daemon('master').stop('SIGKILL');
     await heldBy('master2');
     expect(await salt('master2', 'web', 'test.ping')).toEqual({ web: true });
+  });
+
+  test('a run keeps to its git commit on a master that has never had that one, and an update reaches all', async () => {
+    cluster = await Cluster.create(await postgres.freshDatabase());
+    ({ fleet } = cluster);
+    const [site, hold] = [new Repository(fleet.path('site')), new Hold(fleet, 'run')];
+    site.commit({ motd: 'first', 'held.sls': heldRun(hold, fleet.path('out')) });
+    const git = { fileserver_backend: ['gitfs'], gitfs_remotes: [site.folder], gitfs_update_interval: 3600 };
+    for (const name of MASTERS) cluster.configureMaster(name, git);
+    await fleet.startMaster();
+    await fleet.startMinions({ web: cluster.minionOf('master', 'master2') });
+    await fleet.salt('--async', 'web', 'state.apply', 'held');
+    await hold.reached();
+    site.commit({ motd: 'second' });
+    await fleet.startMaster('master2');
+    await fleet.daemon('master').stop('SIGKILL');
+    hold.release();
+    expect(await waitFor('the file', () => fleet.read('out/fetched'))).toBe('first');
+
+    await fleet.startMaster();
+    const commit = site.commit({ motd: 'third' });
+    expect(await runner('master', 'fileserver.update')).toBe(true);
+    expect((await runner('master2', 'fileserver.status'))[site.folder].commits).toEqual({ master: commit });
   });
 
   test('a job is lost when its master and its minion have both gone, until the minion is back', async () => {

@@ -72,11 +72,11 @@ async function openParts(
   const cluster = shared ? own(shared.membership) : ALONE;
   const events = new EventBus();
   const roster = await Roster.load(store, cluster, storageKey(keys, 'pillar'), log);
-  const gitParts = { settings, store, roster, events, jobs: () => jobs, log };
+  const gitParts = { settings, store, sharedStore, cluster, roster, events, jobs: () => jobs, log };
   const git = settings.git && own(await (await import('./sources/master-git')).openGit(settings.git, gitParts));
   const sources = new Sources(settings, git);
   const files = new FileServer(sources);
-  const siteDigest = async (snapshot?: string) => (await files.site(snapshot)).digest;
+  const siteDigest = async (snapshot?: string) => (await files.site(await sources.obtained(snapshot))).digest;
   const sealingKey = storageKey(keys, 'offers');
   const boardParts = { store, roster, cluster, shared: shared?.jobs, events, siteDigest, sources, sealingKey, log };
   const jobs: JobBoard = new JobBoard(boardParts);

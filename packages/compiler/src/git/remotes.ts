@@ -127,6 +127,37 @@ export class GitRemotes {
     return planned.finally(() => this.#underWay.delete(planned));
   }
 
+  has(snapshot: string): boolean {
+    return this.#depot.snapshots.has(snapshot);
+  }
+
+  /** What another master needs to `obtain` the snapshot. */
+  listOf(snapshot: string): string {
+    return this.#depot.snapshots.textOf(snapshot);
+  }
+
+  /** Makes another master's snapshot servable here, with a fetch if some of its commits are new. */
+  async obtain(list: string): Promise<void> {
+    const lacking = () =>
+      [...this.#depot.lacking(list)].flatMap(([key, commits]) => {
+        const mirror = this.#watched.get(key)?.mirror;
+        return mirror ? [{ mirror, commits }] : [];
+      });
+    await Promise.all(lacking().map(({ mirror }) => this.update(mirror.repository)));
+    await this.#exclusively(DEPOT, async () => {
+      // The refs may have moved past them since.
+      for (const { mirror, commits } of lacking()) {
+        await this.#depot.takeCommits(mirror, commits).catch((error: unknown) => {
+          const why = this.statusOf(mirror.repository).fault ?? describeError(error);
+          throw new BrineError(
+            `this master lacks the commits of ${mirror.repository.url} that the job began with: ${why}`,
+          );
+        });
+      }
+      this.#depot.snapshots.keep(list);
+    });
+  }
+
   /** Fetches now, and then on each remote's interval. Resolves when those that have nothing to serve have been tried. */
   async keepUpdated(): Promise<void> {
     const { current } = this.#depot;

@@ -19,6 +19,10 @@ export interface StoredSnapshot {
   readonly repositories: Snapshot;
 }
 
+export function parseSnapshot(text: string): StoredSnapshot {
+  return storedSchema.parse(JSON.parse(text));
+}
+
 /** The folder's name carries the format of all that is in it. */
 export function gitFolder(cacheDir: string, part: 'mirrors' | 'objects' | 'snapshots'): string {
   return path.join(cacheDir, 'brine', 'git-1', part);
@@ -35,16 +39,31 @@ export class Snapshots {
 
   currentId(): string | undefined {
     const id = this.#text('current');
-    return id !== undefined && ID.test(id) && fs.existsSync(path.join(this.#folder, id)) ? id : undefined;
+    return id !== undefined && this.has(id) ? id : undefined;
+  }
+
+  has(id: string): boolean {
+    return ID.test(id) && fs.existsSync(path.join(this.#folder, id));
+  }
+
+  /** As it is stored, which is what its id is a hash of. */
+  textOf(id: string): string {
+    const text = ID.test(id) ? this.#text(id) : undefined;
+    if (text === undefined) throw new BrineError('the git commits that this job began with are no longer kept');
+    return text;
+  }
+
+  /** Keeps one that was made elsewhere, without making it current. */
+  keep(text: string): void {
+    this.#write(idOf(text), text);
   }
 
   read(id: string): StoredSnapshot {
     if (this.#lastRead?.id === id) return this.#lastRead.snapshot;
-    const text = ID.test(id) ? this.#text(id) : undefined;
-    if (text === undefined) throw new BrineError('the git commits that this job began with are no longer kept');
+    const text = this.textOf(id);
     if (idOf(text) !== id)
       throw new BrineError(`${path.join(this.#folder, id)} is damaged; remove it, and fetch again`);
-    const snapshot = storedSchema.parse(JSON.parse(text));
+    const snapshot = parseSnapshot(text);
     this.#lastRead = { id, snapshot };
     return snapshot;
   }

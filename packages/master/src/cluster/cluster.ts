@@ -4,6 +4,8 @@ import type { Channel, Notice, Request } from '@brine/transport';
 
 /** The masters that share this one's store, as the rest of it sees them. */
 export interface Cluster {
+  /** The master that has had its seat longest does what only one may. */
+  readonly isEldest: boolean;
   /** The time by the clock that all of them go by. */
   now(): number;
   /** Later than `latest`, and one that no other master gives. */
@@ -25,6 +27,7 @@ export interface Peer extends MasterRecord {
 
 /** The cluster of a master that has its store to itself. */
 export const ALONE: Cluster = {
+  isEldest: true,
   now: () => Date.now(),
   jidAfter: (latest) => nextJid(latest),
   catchUp: () => undefined,

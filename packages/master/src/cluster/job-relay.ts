@@ -29,7 +29,7 @@ export class JobRelay implements SharedJobs {
 
   routes(board: JobBoard): Route<Channel>[] {
     return [
-      answer(toPeer.offer, async ({ minions, secrets, ...offer }) => {
+      answer(toPeer.offer, async ({ offer, minions, secrets }) => {
         const job = await this.store.job(offer.jid);
         const { sentBy } = job ?? {};
         if (!job || sentBy === undefined) return [];
@@ -98,10 +98,10 @@ export class JobRelay implements SharedJobs {
     const [first] = parts;
     if (!first) return;
     const { job, patienceMs } = first;
-    const { jid, target, calls } = offer;
+    const { jid } = offer;
     const minions = parts.map(({ minion }) => minion);
     if (job.waitsUntil === undefined) for (const minion of minions) this.handovers.add({ jid, minion });
-    const asked = peer?.request(toPeer.offer, { jid, target, calls, minions, secrets });
+    const asked = peer?.request(toPeer.offer, { offer, minions, secrets });
     const taken = asked ? await answerWithin(patienceMs, asked) : [];
     for (const minion of taken ?? []) this.handovers.remove({ jid, minion });
     const missed: Ending = missedEnding(job, taken ? 'it went away as the job was sent' : 'its master did not answer');

@@ -66,7 +66,6 @@ export class Membership implements Cluster {
     await this.#serving;
   }
 
-  /** The master that has had its seat longest does what only one may. */
   get isEldest(): boolean {
     const own = this.#term?.seat.number;
     return own !== undefined && this.#others.every(({ seat }) => seat === undefined || seat > own);

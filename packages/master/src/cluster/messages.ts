@@ -1,6 +1,5 @@
 import { bytesSchema, callSchema, dictSchema, endingSchema, jidSchema, struct, tagged } from '@brine/core';
-import { targetSchema } from '@brine/target';
-import { KIB, manifestSchema, MAX_MESSAGE_BYTES, MIB, notice, request, toOperator } from '@brine/transport';
+import { fromMaster, KIB, manifestSchema, MAX_MESSAGE_BYTES, MIB, notice, request, toOperator } from '@brine/transport';
 import * as z from 'zod/mini';
 
 const nothing = z.null();
@@ -31,10 +30,7 @@ export const toPeer = {
   /** Asks it to offer a stored job to those of its minions. The answer names those whose parts it has taken over. */
   offer: request(
     'offer',
-    [
-      struct({ jid: jidSchema, target: targetSchema, calls: z.array(callSchema), minions: ids, secrets: ids }),
-      48 * MIB,
-    ],
+    [struct({ offer: fromMaster.job.body, minions: ids, secrets: ids }), 48 * MIB],
     [ids, 16 * MIB],
   ),
   progress: notice('progress', struct({ jid: jidSchema, progress: toOperator.progress.body }), 8 * KIB),
@@ -78,5 +74,9 @@ export const toPeer = {
     [struct({ saltenv: z.string(), path: z.string(), offset: z.int() }), 16 * KIB],
     [bytesSchema, toOperator.lentChunk.replyLimit],
   ),
+  /** The git remote at this address has changed. */
+  fetched: notice('fetched', z.string(), 16 * KIB),
+  /** The answer is why any of these remotes could not be fetched. */
+  fetch: request('fetch', [ids, MIB], [struct({ master: z.string(), faults: z.map(z.string(), z.string()) }), MIB]),
   inventory: request('inventory', [nothing], [inventorySchema, MAX_MESSAGE_BYTES]),
 };

@@ -17,6 +17,8 @@ export function questionRoutes(parts: MasterParts): Route<Channel>[] {
     answer(toPeer.probe, ({ minions, timeoutMs }) => probeHere(parts, minions, timeoutMs)),
     answer(toPeer.minionOpts, (id) => roster.daemonOf(id)?.facts.opts ?? null),
     hear(toPeer.refresh, (id) => roster.daemonOf(id)?.channel.notify(fromMaster.refresh, null)),
+    hear(toPeer.fetched, (url) => fetchHere(parts, [url])),
+    answer(toPeer.fetch, async (urls) => ({ master: parts.name, faults: await fetchHere(parts, urls) })),
     answer(toPeer.inventory, () => takeInventory(parts)),
   ];
 }
@@ -47,6 +49,25 @@ export async function optsOf({ roster, cluster }: Parts, minion: string): Promis
   const own = roster.daemonOf(minion)?.facts.opts;
   if (own || !roster.isConnected(minion)) return own;
   return (await cluster.askAll(toPeer.minionOpts, minion)).find((opts) => opts !== null);
+}
+
+/** Has the other masters fetch these git remotes, and gives why any could not, by address. */
+export async function fetchElsewhere(
+  { cluster }: Parts,
+  urls: string[],
+  timeoutMs: number,
+): Promise<Map<string, string>> {
+  const answers = await cluster.askAll(toPeer.fetch, urls, timeoutMs);
+  return new Map(
+    answers.flatMap(({ master, faults }) => [...faults].map(([url, fault]) => [url, `${master}: ${fault}`])),
+  );
+}
+
+async function fetchHere({ sources: { git } }: MasterParts, urls: readonly string[]): Promise<Map<string, string>> {
+  const { remotes } = git ?? {};
+  const updates = remotes?.repositories.filter(({ url }) => urls.includes(url)).map((each) => remotes.update(each));
+  const outcomes = await Promise.all(updates ?? []);
+  return new Map(outcomes.flatMap(({ repository, fault }) => (fault === undefined ? [] : [[repository.url, fault]])));
 }
 
 function underWayHere({ jobs, orchestrations }: Parts): string[] {

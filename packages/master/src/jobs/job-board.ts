@@ -32,7 +32,7 @@ export interface BoardParts {
   readonly events: EventBus;
   /** Goes with each offer, and tells the minion whether the site's own modules have changed. */
   readonly siteDigest: (snapshot: string | undefined) => Promise<string | undefined>;
-  readonly sources: Pick<Sources, 'stamp'>;
+  readonly sources: Pick<Sources, 'stamp' | 'share'>;
   /** For the offers of jobs that wait. */
   readonly sealingKey: Uint8Array;
   readonly log: Logger;
@@ -57,7 +57,7 @@ export interface Dispatch {
 /** A job that another master has stored, for minions that are connected to this one. */
 export interface RelayedJob {
   readonly job: Job;
-  readonly offer: Omit<JobOffer, 'siteDigest'>;
+  readonly offer: JobOffer;
   readonly minions: readonly string[];
   readonly secrets: string[];
 }
@@ -114,6 +114,7 @@ export class JobBoard {
     const { store, roster, events, shared } = this.#parts;
     const stamp = { ...this.#parts.sources.stamp(request.job), ...refusing(() => shared?.stamp(patienceMs)) };
     const siteDigest = await this.#parts.siteDigest(stamp.snapshot);
+    if (shared) await this.#parts.sources.share(stamp.snapshot).catch(refuseJob);
     const job: Job = { jid: this.newJid(), origin: 'master', ...request.job, ...stamp };
     const offer = { jid: job.jid, target, calls: [...(request.calls ?? job.calls)], siteDigest };
     const absent = missedEnding(job, 'the job was not sent');
@@ -157,7 +158,6 @@ export class JobBoard {
     takeOver: (minions: string[]) => Promise<string[]>,
   ): Promise<string[]> {
     const { roster, shared } = this.#parts;
-    const whole = { ...offer, siteDigest: await this.#parts.siteDigest(job.snapshot) };
     const daemons = minions.flatMap((minion) => roster.daemonOf(minion) ?? []);
     const taken = new Set(await takeOver(daemons.map(({ id }) => id)));
     const [patienceMs, watcher] = [job.patienceMs ?? 0, shared?.watcherOf(job)];
@@ -166,7 +166,7 @@ export class JobBoard {
       daemon.tellSecrets(secrets);
       offered.push(this.#watch.openOffer(new RunningPart(job, daemon.id, patienceMs, watcher), daemon.channel));
     }
-    void sendInWaves(offered, (part) => this.#watch.sendOffer(part, whole));
+    void sendInWaves(offered, (part) => this.#watch.sendOffer(part, offer));
     return [...taken];
   }
 

@@ -1,6 +1,7 @@
 import { splitAddress, type GitRepository } from '@brine/config';
 import { BrineError, dict, isList, maskPasswords, repr, type Call, type Dict, type Value } from '@brine/core';
 import { optional, Returned, text } from '@brine/functions';
+import { fetchElsewhere } from '../cluster/questions';
 import { defineQueryRunner, defineRunner, type RunnerContext } from './context';
 
 /** After one of these, an orchestration's steps see what it fetched. */
@@ -22,10 +23,17 @@ export function isCalled(word: string, { name, repository }: { name: string | un
 
 export async function fetchAll<Remote extends { readonly repository: GitRepository }>(
   remotes: readonly Remote[],
-  { sources: { git } }: RunnerContext,
+  context: RunnerContext,
 ) {
+  const { git } = context.sources;
   if (!git) return [];
-  return Promise.all(remotes.map(async (remote) => ({ remote, ...(await git.remotes.update(remote.repository)) })));
+  const outcomes = await Promise.all(
+    remotes.map(async (remote) => ({ remote, ...(await git.remotes.update(remote.repository)) })),
+  );
+  // Afterwards, or one of them could have this master fetch first, and the change would not be its own to report.
+  const urls = remotes.map(({ repository }) => repository.url);
+  const elsewhere = await fetchElsewhere(context, urls, (context.settings.git?.timeoutSeconds ?? 0) * 1000);
+  return outcomes.map((outcome) => ({ ...outcome, fault: outcome.fault ?? elsewhere.get(outcome.repository.url) }));
 }
 
 export const gitRunners = [

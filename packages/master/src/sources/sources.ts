@@ -41,7 +41,17 @@ export class Sources {
 
   /** The snapshot from which to answer a minion that asks on behalf of a job. */
   snapshotFor(session: Session, jid: string | null | undefined): Awaitable<string | undefined> {
-    return this.git?.pins.snapshotFor(session, jid ?? undefined);
+    return this.git?.pins.snapshotFor(session, jid ?? undefined).then((snapshot) => this.obtained(snapshot));
+  }
+
+  /** In a cluster, a job may name a snapshot that another master made. */
+  async obtained(snapshot: string | undefined): Promise<string | undefined> {
+    if (snapshot !== undefined) await this.git?.shared?.obtain(snapshot);
+    return snapshot;
+  }
+
+  async share(snapshot: string | undefined): Promise<void> {
+    if (snapshot !== undefined) await this.git?.shared?.share(snapshot);
   }
 }
 
