@@ -1,4 +1,5 @@
 import { Cluster, MASTERS } from '../support/cluster';
+import { LinkProxy } from '../support/link-proxy';
 import { describeNeeding } from '../support/needs';
 import { Operator, callOf } from '../support/operator';
 import { Postgres, POSTGRES_PROGRAMS } from '../support/postgres';
@@ -141,6 +142,20 @@ describeNeeding(POSTGRES_PROGRAMS, 'a cluster in trouble', () => {
     }
     expect(await running.finished).toMatchObject({ code: 0, stdout: expect.stringContaining('Succeeded: 3') });
     for (const master of MASTERS) expect(await salt(master, 'web', 'test.ping')).toEqual({ web: true });
+  });
+
+  test('a master that alone loses the database sends its minions, and their runs, to the other', async () => {
+    const [url, link] = [await postgres.freshDatabase(), await LinkProxy.open(() => postgres.port)];
+    cluster = await Cluster.create(url, { files: { 'salt/motd': 'hello\n' } });
+    ({ fleet } = cluster);
+    cluster.configureMaster('master2', { store: url.replace(`:${postgres.port}/`, `:${link.port}/`) });
+    await cluster.startMasters();
+    await fleet.startMinions({ web: cluster.minionOf('master2', 'master') });
+    const { hold, running } = await beginHeldRun('master', '-t', '40');
+    link.close();
+    await heldBy('master');
+    hold.release();
+    expect(await running.finished).toMatchObject({ code: 0, stdout: expect.stringContaining('Succeeded: 3') });
   });
 
   test("the masters' schedule runs each job once, and goes on when the master that keeps it is killed", async () => {

@@ -39,6 +39,7 @@ export class SimulatedMinion {
       hear(fromMaster.job, (offer) => this.#carryOut(offer, channel).catch(unlessLost)),
       answer(fromMaster.probe, () => null),
       hear(fromMaster.refresh, () => undefined),
+      hear(fromMaster.cutOff, () => this.link.moveIfAnotherServes()),
       answer(fromMaster.slowGrains, () => grains),
       this.upstream.hostCalls,
       this.upstream.newSecrets,

@@ -9,6 +9,8 @@ import { PostRoom } from './post-room';
 
 const LOOK_EVERY_MS = 1000;
 const RETRY_MS = 250;
+/** After how long without a seat the minions are first told, and then again. Each then tries the other masters. */
+const CUT_OFF_MS = { first: 3000, again: 30_000 };
 /** A command waits no longer than this for a database, or another master, that hangs. */
 const PATIENCE_MS = 3000;
 
@@ -27,6 +29,8 @@ export interface Duties {
   take(changes: FleetChanges): void;
   /** Called each second while it has a seat. It does what a lost hint or message would have set off. */
   keepUp(seat: Seat): Promise<void>;
+  /** Called now and then while it has none. */
+  warnMinions(): void;
 }
 
 interface Term {
@@ -141,14 +145,21 @@ export class Membership implements Cluster {
 
   async #sitDownAgain(): Promise<Term | undefined> {
     const { signal } = this.#closing;
-    while (await sleep(RETRY_MS, true, { signal }).catch(() => false)) {
+    const warn = (): void => {
+      this.#duties?.warnMinions();
+      warning = setTimeout(warn, CUT_OFF_MS.again);
+    };
+    let warning = setTimeout(warn, CUT_OFF_MS.first);
+    let term: Term | undefined;
+    while (!term && (await sleep(RETRY_MS, true, { signal }).catch(() => false))) {
       try {
-        return await this.#sitDown();
+        term = await this.#sitDown();
       } catch (error) {
         this.#noteAbsence(describeError(error));
       }
     }
-    return undefined;
+    clearTimeout(warning);
+    return term;
   }
 
   async #sitDown(): Promise<Term> {

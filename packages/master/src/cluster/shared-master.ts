@@ -1,6 +1,15 @@
 import { BRINE_VERSION, BrineError, type Logger } from '@brine/core';
 import type { FleetChanges, SharedStore } from '@brine/store';
-import { answer, fingerprint, hear, routes, storageKey, type Channel, type KeyPair } from '@brine/transport';
+import {
+  answer,
+  fingerprint,
+  fromMaster,
+  hear,
+  routes,
+  storageKey,
+  type Channel,
+  type KeyPair,
+} from '@brine/transport';
 import type { Reactor } from '../reactor/reactor';
 import type { MasterParts } from '../runners/context';
 import { EventBridge } from './event-bridge';
@@ -79,6 +88,11 @@ export class SharedMaster {
         bridge.meet(peer);
       },
       take: (changes) => this.#take(changes, parts),
+      warnMinions() {
+        for (const { facts, channel } of roster.daemons()) {
+          if (facts.opts.has('master_list')) channel.notify(fromMaster.cutOff, null);
+        }
+      },
       keepUp: async (seat) => {
         this.#whereabouts.keepUp();
         await Promise.all([relay.followed.keepUp(), audit.keepUp(seat), schedule?.keepUp()]);

@@ -92,9 +92,10 @@ export class Endings {
 
   /** In a cluster: stops tracking a part that is no longer this master's to end. */
   surrender(minion: string, jid: string): void {
-    const part = this.shared && this.running.remove(minion, jid);
+    if (!this.shared) return;
+    const part = this.running.remove(minion, jid);
     part?.stopWaiting();
-    if (part) this.shared?.follow(part);
+    if (part) this.shared.follow(part);
   }
 
   /** Stops tracking a part whose ending the store has. */

@@ -61,18 +61,21 @@ export class Admission {
   }
 
   async admit(applicant: Applicant): Promise<KeyState> {
-    const { desk, events, autoAccept, log } = this.#parts;
+    const { desk, roster, events, autoAccept, log } = this.#parts;
     const { id, publicKey, channel } = applicant;
     // Tracked before it is judged, so that a change of its key in between cannot pass it by.
     const connection = this.#track(applicant);
-    let state: KeyState;
-    do {
+    let state: KeyState | undefined;
+    while (state === undefined || connection.isOvertaken) {
       connection.isOvertaken = false;
       state = await desk.judge(id, publicKey, autoAccept);
-    } while (isOvertaken(connection));
+    }
     connection.state = state;
-    if (state === 'accepted') this.#welcome(applicant);
-    else if (state === 'pending') {
+    if (state === 'accepted') {
+      // The key may have been accepted just now, here or on another master.
+      if (roster.keyOf(id) !== publicKey) this.follow(id, [{ id, publicKey, state }]);
+      this.#welcome(applicant);
+    } else if (state === 'pending') {
       channel.serve(pendingRoutes, {
         channel,
         decision: new Promise<Decision>((resolve) => (connection.decide = resolve)),
@@ -163,11 +166,10 @@ export class Admission {
     void arrivesWithin(JOIN_PATIENCE_MS, settled).then(() => this.#joining.delete(settled));
   }
 
-  #welcome({ id, role, publicKey, channel }: Applicant): Session {
+  #welcome({ id, role, channel }: Applicant): Session {
     const allowance = this.#allowances.get(id) ?? new Allowance();
     this.#allowances.set(id, allowance);
     const session = new Session(id, role, channel, allowance);
-    if (channel.isOpen) this.#parts.roster.add(id, publicKey);
     channel.serve(this.#parts.acceptedRoutes, session);
     return session;
   }
@@ -187,8 +189,4 @@ export class Admission {
     });
     return connection;
   }
-}
-
-function isOvertaken(connection: Connection): boolean {
-  return connection.isOvertaken === true;
 }

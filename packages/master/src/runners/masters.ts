@@ -21,7 +21,7 @@ export const mastersRunner = defineQueryRunner({
     const heldBy = (peer: Channel): string[] =>
       everyone.filter((id) => !roster.daemonOf(id) && cluster.peerHolding(id) === peer);
     const peers = cluster.others().toSorted((one, other) => compareText(one.name, other.name));
-    const own = peers.some(({ channel }) => channel) ? await takeInventory(context) : new Map();
+    const own = peers.some(({ channel }) => channel) ? await takeInventory(context) : new Map<never, never>();
     const described = await Promise.all(peers.map((peer) => describePeer(peer, own, heldBy)));
 
     const minions = everyone.filter((id) => roster.daemonOf(id));

@@ -132,6 +132,7 @@ export class MinionDaemon {
         return this.#jobs.consider(offer, channel);
       }),
       answer(fromMaster.probe, () => null),
+      hear(fromMaster.cutOff, () => this.#link.moveIfAnotherServes()),
       hear(fromMaster.refresh, () => this.#minion.refresh(this.#closing.signal)),
       this.#remote.hostCalls,
       this.#remote.newSecrets,

@@ -48,7 +48,7 @@ function isDueTo(kind: typeof BrineError, error: unknown): boolean {
 
 /**
  * A minion's standing link to its masters, across any number of connections. It closes each before it dials the next:
- * masters that share a store rely on a minion never having two.
+ * masters that share a store rely on a daemon never having two.
  */
 export class MasterLink {
   readonly #options: LinkOptions;
@@ -161,6 +161,22 @@ export class MasterLink {
     }
   }
 
+  /**
+   * Leaves a master that has lost its store, but only for one that has not. While the store is down for all of them,
+   * running jobs need the connection that they have, and no new one can be made.
+   */
+  async moveIfAnotherServes(): Promise<void> {
+    const { channel } = this;
+    await sleep(Math.random() * this.#options.waits.afterLoss, undefined, { ref: false });
+    for (const master of this.#masters.round.slice(0, -1)) {
+      if (!channel?.isOpen) return;
+      // A master judges a key from the store, and offers a caller no job.
+      const probe = await this.#dial(master, 'caller').catch(() => undefined);
+      probe?.channel.close('the minion only wanted to know that the master serves');
+      if (probe?.keyState === 'accepted') channel.close('the master is cut off from its cluster, and another is not');
+    }
+  }
+
   close(): void {
     this.#stopping.abort();
     this.#latest?.lose('the minion is stopping');
@@ -194,7 +210,7 @@ export class MasterLink {
     return channel;
   }
 
-  async #dial(master: Master): Promise<Connection> {
+  async #dial(master: Master, role = this.#options.role): Promise<Connection> {
     // A masterless run does not pay for loading ZeroMQ.
     const { dialMaster, HUNG_UP } = await import('./dial');
     const { trust, ipv6 } = this.#options;
@@ -208,7 +224,7 @@ export class MasterLink {
       const keyPort = { host, port: master.keyPort };
       const masterKey = await trust.masterKey(keyPort, signal);
       try {
-        return await dialMaster({ ...this.#options, address: { host, port: master.port }, masterKey, signal });
+        return await dialMaster({ ...this.#options, role, address: { host, port: master.port }, masterKey, signal });
       } catch (error) {
         const reason = describeError(error);
         // A master that has answered, or is not there, has no key to be wrong about.

@@ -158,6 +158,8 @@ export const fromMaster = {
   probe: request('probe', [nothing], [nothing]),
   /** A caller on the same host has seen other grains or pillar than the daemon announced. */
   refresh: notice('refresh', nothing),
+  /** The master cannot reach its cluster's store. It tells only minions with a list of masters, which know this message. */
+  cutOff: notice('cut-off', nothing),
 };
 
 export type JobOffer = z.output<typeof fromMaster.job.body>;
