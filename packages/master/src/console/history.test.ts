@@ -20,16 +20,16 @@ function addJob(jid, size) {
 }
 
 test('a return that has not been read is not counted as a success, and each answer reads more', async () => {
-  await Promise.all([addJob('20261229000000000001', 2), addJob('20261229000000000002', 1200)]);
+  await Promise.all([addJob('20261229000000000001', 2), addJob('20261229000000000002', 5200)]);
   const context = { store, digests: new Digests() };
   const counts = async () =>
     (await history({ search: '' }, context)).jobs.map(({ tally, unread }) => ({
       ...Object.fromEntries(tally.map(({ outcome, count }) => [outcome, count])),
       unread,
     }));
-  expect(await counts()).toEqual([{ returned: 1000, unread: 200 }, { unread: 2 }]);
+  expect(await counts()).toEqual([{ returned: 5000, unread: 200 }, { unread: 2 }]);
   expect(await counts()).toEqual([
-    { returned: 1199, failed: 1, unread: 0 },
+    { returned: 5199, failed: 1, unread: 0 },
     { returned: 1, failed: 1, unread: 0 },
   ]);
 });

@@ -8,7 +8,7 @@ import { headingOf } from './wording';
 const JOBS_A_PAGE = 30;
 const MOST_JOBS_SEARCHED = 20_000;
 /** To tell a failure from a success takes decoding the return. Past so many, the rest wait for the next answer. */
-const MOST_RETURNS_DECODED = 1000;
+const MOST_RETURNS_DECODED = 5000;
 
 interface Query {
   readonly search: string;
