@@ -8,6 +8,8 @@ import { PlayedMinions } from '../support/played-minions';
 import { waitFor } from '../support/wait';
 import { appState, FILES, MARKUP, SECRET } from './tree';
 
+const NEXT_ASKING_MS = 3000;
+
 describeNeeding(['chromium'], 'the console in a browser', () => {
   let api, fleet, browser, visit, page;
   beforeAll(async () => {
@@ -225,11 +227,14 @@ describeNeeding(['chromium'], 'the console in a browser', () => {
   });
 
   test('a view outlasts its master, and the end of a session', async () => {
+    await page.clock.install();
     await visit.open('jobs?search=markup');
     await link('markup').waitFor();
     await fleet.daemon('master').stop();
+    await page.clock.fastForward(NEXT_ASKING_MS);
     await shows('may be out of date', page.getByRole('alert'));
     await fleet.startMaster();
+    await page.clock.fastForward(NEXT_ASKING_MS);
     await page.getByRole('alert').waitFor({ state: 'detached' });
 
     await page.context().clearCookies();

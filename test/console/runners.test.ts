@@ -1,27 +1,29 @@
 import { dict, encode } from '@brine/core';
 import { fromMaster, fromMinion, hear } from '@brine/transport';
 import { jidIn } from '../e2e/job-records';
-import { Api } from '../support/api';
+import { Api, EVERY_RIGHT } from '../support/api';
 import { Fleet } from '../support/fleet';
 import { PlayedMinions } from '../support/played-minions';
 import { waitFor } from '../support/wait';
 import { FILES, SECRET } from './tree';
 
-let api, fleet, played, wired;
+let api, admin, fleet, played, wired;
 beforeAll(async () => {
   api = await Api.create();
-  const users = { dba: ['@console', { 'db*': ['@view'] }], echo: ['test.echo'] };
+  const users = { admin: EVERY_RIGHT, dba: ['@console', { 'db*': ['@view'] }], echo: ['test.echo'] };
   fleet = await Fleet.create({ files: FILES, master: { ...api.settings(users), secret_pillar: ['token'] } });
   played = new PlayedMinions(fleet);
   await fleet.startMaster();
   await Promise.all([api.start(fleet), fleet.startMinions({ web1: {}, db1: {} })]);
+  admin = await api.logIn('admin');
   wired = await start('*', 'state.apply', 'wired');
 });
 afterEach(() => played.hangUp());
 afterAll(() => api.stop().then(() => fleet.remove()));
 
 const start = async (...args) => jidIn(await fleet.salt('--show-jid', ...args));
-const ask = (view, ...args) => fleet.json('salt-run', `console.${view}`, ...args);
+const ask = async (view, ...arg) =>
+  (await api.send(admin, '/', { client: 'runner', fun: `console.${view}`, arg })).body.return[0];
 
 describe("a run's outline", () => {
   test('is of the tree as it was then', async () => {
@@ -144,7 +146,7 @@ test('looking leaves no job and fires no event', async () => {
     waitFor(fun, async () => (await fleet.run('salt-run', fun)) && listener.stdout.includes(fun));
   try {
     await mark('jobs.active');
-    await ask('fleet');
+    await Promise.all([ask('fleet'), fleet.json('salt-run', 'console.fleet')]);
     await mark('fileserver.envs');
     expect(listener.stdout).not.toContain('console.');
     expect((await ask('jobs', 'search=console.')).jobs).toEqual([]);

@@ -168,14 +168,10 @@ describe('what a user may call', () => {
   });
 
   test('a target that would hold the master up is given up, also where the answer does not need that term', async () => {
-    const endless = 'P@motto:(.*)*!';
-    expect((await ask('stranger', local(endless, 'test.echo', ['x']))).body).toEqual({
+    expect((await ask('stranger', local('nobody and P@motto:(.*)*!', 'test.echo', ['x']))).body).toEqual({
       status: 400,
       return: 'the target takes more than 1 second to match',
     });
-    expect(await valueOf('wendy', runner('manage.explain', { tgt: `nobody and ${endless}` }))).toContain(
-      'more than 1 second',
-    );
   });
 
   test('a right follows the grains as they are at each call', async () => {

@@ -21,14 +21,13 @@ const post = (path, type, body, headers = { 'X-Auth-Token': admin }) =>
   api.request(path, { method: 'POST', headers: { 'Content-Type': type, ...headers }, body });
 const faultOf = ({ status, body }) => `${status} ${body.return}`;
 
-/** Another salt-api for the same master, with a config folder of its own. */
-async function withOtherApi(settings, server, use) {
+/** Another salt-api for the same master, with a config folder of that name. */
+async function startOtherApi(name, server, settings) {
   const other = await Api.create();
-  const name = `api-${other.port}`;
   const own = { root_dir: fleet.path('master'), cachedir: name, api_pidfile: `${name}.pid` };
-  fleet.configure(name, 'master', { ...masterSettings, ...other.settings({}, server), ...own, ...settings });
+  fleet.configure(name, 'master', { ...other.settings({}, server), ...own, ...settings });
   await other.start(fleet, name);
-  await use(other).finally(() => other.stop());
+  return other;
 }
 
 beforeAll(async () => {
@@ -132,13 +131,6 @@ describe('the clients', () => {
       return: { minions: ['web1'] },
     });
   });
-
-  test('none is enabled unless it is listed', () =>
-    withOtherApi({ netapi_enable_clients: undefined }, {}, async (other) => {
-      const token = await other.logIn('admin');
-      expect(faultOf(await other.send(token, '/', PING))).toMatch(/^400 Client disabled: 'local'/);
-      expect(faultOf(await other.send(token, '/keys'))).toMatch(/^400 Client disabled: 'wheel'/);
-    }));
 });
 
 describe('the routes', () => {
@@ -242,13 +234,6 @@ describe('the routes', () => {
     expect(after('minions_connected')).toBe(2);
   });
 
-  test('/hook and /metrics need no login where the settings say so', () =>
-    withOtherApi({}, { webhook_disable_auth: true, metrics_disable_auth: true }, async (other) => {
-      expect((await other.send(undefined, '/hook', {})).status).toBe(200);
-      expect((await other.request('/metrics')).body).toContain('brine_queue_depth{queue="reactor"} 0');
-      expect((await other.send(undefined, '/', PING)).status).toBe(401);
-    }));
-
   test.each([
     'POST /',
     'POST /run',
@@ -268,6 +253,27 @@ describe('the routes', () => {
       (await api.send(undefined, path, body)).status,
       (await api.send('0'.repeat(64), path, body)).status,
     ]).toEqual([401, 401]);
+  });
+});
+
+describe('with other settings', () => {
+  let other;
+  beforeAll(async () => {
+    const server = { webhook_disable_auth: true, metrics_disable_auth: true };
+    other = await startOtherApi('other', server, { netapi_enable_clients: undefined });
+  });
+  afterAll(() => other.stop());
+
+  test('no client is enabled unless it is listed', async () => {
+    const token = await other.logIn('admin');
+    expect(faultOf(await other.send(token, '/', PING))).toMatch(/^400 Client disabled: 'local'/);
+    expect(faultOf(await other.send(token, '/keys'))).toMatch(/^400 Client disabled: 'wheel'/);
+  });
+
+  test('/hook and /metrics need no login', async () => {
+    expect((await other.send(undefined, '/hook', {})).status).toBe(200);
+    expect((await other.request('/metrics')).body).toContain('brine_queue_depth{queue="reactor"} 0');
+    expect((await other.send(undefined, '/', PING)).status).toBe(401);
   });
 });
 
@@ -443,7 +449,8 @@ describe('bad input', () => {
     await once(stalled, 'readable');
     const other = await EventStream.open(api, admin, '?tag=*/last');
     await waitFor('the cut', async () => {
-      await post('/hook/flood', 'text/plain', 'x'.repeat(1_000_000));
+      // An event holds the body twice, and JSON takes six bytes for each of these.
+      await post('/hook/flood', 'text/plain', '\x01'.repeat(500_000));
       return api.log.includes('read too slowly');
     });
     await api.send(admin, '/hook/last', {});
@@ -473,15 +480,7 @@ describeNeeding(['openssl', 'salt-pepper'], 'salt-pepper, over TLS', () => {
     const request =
       'req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=api -addext subjectAltName=IP:127.0.0.1';
     await runProgram('openssl', [...request.split(' '), '-out', ssl_crt, '-keyout', ssl_key]);
-    secure = await Api.create();
-    const settings = secure.settings({}, { disable_ssl: undefined, ssl_crt, ssl_key });
-    fleet.configure('secure', 'master', {
-      ...settings,
-      root_dir: fleet.path('master'),
-      cachedir: 'secure',
-      api_pidfile: 'secure.pid',
-    });
-    await secure.start(fleet, 'secure');
+    secure = await startOtherApi('secure', { disable_ssl: undefined, ssl_crt, ssl_key });
   });
 
   afterAll(() => secure.stop());
