@@ -6,7 +6,10 @@ import { fingerprint } from '@brine/transport';
 export type VouchedKey = Omit<KeyRecord, 'state'>;
 
 /** The edit that accepts all of `vouched`. If any goes against an earlier decision there is none, and this names each. */
-export function planImport(vouched: readonly VouchedKey[], known: readonly KeyRecord[]): Required<Omit<KeyEdit, 'seen'>> {
+export function planImport(
+  vouched: readonly VouchedKey[],
+  known: readonly KeyRecord[],
+): Required<Omit<KeyEdit, 'seen'>> {
   const knownById = new Map<string, KeyRecord[]>();
   for (const key of known) knownById.set(key.id, [...(knownById.get(key.id) ?? []), key]);
   const decided = known.filter(({ state }) => state === 'accepted' || state === 'rejected');
