@@ -111,3 +111,8 @@ test('a masterless salt-call starts from saved bytecode, and loads no addon', as
   const { count } = await notesDuring(() => fleet.start('salt-call', 'local', ['test.ping'], witnessed()).finished);
   expect([count('bytecode'), count('addon')]).toEqual([1, 0]);
 });
+
+test('salt-key loads no driver for PostgreSQL while the store is SQLite', async () => {
+  const { count } = await notesDuring(() => fleet.start('salt-key', 'master', ['-L'], witnessed()).finished);
+  expect([count('NativeModule net'), count('NativeModule dns')]).toEqual([1, 0]);
+});

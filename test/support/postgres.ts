@@ -12,8 +12,8 @@ const VERSIONS = '/usr/lib/postgresql';
 const newest = Math.max(0, ...(fs.existsSync(VERSIONS) ? fs.readdirSync(VERSIONS).map(Number) : []));
 const BIN = path.join(VERSIONS, newest > 0 ? String(newest) : '*', 'bin');
 
-/** For `describeNeeding`. Debian's `postgresql` package keeps them off the PATH. */
-export const POSTGRES_PROGRAMS = [path.join(BIN, 'postgres')];
+/** For `describeNeeding`. Debian's `postgresql` package keeps its programs off the PATH. */
+export const POSTGRES_PROGRAMS = [path.join(BIN, 'postgres'), 'setpriv'];
 
 const STOP_SIGNALS = { fast: 'SIGINT', immediate: 'SIGQUIT' } as const;
 
@@ -71,16 +71,14 @@ export class Postgres {
   async start(): Promise<void> {
     const log = fs.openSync(path.join(this.#folder, 'log'), 'a');
     const flags = ['-D', this.#data, ...this.#settings.flatMap((setting) => ['-c', setting])];
-    const server = spawn(path.join(BIN, 'postgres'), flags, {
+    // It ends with the tests, however they end.
+    const server = spawn('setpriv', ['--pdeathsig', 'QUIT', path.join(BIN, 'postgres'), ...flags], {
       ...this.#account,
       cwd: this.#folder,
       stdio: ['ignore', log, log],
     });
     fs.closeSync(log);
     this.#server = server;
-    const stopWithTests = () => server.kill(STOP_SIGNALS.immediate);
-    process.once('exit', stopWithTests);
-    server.once('exit', () => process.off('exit', stopWithTests));
     await waitFor('PostgreSQL to start', () => {
       if (server.exitCode !== null) throw new Error(`PostgreSQL has stopped:\n${this.log}`);
       return this.administer('SELECT').catch(() => undefined);

@@ -59,7 +59,7 @@ export async function saltRun(): Promise<number> {
   if (flags.async && /^(store\.|nacl\.|state\.event$)/.test(fun)) {
     throw new BrineError(`${fun} runs in salt-run itself, so it cannot have --async`);
   }
-  if (fun === 'store.backup' || fun === 'store.restore') {
+  if (['store.backup', 'store.restore', 'store.migrate'].includes(fun)) {
     const { runStoreCommand } = await import('./store-commands');
     printer.print(await runStoreCommand(call, flags.configDir));
     return EXIT.ok;

@@ -296,3 +296,30 @@ describe('the report', () => {
     ]);
   });
 });
+
+describe('the store', () => {
+  test.each([
+    'postgres://brine:sesame@db:5432/brine?sslmode=verify-full',
+    'postgresql://brine:se@sa%2Fme@[::1]/brine',
+    'postgres:///brine?host=/run/postgresql&password=sesame',
+  ])('may be %s, which is not among the opts', (url) => {
+    const { settings, opts, report } = master(`store: ${url}`);
+    expect([settings.store, opts.has('store'), report]).toEqual([url, false, { warnings: [], fatal: [] }]);
+  });
+
+  test.each([
+    'mysql://brine:sesame@db/brine',
+    'host=db password=sesame',
+    'postgres://brine:12/sesame@db/brine',
+    'postgres://brine:12#sesame@db/brine',
+    'postgres://brine:100%sesame@db/brine',
+    'postgres://brine:sesame',
+    'postgres:///brine?password=sesame',
+    '[postgres://brine:sesame@db/brine]',
+    "'postgres://db/brine?password=sesame' and more",
+  ])('may not be %s, and the error does not quote it', (written) => {
+    const fault = faultOf(() => master(`store: ${written}`));
+    expect(fault).toMatch(/^master:1:/);
+    expect(fault).not.toContain('sesame');
+  });
+});

@@ -1,4 +1,4 @@
-export { openSharedStore } from './open-shared-store';
+export { copyToSharedStore, openSharedStore } from './on-demand';
 export { backUpStore, restoreStore } from './sqlite/backup';
 export { SqliteStore } from './sqlite/sqlite-store';
 export { MOST_MASTERS } from './shared-store';

@@ -1,19 +1,12 @@
+import { randomBytes } from 'node:crypto';
 import { dict, silentLogger, WholeFloat } from '@brine/core';
 import { describeNeeding } from '../../../test/support/needs';
 import { Postgres, POSTGRES_PROGRAMS, query } from '../../../test/support/postgres';
 import { removeFolder, scratchFolder } from '../../../test/support/scratch';
-import { openSharedStore } from './open-shared-store';
+import { AWAY, data, jid, job, key, LOST, returned, web } from '../../../test/support/store-samples';
+import { openSharedStore } from './on-demand';
 import { SqliteStore } from './sqlite/sqlite-store';
-
-const jid = (serial) => String(serial).padStart(20, '0');
-const key = (id, state, publicKey = `key of ${id}`) => ({ id, publicKey, state });
-const calls = [{ fun: 'test.ping', args: [], kwargs: new Map() }];
-const job = (serial) => ({ jid: jid(serial), calls, target: '*', targetType: 'glob', user: 'ops', origin: 'master' });
-const returned = (value) => ({ outcome: 'returned', result: { value, retcode: 0 } });
-const web = (serial) => ({ jid: jid(serial), minion: 'web' });
-const AWAY = { outcome: 'not connected' };
-const LOST = { outcome: 'lost', reason: 'it vanished' };
-const data = (id) => ({ id, grains: Uint8Array.of(1, 0, 2), pillar: Uint8Array.of(0, 3) });
+import { KeysChangedError } from './store';
 
 describe('the store in SQLite', () => {
   let folder;
@@ -122,6 +115,139 @@ function testStore(open) {
     expect(await store.withdrawOffer(jid(1), 9, { ...AWAY, reason: 'cancelled' })).toEqual(['db', 'mail']);
     expect(await offered('db', 9)).toEqual([2]);
     expect(await store.openParts()).toEqual([{ ...web(1), origin: 'master', isLost: false }]);
+  });
+
+  test('refuses an edit of keys that are no longer as they were seen, whatever became of others', async () => {
+    await store.editKeys({ put: [key('web', 'pending'), key('db', 'pending')], seen: [] });
+    const accept = (id, seen) => store.editKeys({ put: [key(id, 'accepted')], seen });
+    const edits = [
+      accept('web', []),
+      accept('new', [key('new', 'pending')]),
+      accept('db', [key('db', 'pending'), key('x', 'denied')]),
+    ];
+    edits.push(accept('db', [key('db', 'pending')]));
+    const refusals = (await Promise.allSettled(edits)).map(({ reason }) => reason?.constructor);
+    expect(refusals).toEqual([KeysChangedError, KeysChangedError, undefined, KeysChangedError]);
+    expect(await store.keys()).toEqual([key('db', 'accepted'), key('web', 'pending')]);
+  });
+
+  test("keeps a minion's part of the mine only while its key is accepted", async () => {
+    await store.editKeys({ put: [key('web', 'accepted'), key('db', 'accepted'), key('new', 'pending')] });
+    const edit = (minion, put, remove = []) =>
+      store.editMine(minion, { put: new Map(put.map(([name, byte]) => [name, Uint8Array.of(byte)])), remove });
+    const entries = async () =>
+      (await store.mine()).map(({ minion, name, sealed }) => `${minion} ${name} ${sealed[0]}`).sort();
+    await Promise.all([
+      ...['web', 'db', 'new'].map((minion) =>
+        edit(minion, [
+          ['a', 1],
+          ['b', 2],
+        ]),
+      ),
+      edit(
+        'web',
+        [
+          ['a', 3],
+          ['c', 4],
+        ],
+        ['b', 'c'],
+      ),
+    ]);
+    expect(await entries()).toEqual(['db a 1', 'db b 2', 'web a 3']);
+    await store.editKeys({ remove: [key('db', 'accepted')] });
+    expect(await entries()).toEqual(['web a 3']);
+  });
+
+  test('tells ids and names apart by all their bytes, sorts them so, and mends a lone surrogate', async () => {
+    const given = ['', 'B', 'a', 'a\0b', 'a\0c', 'a\\x00"{,}', 'z\ud800', 'é', '\ufeff', '😀'];
+    const kept = given.map((id) => id.toWellFormed());
+    await store.editKeys({ put: given.toReversed().map((id) => key(id, 'accepted', 'a key')) });
+    await store.addJob(
+      job(1),
+      given.toReversed().map((minion) => ({ minion })),
+    );
+    const put = new Map(
+      [...given, 'z\udfff', randomBytes(5000).toString('hex')].map((name) => [name, new Uint8Array()]),
+    );
+    await Promise.all([
+      store.editMine('a\0b', { put, remove: ['a\0b'] }),
+      ...given.map((id) => store.saveMinionData(data(id))),
+    ]);
+
+    expect((await store.keys()).map(({ id }) => id)).toEqual(kept);
+    expect([...(await store.outcomes(jid(1))).keys()]).toEqual(kept);
+    expect(new Set((await store.minionData()).map(({ id }) => id))).toEqual(new Set(kept));
+    const names = [...put.keys()].map((name) => name.toWellFormed()).filter((name) => name !== 'a\0b');
+    expect(new Set((await store.mine()).map(({ minion, name }) => minion + name))).toEqual(
+      new Set(names.map((name) => `a\0b${name}`)),
+    );
+    expect(await store.keys('a\0')).toEqual([]);
+    expect((await store.openParts('a\0c')).map(({ minion }) => minion)).toEqual(['a\0c']);
+
+    const value = [Buffer.of(0xff, 0, 0xc3), 'a\0b'];
+    expect(await store.updatePart(jid(1), { minion: 'z\ud800', ending: returned(value) })).toBe(true);
+    expect(await store.part({ jid: jid(1), minion: 'z\udc00' })).toEqual({
+      minion: 'z\ufffd',
+      ending: returned(value),
+    });
+  });
+
+  test('finds nothing under a job id that holds what none does, and pages from it', async () => {
+    await Promise.all([1, 2].map((serial) => store.addJob(job(serial), [{ minion: 'web' }])));
+    for (const odd of [`${jid(1)}\0`, `${jid(1)}\ud800`, `${jid(1)}'é`]) {
+      expect([await store.job(odd), await store.part({ jid: odd, minion: 'web' })]).toEqual([undefined, undefined]);
+      expect([(await store.outcomes(odd)).size, await store.updatePart(odd, { minion: 'web' })]).toEqual([0, false]);
+      expect([await store.jobs({ after: odd, limit: 9 }), await store.jobs({ before: odd, limit: 9 })]).toEqual([
+        [job(2)],
+        [job(1)],
+      ]);
+    }
+  });
+
+  test('adds a job that a minion ran by itself only once', async () => {
+    const add = (serial, minion) =>
+      store.addEndedJob({ ...job(serial), ownJid: jid(9) }, { minion, ending: returned(serial) });
+    expect(await Promise.all([add(1, 'web'), add(2, 'web'), add(3, 'db')])).toEqual([true, false, true]);
+    expect((await store.jobs({ limit: 9 })).map((each) => each.jid)).toEqual([jid(3), jid(1)]);
+    expect((await store.part(web(1))).ending).toEqual(returned(1));
+  });
+
+  test('keeps the first render of each name while its part is open', async () => {
+    await store.addJob(job(1), [{ minion: 'web' }]);
+    const add = (name, target, byte) => store.addRender(web(1), { name, target, sealed: Uint8Array.of(byte) });
+    const added = [add('a\0b', 't\0u', 1), add('a\0b', 't\0u', 2), add('a\0c', 't\0v', 3), add('d', undefined, 4)];
+    expect(await Promise.all(added)).toEqual([true, false, true, true]);
+    await store.updatePart(jid(1), { minion: 'web', ending: LOST });
+    expect([...(await store.render(web(1), 'a\0b')), await store.countRenders(web(1), 't\0u')]).toEqual([1, 1]);
+    await store.updatePart(jid(1), { minion: 'web', ending: returned(1) });
+    expect([await store.render(web(1), 'd'), await add('e', undefined, 5)]).toEqual([undefined, false]);
+  });
+
+  test("opens or ends a batch's parts that have not started, and lists the jobs that run or wait", async () => {
+    const unstarted = ['web', 'db', 'mail'].map((minion) => ({ minion, ending: { outcome: 'not started' } }));
+    await Promise.all([1, 2].map((serial) => store.addJob(job(serial), unstarted)));
+    await store.addJob(job(3), [{ minion: 'web', ending: AWAY }], { until: 10, sealed: Uint8Array.of(1) });
+    expect(await store.updateUnstarted(jid(1), ['web', 'other'], undefined)).toBe(1);
+    expect(await store.updateUnstarted(jid(1), ['web', 'db'], AWAY)).toBe(1);
+    expect([...(await store.outcomes(jid(1))).values()]).toEqual(['not connected', 'not started', undefined]);
+    expect([await store.unfinishedJobs(9), await store.unfinishedJobs(10)]).toEqual([[job(1), job(3)], [job(1)]]);
+  });
+
+  test('makes and answers writes in the order in which they were asked for', async () => {
+    const update = (minion, ending) => store.updatePart(jid(1), { minion, ending });
+    const writes = [
+      update('web', returned('too early')),
+      store.addJob(job(1), [{ minion: 'web' }, { minion: 'db' }]),
+      update('web', LOST),
+      store.declarePart(jid(1), { minion: 'web' }),
+      update('db', returned('first')),
+      update('web', returned('first')),
+      update('web', returned('second')),
+    ];
+    const answered = [];
+    writes.forEach((write, at) => write.then(() => answered.push(at)));
+    expect(await Promise.all(writes)).toEqual([false, undefined, true, true, true, true, false]);
+    expect(answered).toEqual([0, 1, 2, 3, 4, 5, 6]);
   });
 
   test('a write that fails leaves nothing behind, and fails no other', async () => {

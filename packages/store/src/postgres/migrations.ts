@@ -1,4 +1,7 @@
-/** Each entry takes a store from one format to the next, and is never changed once released. */
+/**
+ * Each entry takes a store from one format to the next, and is never changed once released. Ids and names are bytea,
+ * which holds NUL and sorts the same in every locale.
+ */
 export const MIGRATIONS: readonly string[] = [
   `CREATE TABLE cluster (
      is_only boolean PRIMARY KEY DEFAULT true CHECK (is_only),

@@ -1,5 +1,5 @@
-import { bytesSchema } from '@brine/core';
 import * as z from 'zod/mini';
+import { nameColumn } from '../name-column';
 
 type Parameter = string | number | boolean | Uint8Array | null | readonly (string | number | null)[];
 
@@ -25,6 +25,19 @@ export class Sql {
 
 export function sql(texts: TemplateStringsArray, ...values: (Parameter | Sql)[]): Sql {
   return new Sql(texts, values);
+}
+
+/** With commas between them. */
+export function joined(pieces: readonly Sql[]): Sql {
+  return new Sql([...pieces.map((_, at) => (at === 0 ? '' : ', ')), ''], pieces);
+}
+
+/**
+ * A condition that only checks the rows that others have found. The statistics of a table that has just filled say that
+ * next to no row meets it, so the planner would start from it, and compare each such row with each that was named.
+ */
+export function onlyChecking(condition: Sql): Sql {
+  return sql`coalesce(${condition}, false)`;
 }
 
 /** In PostgreSQL's binary form: `pg` would spell it out in hexadecimal, at twice the size. */
@@ -60,14 +73,6 @@ export function jidText(jid: string): string {
 export function jids(items: readonly { jid: string }[]): Sql {
   return texts(items.map(({ jid }) => jidText(jid)));
 }
-
-const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-
-/** Ids and names are kept as bytea, which holds NUL and sorts the same in every locale. */
-export const nameColumn = z.pipe(
-  bytesSchema,
-  z.transform((bytes) => decoder.decode(bytes)),
-);
 
 export const countRow = z.object({ count: z.int() });
 export const minionRow = z.object({ minion: nameColumn });

@@ -50,15 +50,19 @@ function checkedCopy(source: string, destination: string): string {
     fs.writeFileSync(draft, '', { flag: 'wx', mode: 0o600 });
     ask(source, 'VACUUM INTO ?', draft);
     fs.appendFileSync(draft, '', { flush: true });
-    const checked = checkRow.parse(ask(draft, 'SELECT * FROM pragma_integrity_check(), pragma_user_version()'));
-    if (checked.integrity_check !== 'ok') throw new BrineError(`it is damaged: ${checked.integrity_check}`);
-    if (checked.user_version === 0) throw new BrineError("it is not a store of Brine's");
-    assertReadable(checked.user_version);
+    assertIntact(draft);
     return draft;
   } catch (cause) {
     fs.rmSync(draft, { force: true });
     throw new BrineError(`cannot copy ${source} to ${destination}: ${describeError(cause)}`, { cause });
   }
+}
+
+export function assertIntact(file: string): void {
+  const checked = checkRow.parse(ask(file, 'SELECT * FROM pragma_integrity_check(), pragma_user_version()'));
+  if (checked.integrity_check !== 'ok') throw new BrineError(`it is damaged: ${checked.integrity_check}`);
+  if (checked.user_version === 0) throw new BrineError("it is not a store of Brine's");
+  assertReadable(checked.user_version);
 }
 
 function ask(file: string, sql: string, ...parameters: string[]): unknown {

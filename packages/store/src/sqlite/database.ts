@@ -37,14 +37,16 @@ export class Database {
   }
 
   rows<Row>(schema: z.ZodMiniType<Row>, sql: string, ...parameters: Parameter[]): Row[] {
-    return this.#prepared(sql)
-      .all(...parameters)
+    const [text, values] = sparingNul(sql, parameters);
+    return this.#prepared(text)
+      .all(...values)
       .map((row) => schema.parse(row));
   }
 
   /** Runs a statement, inside `write`, and says how many rows it changed. */
   run(sql: string, ...parameters: Parameter[]): number {
-    return this.#prepared(sql).run(...parameters).changes;
+    const [text, values] = sparingNul(sql, parameters);
+    return this.#prepared(text).run(...values).changes;
   }
 
   /** Runs `change` in one transaction with the other writes of this turn of the event loop. */
@@ -116,4 +118,20 @@ export class Database {
     this.#statements.set(sql, statement);
     return statement;
   }
+}
+
+/** The driver would cut a string at its first NUL, so such a one goes as bytes and becomes text in the statement. */
+function sparingNul(sql: string, parameters: Parameter[]): [string, Parameter[]] {
+  if (!parameters.some(holdsNul)) return [sql, parameters];
+  let at = 0;
+  return [
+    sql.replaceAll('?', () => (holdsNul(parameters[at++]) ? 'CAST(? AS TEXT)' : '?')),
+    parameters.map((parameter) =>
+      typeof parameter === 'string' && holdsNul(parameter) ? Buffer.from(parameter) : parameter,
+    ),
+  ];
+}
+
+function holdsNul(parameter: Parameter | undefined): boolean {
+  return typeof parameter === 'string' && parameter.includes('\0');
 }

@@ -4,6 +4,7 @@ import type { Ending, JobOutcome, KeyRecord, KeyState } from '@brine/core';
 import * as z from 'zod/mini';
 import { decodeJob, encodeRequest } from '../job-encoding';
 import { conflictOf, idsTouchedBy } from '../key-edit';
+import { nameColumn } from '../name-column';
 import type { Job, JobPage, KeyEdit, MinionData, OpenPart, Part, PartId } from '../store';
 import type { StoredMineEdit, StoredMineEntry } from '../store';
 import { JOB_ORIGINS, type Store, type StoredOffer, type StoredRender } from '../store';
@@ -12,24 +13,25 @@ import { Database } from './database';
 const origin = z.enum(JOB_ORIGINS);
 const outcome = z.nullable(z.enum(OUTCOMES));
 
-const keyRow = z.object({ id: z.string(), publicKey: z.string(), state: z.enum(KEY_STATES) });
+const keyRow = z.object({ id: nameColumn, publicKey: nameColumn, state: z.enum(KEY_STATES) });
 const countRow = z.object({ count: z.int() });
-const minionRow = z.object({ id: z.string(), grains: bytesSchema, pillar: bytesSchema });
-const mineRow = z.object({ minion: z.string(), name: z.string(), sealed: bytesSchema });
+const minionRow = z.object({ id: nameColumn, grains: bytesSchema, pillar: bytesSchema });
+const mineRow = z.object({ minion: nameColumn, name: nameColumn, sealed: bytesSchema });
 const jobRow = z.object({ jid: z.string(), origin, request: bytesSchema });
 const partRow = z.object({ ending: z.nullable(bytesSchema) });
 const renderRow = z.object({ sealed: bytesSchema });
 const offerRow = z.object({ jid: z.string(), sealed: bytesSchema });
 const jidRow = z.object({ jid: z.string() });
-const minionIdRow = z.object({ minion: z.string() });
-const outcomeRow = z.object({ minion: z.string(), outcome });
-const openPartRow = z.object({ jid: z.string(), minion: z.string(), origin, outcome });
+const minionIdRow = z.object({ minion: nameColumn });
+const outcomeRow = z.object({ minion: nameColumn, outcome });
+const openPartRow = z.object({ jid: z.string(), minion: nameColumn, origin, outcome });
 
-const SELECT_KEYS = 'SELECT id, public_key AS publicKey, state FROM keys';
+const [ID, MINION, NAME] = [asBytes('id'), asBytes('minion'), asBytes('name')];
+const SELECT_KEYS = `SELECT ${ID}, CAST(public_key AS BLOB) AS publicKey, state FROM keys`;
 const DELETE_KEY = 'DELETE FROM keys WHERE id = ? AND public_key = ? AND state = ?';
 const OF_PART = 'jid = ? AND minion = ?';
 const IS_OPEN = "(outcome IS NULL OR outcome = 'lost')";
-const SELECT_OPEN_PARTS = `SELECT jid, minion, origin, outcome FROM parts INDEXED BY open_parts JOIN jobs USING (jid) WHERE ${IS_OPEN}`;
+const SELECT_OPEN_PARTS = `SELECT jid, ${MINION}, origin, outcome FROM parts INDEXED BY open_parts JOIN jobs USING (jid) WHERE ${IS_OPEN}`;
 const IS_WAITED_FOR =
   "outcome = 'not connected' AND EXISTS (SELECT 1 FROM offers WHERE offers.jid = parts.jid AND until > ?)";
 const AFTER_EVERY_JID = '~';
@@ -50,7 +52,7 @@ export class SqliteStore implements Store {
 
   keys(id?: string): Promise<KeyRecord[]> {
     return id === undefined
-      ? this.#read(keyRow, `${SELECT_KEYS} ORDER BY id`)
+      ? this.#read(keyRow, `${SELECT_KEYS} ORDER BY keys.id`)
       : this.#read(keyRow, `${SELECT_KEYS} WHERE id = ?`, id);
   }
 
@@ -79,7 +81,7 @@ export class SqliteStore implements Store {
   }
 
   minionData(): Promise<MinionData[]> {
-    return this.#read(minionRow, 'SELECT id, grains, pillar FROM minions');
+    return this.#read(minionRow, `SELECT ${ID}, grains, pillar FROM minions`);
   }
 
   async saveMinionData({ id, grains, pillar }: MinionData): Promise<void> {
@@ -88,7 +90,7 @@ export class SqliteStore implements Store {
   }
 
   mine(): Promise<StoredMineEntry[]> {
-    return this.#read(mineRow, 'SELECT minion, name, sealed FROM mine');
+    return this.#read(mineRow, `SELECT ${MINION}, ${NAME}, sealed FROM mine`);
   }
 
   editMine(minion: string, { put, remove }: StoredMineEdit): Promise<void> {
@@ -129,11 +131,14 @@ export class SqliteStore implements Store {
 
   async part({ jid, minion }: PartId): Promise<Part | undefined> {
     const [row] = await this.#read(partRow, `SELECT ending FROM parts WHERE ${OF_PART}`, jid, minion);
-    return row && { minion, ending: row.ending ? decodeAs(endingSchema, row.ending) : undefined };
+    return (
+      row && { minion: minion.toWellFormed(), ending: row.ending ? decodeAs(endingSchema, row.ending) : undefined }
+    );
   }
 
   async outcomes(jid: string): Promise<Map<string, JobOutcome | undefined>> {
-    const rows = await this.#read(outcomeRow, 'SELECT minion, outcome FROM parts WHERE jid = ? ORDER BY minion', jid);
+    const sql = `SELECT ${MINION}, outcome FROM parts WHERE jid = ? ORDER BY parts.minion`;
+    const rows = await this.#read(outcomeRow, sql, jid);
     return new Map(rows.map((row) => [row.minion, row.outcome ?? undefined]));
   }
 
@@ -213,7 +218,7 @@ export class SqliteStore implements Store {
   withdrawOffer(jid: string, now: number, ending: Ending): Promise<string[]> {
     const database = this.#database;
     return database.write(() => {
-      const sql = `UPDATE parts SET ending = ? WHERE jid = ? AND ${IS_WAITED_FOR} RETURNING minion`;
+      const sql = `UPDATE parts SET ending = ? WHERE jid = ? AND ${IS_WAITED_FOR} RETURNING ${MINION}`;
       const rows = database.rows(minionIdRow, sql, encode(ending), jid, now);
       database.run('DELETE FROM offers WHERE jid = ?', jid);
       return rows.map(({ minion }) => minion).sort();
@@ -259,6 +264,10 @@ export class SqliteStore implements Store {
   #write(...statement: Parameters<Database['run']>): Promise<number> {
     return this.#database.write(() => this.#database.run(...statement));
   }
+}
+
+function asBytes(column: string): string {
+  return `CAST(${column} AS BLOB) AS ${column}`;
 }
 
 function columnsOf({ ending }: Part): [outcome: string | null, ending: Uint8Array | null] {

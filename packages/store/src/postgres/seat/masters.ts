@@ -1,9 +1,10 @@
 import { BrineError, type Ending } from '@brine/core';
 import * as z from 'zod/mini';
+import { nameColumn } from '../../name-column';
 import { MOST_MASTERS, type MasterCard, type MasterRecord } from '../../shared-store';
 import type { Session } from '../connection';
 import { SEAT_LOCKS, SLOT_LOCKS } from '../locks';
-import { nameColumn, sql } from '../sql';
+import { sql } from '../sql';
 import { endingAs } from '../tables/parts';
 
 /** The numbers of the seats that last. Each is a lock, which ends with its connection. */
@@ -27,6 +28,10 @@ const masterRow = z.object({
 
 export function backendNameOf(masterId: string): string {
   return `brine ${masterId}`;
+}
+
+export async function hasSeatedMaster(session: Session): Promise<boolean> {
+  return (await session.run(SEATS)) > 0;
 }
 
 export async function lockSlot(session: Session, preferred: number | undefined): Promise<number> {

@@ -1,9 +1,10 @@
 import * as z from 'zod/mini';
+import { nameColumn } from '../../name-column';
 import type { FleetChanges } from '../../shared-store';
 import type { StoredMineEntry } from '../../store';
 import type { Reader, Session } from '../connection';
 import { lock } from '../locks';
-import { byteas, nameColumn, sql, texts } from '../sql';
+import { byteas, sql, texts } from '../sql';
 import { CHANGE_KINDS, type ChangeKind } from '../write';
 import * as keys from './keys';
 import * as mine from './mine';
@@ -33,13 +34,26 @@ export async function recordChanges(session: Session, changes: readonly Change[]
     SELECT pg_notify('brine_changes', '')`);
 }
 
+/** For a store that has just been filled, and has no master yet. */
+export async function announceFleet(session: Session): Promise<void> {
+  await session.run(sql`
+    INSERT INTO changes (kind, minion)
+    SELECT 'keys', id FROM keys WHERE state IN ('accepted', 'rejected')
+    UNION ALL SELECT 'data', id FROM minions
+    UNION ALL SELECT DISTINCT 'mine', minion FROM mine
+    ON CONFLICT (kind, minion) DO UPDATE SET serial = excluded.serial`);
+}
+
 export async function changesAfter(reader: Reader, serial: number): Promise<FleetChanges> {
   const page = await reader.rows(
     changeRow,
     sql`
     SELECT kind, minion, serial FROM changes WHERE serial > ${serial} ORDER BY serial LIMIT ${CHANGES_A_PAGE}`,
   );
-  const changed = (kind: ChangeKind) => page.filter((change) => change.kind === kind).map(({ minion }) => minion);
+  const isComplete = page.length < CHANGES_A_PAGE;
+  // A minion's key may have changed on a later page than its data, which must not come without it.
+  const changed = (kind: ChangeKind) =>
+    page.filter((change) => change.kind === kind || (kind === 'keys' && !isComplete)).map(({ minion }) => minion);
   const stateOf = async <Row>(kind: ChangeKind, read: (reader: Reader, ids: string[]) => Promise<Row[]>) =>
     changed(kind).length > 0 ? read(reader, changed(kind)) : [];
   const [keyRows, data, entries, presenceRows] = await Promise.all([
@@ -53,7 +67,7 @@ export async function changesAfter(reader: Reader, serial: number): Promise<Flee
   for (const entry of entries) entriesByMinion.get(entry.minion)?.push(entry);
   return {
     serial: page.at(-1)?.serial ?? serial,
-    isComplete: page.length < CHANGES_A_PAGE,
+    isComplete,
     keys: new Map(changed('keys').map((id) => [id, keysById.get(id) ?? []])),
     data,
     mine: entriesByMinion,

@@ -1,7 +1,8 @@
 import { BrineError } from '@brine/core';
 import * as z from 'zod/mini';
+import { nameColumn } from '../../name-column';
 import type { Session } from '../connection';
-import { nameColumn, sql } from '../sql';
+import { sql } from '../sql';
 
 const keyRow = z.object({ publicKey: nameColumn });
 

@@ -1,10 +1,11 @@
 import { KEY_STATES, type KeyRecord, type KeyState } from '@brine/core';
 import * as z from 'zod/mini';
 import { conflictOf, idsTouchedBy, spellingOf } from '../../key-edit';
+import { nameColumn } from '../../name-column';
 import type { KeyEdit } from '../../store';
 import type { Reader } from '../connection';
 import { lock } from '../locks';
-import { byteas, countRow, nameColumn, sql, texts, type Sql } from '../sql';
+import { byteas, countRow, onlyChecking, sql, texts, type Sql } from '../sql';
 import type { Transaction, WriteKind } from '../write';
 
 const keyRow = z.object({ id: nameColumn, publicKey: nameColumn, state: z.enum(KEY_STATES) });
@@ -31,7 +32,7 @@ export async function count(reader: Reader, state: KeyState): Promise<number> {
 
 /** A key that passes this stays until the transaction ends, so that what is added for it cannot outlive it. */
 export function isAccepted(id: Sql): Sql {
-  return sql`EXISTS (SELECT FROM keys WHERE keys.id = ${id} AND state = 'accepted' FOR SHARE)`;
+  return sql`EXISTS (SELECT FROM keys WHERE keys.id = ${id} AND ${onlyChecking(sql`state = 'accepted'`)} FOR SHARE)`;
 }
 
 export const edit: WriteKind<KeyEdit, void> = {
@@ -75,7 +76,7 @@ async function bringAbout(transaction: Transaction, effects: readonly Effect[]):
   const all = (part: keyof Effect) => effects.flatMap((effect) => effect[part]);
   const [removed, replaced, added] = [all('removed'), all('replaced'), all('added')];
   const gone = [...removed, ...replaced];
-  if (gone.length > 0) await transaction.run(sql`DELETE FROM keys WHERE (id, public_key, state) IN (${rowsOf(gone)})`);
+  if (gone.length > 0) await discard(transaction, gone);
   if (added.length > 0) await transaction.run(sql`INSERT INTO keys ${rowsOf(added)}`);
   const forgotten = removed.filter(({ state }) => state === 'accepted').map(({ id }) => id);
   if (forgotten.length > 0) await forget(transaction, forgotten);
@@ -85,6 +86,12 @@ async function bringAbout(transaction: Transaction, effects: readonly Effect[]):
     'keys',
     [...removed, ...judged].map(({ id }) => id),
   );
+}
+
+async function discard(transaction: Transaction, keys: readonly KeyRecord[]): Promise<void> {
+  await transaction.run(sql`
+    DELETE FROM keys WHERE id = ANY (${byteas(keys.map(({ id }) => id))})
+      AND ${onlyChecking(sql`(id, public_key, state) IN (${rowsOf(keys)})`)}`);
 }
 
 /** It follows the removal of the keys as a statement of its own, and so sees what that had to wait for. */

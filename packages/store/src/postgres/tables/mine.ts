@@ -1,8 +1,9 @@
 import { bytesSchema } from '@brine/core';
 import * as z from 'zod/mini';
+import { nameColumn } from '../../name-column';
 import type { StoredMineEdit, StoredMineEntry } from '../../store';
 import type { Reader } from '../connection';
-import { byteas, minionRow, nameColumn, sql } from '../sql';
+import { byteas, minionRow, onlyChecking, sql } from '../sql';
 import type { Transaction, WriteKind } from '../write';
 import { isAccepted } from './keys';
 
@@ -53,7 +54,8 @@ async function remove(transaction: Transaction, edits: readonly Edit[]) {
   return transaction.rows(
     minionRow,
     sql`
-    DELETE FROM mine WHERE (minion, name) IN (SELECT * FROM unnest(${byteas(minions)}, ${byteas(names)}))
+    DELETE FROM mine WHERE minion = ANY (${byteas(minions)})
+      AND ${onlyChecking(sql`(minion, name) IN (SELECT * FROM unnest(${byteas(minions)}, ${byteas(names)}))`)}
     RETURNING minion`,
   );
 }

@@ -1,8 +1,9 @@
 import { bytesSchema } from '@brine/core';
 import * as z from 'zod/mini';
+import { nameColumn } from '../../name-column';
 import type { MinionData } from '../../store';
 import type { Reader } from '../connection';
-import { byteas, minionRow, nameColumn, sql } from '../sql';
+import { byteas, minionRow, sql } from '../sql';
 import type { WriteKind } from '../write';
 import { isAccepted } from './keys';
 

@@ -1,8 +1,9 @@
 import { bytesSchema } from '@brine/core';
 import * as z from 'zod/mini';
+import { nameColumn } from '../../name-column';
 import type { Note } from '../../shared-store';
 import type { Reader } from '../connection';
-import { byteas, nameColumn, sql } from '../sql';
+import { byteas, sql } from '../sql';
 import { alone } from '../write';
 
 const noteRow = z.object({ version: z.int(), bytes: bytesSchema });

@@ -2,7 +2,7 @@ import { bytesSchema, encode, type Ending } from '@brine/core';
 import * as z from 'zod/mini';
 import type { PartId } from '../../store';
 import type { Reader } from '../connection';
-import { areNamed, byteas, integers, jids, jidText, minionRow, placeRow, sql, type Sql } from '../sql';
+import { areNamed, byteas, integers, jids, jidText, minionRow, placeRow, onlyChecking, sql, type Sql } from '../sql';
 import { alone, type WriteKind } from '../write';
 
 const offerRow = z.object({ jid: z.string(), sealed: bytesSchema });
@@ -55,7 +55,8 @@ export const claim: WriteKind<PartId & { readonly now: number }, boolean> = {
         JOIN offers USING (jid) WHERE until > now FOR SHARE OF offers
       )
       UPDATE parts SET outcome = NULL, ending = NULL, holder = ${transaction.masterId} FROM standing
-      WHERE parts.jid = standing.jid AND parts.minion = standing.minion AND coalesce(outcome, '') = 'not connected'
+      WHERE parts.jid = standing.jid AND parts.minion = standing.minion
+        AND ${onlyChecking(sql`outcome = 'not connected'`)}
       RETURNING place`,
     );
     return areNamed(claims, claimed);

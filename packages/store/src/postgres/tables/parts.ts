@@ -1,8 +1,9 @@
 import { bytesSchema, decodeAs, encode, endingSchema, OUTCOMES, type Ending, type JobOutcome } from '@brine/core';
 import * as z from 'zod/mini';
+import { nameColumn } from '../../name-column';
 import { JOB_ORIGINS, type OpenPart, type Part, type PartId } from '../../store';
 import type { Reader } from '../connection';
-import { areNamed, byteas, jids, jidText, minionRow, nameColumn, placeRow, sql, texts, type Sql } from '../sql';
+import { areNamed, byteas, jids, jidText, minionRow, placeRow, onlyChecking, sql, texts, type Sql } from '../sql';
 import { alone, type Transaction, type WriteKind } from '../write';
 
 export interface PartRow extends PartId {
@@ -19,13 +20,7 @@ interface PartsOfJob {
 
 const BYTES_AN_ANSWER = 8_000_000;
 
-/** For finding open parts, by their index. */
-export const IS_OPEN = sql`(outcome IS NULL OR outcome = 'lost')`;
-/**
- * For checking parts that are named. By its statistics next to none is open, so with `IS_OPEN` the planner would
- * compare each of a new job's parts with each name.
- */
-export const IS_STILL_OPEN = sql`coalesce(parts.outcome, 'lost') = 'lost'`;
+export const IS_OPEN = sql`(parts.outcome IS NULL OR parts.outcome = 'lost')`;
 const ORIGIN = sql`(SELECT origin FROM jobs WHERE jobs.jid = parts.jid)`;
 const OPEN_PART = sql`jid, minion, ${ORIGIN}, outcome IS NOT NULL AS "isLost"`;
 
@@ -105,11 +100,12 @@ export const update: WriteKind<PartRow, boolean> = {
       WITH updated AS (
         UPDATE parts SET outcome = given.outcome, ending = given.ending
         FROM ${tableOf(rows)}
-        WHERE parts.jid = given.jid AND parts.minion = given.minion AND ${IS_STILL_OPEN}
+        WHERE parts.jid = given.jid AND parts.minion = given.minion AND ${onlyChecking(IS_OPEN)}
           AND (given.holder IS NULL OR given.holder = parts.holder)
         RETURNING parts.jid, parts.minion, parts.outcome, place
       ), cleared AS (
-        DELETE FROM renders WHERE (jid, minion) IN (SELECT jid, minion FROM updated WHERE outcome <> 'lost')
+        DELETE FROM renders WHERE jid = ANY (ARRAY(SELECT DISTINCT jid FROM updated))
+          AND ${onlyChecking(sql`(jid, minion) IN (SELECT jid, minion FROM updated WHERE outcome <> 'lost')`)}
       )
       SELECT place FROM updated`,
     );
@@ -128,7 +124,7 @@ export const takeOver = alone(async (transaction, parts: PartsOfJob & { readonly
     minionRow,
     sql`
     UPDATE parts SET holder = ${transaction.masterId}
-    WHERE ${isAmong(parts)} AND coalesce(outcome, '') = '' AND holder = ${parts.from}
+    WHERE ${isAmong(parts)} AND ${onlyChecking(sql`outcome IS NULL`)} AND holder = ${parts.from}
     RETURNING minion`,
   );
   return taken.map(({ minion }) => minion);

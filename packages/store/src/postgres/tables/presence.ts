@@ -1,8 +1,9 @@
 import * as z from 'zod/mini';
+import { nameColumn } from '../../name-column';
 import type { Presence } from '../../shared-store';
 import type { OpenPart } from '../../store';
 import type { Reader } from '../connection';
-import { byteas, integers, minionRow, nameColumn, sql, type Sql } from '../sql';
+import { byteas, integers, minionRow, onlyChecking, sql, type Sql } from '../sql';
 import type { WriteKind } from '../write';
 import { isAccepted } from './keys';
 import { holdOpenParts } from './parts';
@@ -57,7 +58,8 @@ export const depart: WriteKind<Visit, void> = {
     const departed = await transaction.rows(
       minionRow,
       sql`
-      UPDATE presence SET is_connected = false WHERE (minion, ticket) IN (SELECT * FROM ${tableOf(visits)})
+      UPDATE presence SET is_connected = false WHERE minion = ANY (${byteas(visits.map(({ minion }) => minion))})
+        AND ${onlyChecking(sql`(minion, ticket) IN (SELECT * FROM ${tableOf(visits)})`)}
       RETURNING minion`,
     );
     transaction.announce(

@@ -2,9 +2,9 @@ import { bytesSchema } from '@brine/core';
 import * as z from 'zod/mini';
 import type { PartId, StoredRender } from '../../store';
 import type { Reader } from '../connection';
-import { byteas, countRow, jids, minionRow, sql } from '../sql';
+import { byteas, countRow, jids, minionRow, onlyChecking, sql } from '../sql';
 import type { WriteKind } from '../write';
-import { IS_STILL_OPEN, isPart } from './parts';
+import { IS_OPEN, isPart } from './parts';
 
 const renderRow = z.object({ sealed: bytesSchema });
 
@@ -32,7 +32,7 @@ export const add: WriteKind<PartId & StoredRender, boolean> = {
       INSERT INTO renders (jid, minion, name, target, sealed)
       SELECT given.* FROM unnest(${jids(renders)}, ${column('minion')}, ${column('name')}, ${column('target')}, ${column('sealed')})
         AS given (jid, minion, name, target, sealed)
-      JOIN parts USING (jid, minion) WHERE ${IS_STILL_OPEN} FOR SHARE OF parts
+      JOIN parts USING (jid, minion) WHERE ${onlyChecking(IS_OPEN)} FOR SHARE OF parts
       ON CONFLICT DO NOTHING
       RETURNING minion`,
     );
