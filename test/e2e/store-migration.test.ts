@@ -6,6 +6,7 @@ import { PLACES } from '../formats/places';
 import { Fleet } from '../support/fleet';
 import { describeNeeding } from '../support/needs';
 import { Postgres, POSTGRES_PROGRAMS } from '../support/postgres';
+import { jobOnce } from './job-records';
 
 const DIARY = '{"format":1,"jobs":[]}';
 const KEYS = { minions: ['web1'], minions_denied: ['web1'], minions_pre: ['new1'], minions_rejected: ['old1'] };
@@ -47,6 +48,29 @@ describeNeeding(POSTGRES_PROGRAMS, 'a store of format 1', () => {
     await expectRefusal('is not empty', 'salt-run', 'store.migrate');
     await expectRefusal('use pg_dump', 'salt-run', 'store.backup', fleet.path('backup'));
     await expectRefusal('use pg_dump', 'salt-run', 'store.restore', report.from);
+  });
+
+  test('once copied, lets a master carry on with its jobs, and show no minion or template the password', async () => {
+    useStore(url);
+    fleet.write({
+      'master/master.d/open.conf': 'pillar_opts: True\nlog_level_logfile: trace',
+      'pillar/top.sls': "base: {'*': [all]}",
+      'pillar/all.sls': "opts: {{ opts | json }}\nstore: {{ salt['config.get']('store', 'unknown') }}",
+    });
+    await fleet.json('salt-run', 'store.migrate');
+    fs.rmSync(fleet.path(PLACES['store.sqlite']));
+    await fleet.startMaster();
+    expect(await fleet.json('salt', '--preview-target', 'G@os:Debian and I@tier:front')).toEqual(['web1']);
+    const jobs = Object.entries(await fleet.json('salt-run', 'jobs.list_jobs', 'search_function=test.*'));
+    const jids = Object.fromEntries(jobs.map(([jid, { User }]) => [User, jid]));
+    await fleet.startMinions({ web1: {} });
+    const returnOf = async (user) => (await jobOnce(fleet, jids[user], 'web1', 'returned')).Result.web1.return;
+    expect([await returnOf('journalled'), await returnOf('waiting')]).toEqual(['from the journal', 'at last']);
+
+    const { web1: pillar } = await fleet.json('salt', 'web1', 'pillar.items');
+    expect(pillar).toMatchObject({ store: 'unknown', opts: { pillar_opts: true }, master: { pillar_opts: true } });
+    const shown = [pillar, await fleet.run('salt-master', '--check-config'), fleet.read('master/var/log/salt/master')];
+    expect(JSON.stringify(shown)).not.toContain(Postgres.PASSWORD);
   });
 
   test('is not copied while its master runs, or to a wrong address', async () => {
