@@ -9,7 +9,11 @@ test('a store that is away is no fault of the call, nor an answer to it', async 
   const settings = { external_auth: new Map([['file', { lists: [{ holder: 'ada', written: [], grants }] }]]) };
   const store = { jobs: () => Promise.reject(new StoreAwayError('the database is away')) };
   const [ours, theirs] = duplexPair().map((stream) => channelOver(stream, silentLogger));
-  serveUser({ settings, store, jobs: {} }, { eauth: 'file', name: 'ada', groups: [] }, theirs);
+  serveUser(
+    { settings, store, cluster: { catchUp: async () => undefined } },
+    { eauth: 'file', name: 'ada', groups: [] },
+    theirs,
+  );
   const call = { fun: 'console.jobs', args: [], kwargs: new Map() };
   expect(await ours.request(fromUser.masterCall, { kind: 'runner', call, waits: true })).toEqual({
     kind: 'refused',
