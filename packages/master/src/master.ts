@@ -1,5 +1,5 @@
 import { masterId, type LoadedConfig, type MasterSettings } from '@brine/config';
-import { str, type Awaitable, type Logger } from '@brine/core';
+import type { Awaitable, Logger } from '@brine/core';
 import { openSharedStore, SqliteStore } from '@brine/store';
 import { KeyFiles, listenForOperators, MinionListener, serveMasterKey, storageKey } from '@brine/transport';
 import { ALONE } from './cluster/cluster';
@@ -63,11 +63,10 @@ async function openParts(
   const { settings, opts } = config;
   const keys = new KeyFiles(settings.pki_dir).own('master');
   const tally = new Tally();
-  const name = masterId(opts);
   const sharedStore = settings.store === undefined ? undefined : await openSharedStore(settings.store, log);
   const store = own(sharedStore ?? new SqliteStore(settings.cachedir));
   tallyWrites(store, tally);
-  const sharing = sharedStore && { store: sharedStore, keys, pkiDir: settings.pki_dir, name, log };
+  const sharing = sharedStore && { store: sharedStore, keys, pkiDir: settings.pki_dir, name: masterId(opts), log };
   const shared = sharing && (await (await import('./cluster/shared-master')).SharedMaster.open(sharing));
   const cluster = shared ? own(shared.membership) : ALONE;
   const events = new EventBus();
@@ -112,10 +111,9 @@ async function openParts(
   });
   const orchestrations = new Orchestrations(orchestrationProgram, opts);
   const launcher: Launcher = new Launcher({
-    name,
-    user: str(opts.get('user') ?? ''),
     orchestrations,
     settings,
+    opts,
     cluster,
     mine,
     store,

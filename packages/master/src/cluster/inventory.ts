@@ -6,12 +6,21 @@ import type { MasterParts } from '../runners/context';
 import type { Inventory } from './messages';
 
 const MOST_NAMED = 5;
+const SHARED_SETTINGS = [
+  'auto_accept',
+  'ext_pillar',
+  'external_auth',
+  'gitfs_remotes',
+  'keep_jobs_megabytes',
+  'keep_jobs_seconds',
+  'nodegroups',
+  'schedule',
+  'secret_pillar',
+];
 
 /** What this master would serve and do, which is right only if every master has it alike. */
-export async function takeInventory({
-  sources,
-  settings,
-}: Pick<MasterParts, 'sources' | 'settings'>): Promise<Inventory> {
+export async function takeInventory(parts: Pick<MasterParts, 'sources' | 'settings' | 'opts'>): Promise<Inventory> {
+  const { sources, settings, opts } = parts;
   const inventory: Inventory = new Map();
   const trees = { file: sources.roots(), pillar: new FileRoots(settings.pillar_roots) };
   for (const [kind, roots] of Object.entries(trees)) {
@@ -21,16 +30,10 @@ export async function takeInventory({
       inventory.set(`the ${kind} roots of ${saltenv}`, new Map(served.map(([path, { hash }]) => [path, hash])));
     }
   }
-  const { reactor, schedule, nodegroups, secret_pillar, auto_accept } = settings;
-  const shared: Record<string, Value> = {
-    reactor: reactor.map(({ name, value }) => [name, value]),
-    schedule: schedule.map(({ name, value }) => [name, value]),
-    nodegroups,
-    secret_pillar: [...secret_pillar],
-    auto_accept,
-  };
-  const digests = Object.entries(shared).map(([name, value]): [string, string] => [name, digestOf(value)]);
-  return inventory.set('the settings', new Map(digests));
+  const digests = new Map(SHARED_SETTINGS.map((name) => [name, digestOf(opts.get(name) ?? null)]));
+  // Its rules are gathered from every config file.
+  digests.set('reactor', digestOf(settings.reactor.map(({ name, value }) => [name, value])));
+  return inventory.set('the settings', digests);
 }
 
 /** A sentence for each way in which `other` is not as `own`. */

@@ -1,3 +1,4 @@
+import { masterId } from '@brine/config';
 import { arrivesWithin, type Dict } from '@brine/core';
 import { answer, fromMaster, hear, type Channel, type Route } from '@brine/transport';
 import type { MasterParts, MasterView } from '../runners/context';
@@ -18,7 +19,7 @@ export function questionRoutes(parts: MasterParts): Route<Channel>[] {
     answer(toPeer.minionOpts, (id) => roster.daemonOf(id)?.facts.opts ?? null),
     hear(toPeer.refresh, (id) => roster.daemonOf(id)?.channel.notify(fromMaster.refresh, null)),
     hear(toPeer.fetched, (url) => fetchHere(parts, [url])),
-    answer(toPeer.fetch, async (urls) => ({ master: parts.name, faults: await fetchHere(parts, urls) })),
+    answer(toPeer.fetch, async (urls) => ({ master: masterId(parts.opts), faults: await fetchHere(parts, urls) })),
     answer(toPeer.inventory, () => takeInventory(parts)),
   ];
 }

@@ -14,8 +14,9 @@ interface Keeping {
 }
 
 /** Runs the master's own `schedule`, whose functions are runners. */
-export function startSchedule({ settings, launcher, user, log }: MasterParts, keeping?: Keeping): MasterSchedule {
+export function startSchedule({ settings, opts, launcher, log }: MasterParts, keeping?: Keeping): MasterSchedule {
   const { diary = new Diary(settings.cachedir), isStart = true, mayRun } = keeping ?? {};
+  const user = str(opts.get('user') ?? '');
   const run = async ({ name: schedule, call, metadata }: ScheduledJob): Promise<void> => {
     if (mayRun && !(await mayRun()))
       throw new BrineError('the store is away, or another master keeps the schedule now');

@@ -22,10 +22,8 @@ import type { RenderPool } from '../render/pool';
 import type { Sources } from '../sources/sources';
 
 export interface MasterParts {
-  /** The master's `id`, and the user that it runs as. */
-  readonly name: string;
-  readonly user: string;
   readonly settings: MasterSettings;
+  readonly opts: Dict;
   readonly cluster: Cluster;
   readonly store: Store;
   readonly roster: Roster;

@@ -1,7 +1,8 @@
+import { masterId } from '@brine/config';
 import { BRINE_VERSION, BrineError, compareText, describeError, dict, within, type Dict } from '@brine/core';
 import { Returned } from '@brine/functions';
-import type { Channel } from '@brine/transport';
 import { parseTarget } from '@brine/target';
+import type { Channel } from '@brine/transport';
 import type { Peer } from '../cluster/cluster';
 import { differencesFrom, takeInventory } from '../cluster/inventory';
 import { toPeer, type Inventory } from '../cluster/messages';
@@ -25,7 +26,9 @@ export const mastersRunner = defineQueryRunner({
     const described = await Promise.all(peers.map((peer) => describePeer(peer, own, heldBy)));
 
     const minions = everyone.filter((id) => roster.daemonOf(id));
-    const masters = dict({ [context.name]: dict({ status: 'this master', version: BRINE_VERSION, minions }) });
+    const masters = dict({
+      [masterId(context.opts)]: dict({ status: 'this master', version: BRINE_VERSION, minions }),
+    });
     for (const { name, id, fields } of described) masters.set(masters.has(name) ? `${name} (${id})` : name, fields);
     return new Returned(masters, described.some(({ fields }) => fields.has('differences')) ? 1 : 0);
   },
