@@ -155,14 +155,15 @@ describeNeeding(POSTGRES_PROGRAMS, 'a store that masters share', () => {
     test('off from an offer that another is claiming or withdrawing', async () => {
       const offer = { until: 10, sealed: Uint8Array.of(1) };
       for (const serial of [2, 3]) await one.addJob(job(serial), [{ minion: 'web', ending: AWAY }], offer);
+      const claim = (serial) => (store) => store.claimOffer(web(serial), 9);
+      expect(await overlapping(claim(2), claim(2))).toEqual([true, false]);
       await two.claimMinion('web', await two.newTicket());
       expect([await one.awaitedMinions(9), await two.awaitedMinions(9), await two.awaitedMinions(10)]).toEqual([
         [],
         ['web'],
         [],
       ]);
-      const claim = (serial) => (store) => store.claimOffer(web(serial), 9);
-      expect(await overlapping(claim(2), claim(2))).toEqual([true, false]);
+      expect(await claim(3)(one)).toBe(false);
       expect(await overlapping((store) => store.withdrawOffer(jid(3), 9, AWAY), claim(3))).toEqual([['web'], false]);
     });
 
@@ -302,17 +303,18 @@ describeNeeding(POSTGRES_PROGRAMS, 'a store that masters share', () => {
     });
 
     test("and loses a gone master's parts, once their patience has run out while the database was up", async () => {
+      const endings = { perhapsBegun: LOST, unsent: AWAY };
       const [first, second] = [await sit(one, 'one'), await sit(two, 'two')];
       await one.addJob(job(1), [{ minion: 'web' }]);
       await two.addJob(job(2), [{ minion: 'web' }, { minion: 'db', ending: returned(1) }]);
       await two.addJob({ ...job(3), patienceMs: 600_000 }, [{ minion: 'web' }]);
-      expect(await first.loseOrphans(LOST, 0)).toBe(0);
+      expect(await first.endOrphans(endings, 0)).toBe(0);
       await second.leave();
-      expect([await first.loseOrphans(LOST, 600_000), await first.loseOrphans(LOST, 0)]).toEqual([0, 1]);
+      expect([await first.endOrphans(endings, 600_000), await first.endOrphans(endings, 0)]).toEqual([0, 1]);
       await query(url, "UPDATE brine.masters SET gone_at = gone_at - interval '1 hour'");
-      expect(await first.loseOrphans(LOST, 0)).toBe(0);
+      expect(await first.endOrphans(endings, 0)).toBe(0);
       await query(url, "UPDATE brine.masters SET seated_at = seated_at - interval '1 hour'");
-      expect(await first.loseOrphans(LOST, 0)).toBe(1);
+      expect(await first.endOrphans(endings, 0)).toBe(1);
       expect((await two.heldParts()).map(({ isLost }) => isLost)).toEqual([true, true]);
     });
 

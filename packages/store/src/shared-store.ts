@@ -63,11 +63,12 @@ export interface Seat {
   /** Some of the letters that wait, or none if none does. */
   collect(): Promise<Letter[]>;
   /**
-   * Gives `ending` to the running parts whose holder has had no seat for their job's `patienceMs`, or for the given
+   * Ends the running parts whose holder has had no seat for their job's `patienceMs`, or for the given
    * time if it has none. Time from before this seat began does not count, since the database may have been down.
-   * Nor does time before some master's `look` found the seat gone.
+   * Nor does time before some master's `look` found the seat gone. A part is `unsent` if its minion's latest
+   * connection is to a master other than the holder: that one would have claimed it, had it been offered.
    */
-  loseOrphans(ending: Ending, patienceMs: number): Promise<number>;
+  endOrphans(endings: Record<'perhapsBegun' | 'unsent', Ending>, patienceMs: number): Promise<number>;
   leave(): Promise<void>;
 }
 

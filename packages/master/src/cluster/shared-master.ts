@@ -66,7 +66,7 @@ export class SharedMaster {
     const { roster, admission, mine, events, files, jobs } = parts;
     const store = this.#store;
     const bridge = new EventBridge(events, membership);
-    const audit = new JobAudit({ store, cluster: membership, jobs, handovers: relay.handovers });
+    const audit = new JobAudit({ store, cluster: membership, roster, jobs, handovers: relay.handovers });
     const schedule = parts.settings.schedule.length > 0 ? new SharedSchedule(store, membership, parts) : undefined;
     const served = routes<Channel>(
       ...relay.routes(jobs),

@@ -1,6 +1,6 @@
 import { BrineError, describeError, encode, type Call, type Ending, type Logger } from '@brine/core';
 import type { Batch, FunctionReturn } from '@brine/core';
-import { THE_MASTER, type Job, type Store } from '@brine/store';
+import { StoreAwayError, THE_MASTER, type Job, type Store } from '@brine/store';
 import type { Target } from '@brine/target';
 import type { BodyOf, Channel, fromMinion, JobOffer } from '@brine/transport';
 import { AWAITING_TURN, Rollout } from '../batch/rollout';
@@ -129,7 +129,9 @@ export class JobBoard {
       minion,
       ending: batch ? AWAITING_TURN : isConnected && !waits ? undefined : absent,
     }));
-    await store.addJob(job, parts, waits ? this.#waiting.pack(offer, job.waitsUntil) : undefined).catch(refuseJob);
+    await store
+      .addJob(job, parts, waits ? this.#waiting.pack(offer, job.waitsUntil) : undefined)
+      .catch((cause: unknown) => (waits && cause instanceof StoreAwayError ? doubtJob(job, cause) : refuseJob(cause)));
     watcher.started(job.jid);
     fireJobStart(events, job, minions, missing);
     if (batch) {
@@ -163,6 +165,8 @@ export class JobBoard {
     const [patienceMs, watcher] = [job.patienceMs ?? 0, shared?.watcherOf(job)];
     const offered: RunningPart[] = [];
     for (const daemon of daemons.filter(({ id }) => taken.has(id))) {
+      // A job that waits may have found its own way to the minion.
+      if (this.#running.of(daemon.id).has(job.jid)) continue;
       daemon.tellSecrets(secrets);
       offered.push(this.#watch.openOffer(new RunningPart(job, daemon.id, patienceMs, watcher), daemon.channel));
     }
@@ -305,4 +309,12 @@ function refusing<T>(check: () => T): T {
 
 function refuseJob(cause: unknown): never {
   throw new BrineError(`the job was refused, and runs nowhere: ${describeError(cause)}`, { cause });
+}
+
+/** A commit may outlive the connection that asked for it, and any master then offers a job that waits. */
+function doubtJob({ jid }: Job, cause: unknown): never {
+  throw new BrineError(
+    `the store failed as it took the job: ${describeError(cause)}. If it was stored, it waits as ${jid}`,
+    { cause },
+  );
 }

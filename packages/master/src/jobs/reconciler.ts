@@ -25,6 +25,8 @@ export class Reconciler {
     );
     // With a full disk the minion still joins, and what could not be stored is settled when it next does.
     await Promise.all(settled).catch((error: unknown) => {
+      // A shared store is not full but away, and the minion tries again.
+      if (shared) throw error;
       log.error(`cannot store which jobs ${id} holds: ${describeError(error)}`);
     });
   }

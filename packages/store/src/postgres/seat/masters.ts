@@ -1,11 +1,10 @@
-import { BrineError, type Ending } from '@brine/core';
+import { BrineError, encode, type Ending } from '@brine/core';
 import * as z from 'zod/mini';
 import { nameColumn } from '../../name-column';
 import { MOST_MASTERS, type MasterCard, type MasterRecord } from '../../shared-store';
 import type { Session } from '../connection';
 import { SEAT_LOCKS, SLOT_LOCKS } from '../locks';
 import { sql } from '../sql';
-import { endingAs } from '../tables/parts';
 
 /** The numbers of the seats that last. Each is a lock, which ends with its connection. */
 const SEATS = sql`
@@ -13,6 +12,9 @@ const SEATS = sql`
   WHERE locktype = 'advisory' AND classid = ${SEAT_LOCKS} AND objsubid = 2 AND granted
     AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`;
 const IS_SEATED = sql`seat = ANY (ARRAY(${SEATS}))`;
+const IS_UNSENT = sql`
+  EXISTS (SELECT FROM presence WHERE presence.minion = parts.minion AND master <> parts.holder)
+  AND EXISTS (SELECT FROM jobs WHERE jobs.jid = parts.jid AND origin = 'master')`;
 
 const seatRow = z.object({ seat: z.int() });
 const masterRow = z.object({
@@ -95,9 +97,18 @@ export async function look(session: Session, ownSeat: number): Promise<{ now: nu
 }
 
 /** A holder counts as gone from when a master first saw that. One that has no record was gone before this seat began. */
-export function loseOrphans(session: Session, ownSeat: number, ending: Ending, patienceMs: number): Promise<number> {
+export function endOrphans(
+  session: Session,
+  ownSeat: number,
+  { perhapsBegun, unsent }: Record<'perhapsBegun' | 'unsent', Ending>,
+  patienceMs: number,
+): Promise<number> {
   return session.run(sql`
-    UPDATE parts SET ${endingAs(ending)} WHERE (jid, minion) IN (
+    UPDATE parts SET (outcome, ending) = (
+      SELECT CASE WHEN is_unsent THEN ${unsent.outcome} ELSE ${perhapsBegun.outcome}::text END,
+        CASE WHEN is_unsent THEN ${encode(unsent)} ELSE ${encode(perhapsBegun)}::bytea END
+      FROM (SELECT ${IS_UNSENT} AS is_unsent) AS verdict
+    ) WHERE (jid, minion) IN (
       SELECT jid, minion FROM parts
       WHERE outcome IS NULL AND coalesce(holder, '') <> ALL (ARRAY(SELECT id FROM masters WHERE gone_at IS NULL))
         AND now() >= greatest(

@@ -70,8 +70,8 @@ export class PostgresSeat implements Seat {
     return this.#orEnd((connection) => collect(connection, this.number));
   }
 
-  loseOrphans(ending: Ending, patienceMs: number): Promise<number> {
-    return this.#orEnd((connection) => masters.loseOrphans(connection, this.number, ending, patienceMs));
+  endOrphans(endings: Record<'perhapsBegun' | 'unsent', Ending>, patienceMs: number): Promise<number> {
+    return this.#orEnd((connection) => masters.endOrphans(connection, this.number, endings, patienceMs));
   }
 
   async leave(): Promise<void> {

@@ -41,7 +41,10 @@ export async function awaitedAt(reader: Reader, master: string, now: number): Pr
   return rows.map(({ minion }) => minion);
 }
 
-/** It locks the offer, so that it comes wholly before or after a withdrawal on another master. */
+/**
+ * It locks the offer, so that it comes wholly before or after a withdrawal on another master. It fails for a minion that
+ * has moved on, whose request a frozen master may still have had in its buffer.
+ */
 export const claim: WriteKind<PartId & { readonly now: number }, boolean> = {
   minionsOf: ({ minion }) => [minion],
   async apply(transaction, claims) {
@@ -52,7 +55,9 @@ export const claim: WriteKind<PartId & { readonly now: number }, boolean> = {
       WITH standing AS (
         SELECT jid, minion, place
         FROM unnest(${jids(claims)}, ${byteas(minions)}, ${integers(times)}) WITH ORDINALITY AS given (jid, minion, now, place)
-        JOIN offers USING (jid) WHERE until > now FOR SHARE OF offers
+        JOIN offers USING (jid) WHERE until > now AND NOT EXISTS (
+          SELECT FROM presence WHERE presence.minion = given.minion AND master <> ${transaction.masterId}
+        ) FOR SHARE OF offers
       )
       UPDATE parts SET outcome = NULL, ending = NULL, holder = ${transaction.masterId} FROM standing
       WHERE parts.jid = standing.jid AND parts.minion = standing.minion
