@@ -51,10 +51,7 @@ function configureMaster(more) {
   fleet.write({ 'master/master.d/git.conf': JSON.stringify(more) });
 }
 
-async function startMaster() {
-  fleet.launch('master', { env: { ...spy.env, no_proxy: '127.0.0.1' } });
-  await waitFor('the master', async () => (await fleet.run('salt-run', 'jobs.active')).code === 0);
-}
+const startMaster = () => fleet.startMaster('master', { env: { ...spy.env, no_proxy: '127.0.0.1' } });
 
 async function publish(version) {
   const commit = repository.commit(treeOf(version));
