@@ -35,10 +35,12 @@ describe('a pool of one process, with small limits', () => {
   afterEach(() => pool.close());
 
   function openPool(limits, size = 1) {
-    // The real program, behind a line that notes each process.
+    // The real program, behind a line that notes each process. Jinja's own clock stands still, so that on a slow machine
+    // too it is the pool that deals with a runaway.
     const real = JSON.stringify(path.join(fs.realpathSync(builtCommands), '../lib/render-process'));
     fleet.write({
-      'render.cjs': `require('fs').appendFileSync(__dirname + '/pids', process.pid + ' '); require(${real});`,
+      'render.cjs': `require('fs').appendFileSync(__dirname + '/pids', process.pid + ' ');
+        process.uptime = () => 0; require(${real});`,
     });
     warnings = [];
     const note = (message) => warnings.push(message);
