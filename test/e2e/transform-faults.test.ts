@@ -12,7 +12,8 @@ beforeAll(async () => {
     'salt/s.sls': `first:\n  file.managed: [name: ${fleet.path('ran')}, contents: x]
 second:\n  file.managed: [name: ${fleet.path('ran2')}, mode: 666, require: [first]]`,
   });
-  fleet.configureMinion('local', { file_client: 'local', ...fleet.roots, ...LIMIT });
+  fleet.configureMinion('local', { file_client: 'local', ...fleet.roots });
+  fleet.configureMinion('hasty', { file_client: 'local', ...fleet.roots, ...LIMIT });
   await fleet.startMaster();
   await fleet.startMinions({ web1: LIMIT, web2: LIMIT });
 });
@@ -136,7 +137,9 @@ describe.each(['master', 'minion'])('no state runs after a transform of the stag
 
 test.each(OTHERS)('no state runs, without a master, after a transform that %s', async (_, files, ...messages) => {
   fleet.write(files('master'));
-  expectStopped(await fleet.saltCall('local', 'state.apply', 's'), messages);
+  // The short limit would race any other fault.
+  const minion = messages.includes(OVERTIME) ? 'hasty' : 'local';
+  expectStopped(await fleet.saltCall(minion, 'state.apply', 's'), messages);
 });
 
 test('no state runs when a transform is a link to nothing', async () => {
