@@ -1,8 +1,10 @@
+import { silentLogger } from '@brine/core';
+import { openSharedStore } from '@brine/store';
 import { Cluster, MASTERS } from '../support/cluster';
 import { LinkProxy } from '../support/link-proxy';
 import { describeNeeding } from '../support/needs';
 import { Operator, callOf } from '../support/operator';
-import { Postgres, POSTGRES_PROGRAMS } from '../support/postgres';
+import { Postgres, POSTGRES_PROGRAMS, query } from '../support/postgres';
 import { Repository } from '../support/repository';
 import { waitFor } from '../support/wait';
 import { Hold } from './hold';
@@ -26,7 +28,7 @@ ${folder}/fetched:
 `;
 
 describeNeeding(POSTGRES_PROGRAMS, 'a cluster in trouble', () => {
-  let postgres, cluster, fleet;
+  let postgres, url, cluster, fleet;
   const salt = (master, ...args) => cluster.json(master, 'salt', ...args);
   const runner = (master, ...args) => cluster.json(master, 'salt-run', ...args);
   const heldBy = (master) =>
@@ -34,7 +36,8 @@ describeNeeding(POSTGRES_PROGRAMS, 'a cluster in trouble', () => {
 
   /** The minion `web` begins on the second master. */
   async function start(master = {}) {
-    cluster = await Cluster.create(await postgres.freshDatabase(), { master, files: { 'salt/motd': 'hello\n' } });
+    url = await postgres.freshDatabase();
+    cluster = await Cluster.create(url, { master, files: { 'salt/motd': 'hello\n' } });
     ({ fleet } = cluster);
     await cluster.startMasters();
     await fleet.startMinions({ web: cluster.minionOf('master2', 'master') });
@@ -156,6 +159,40 @@ describeNeeding(POSTGRES_PROGRAMS, 'a cluster in trouble', () => {
     await heldBy('master');
     hold.release();
     expect(await running.finished).toMatchObject({ code: 0, stdout: expect.stringContaining('Succeeded: 3') });
+  });
+
+  test('a minion whose key was deleted and accepted again behind its master is reached from the other', async () => {
+    await start();
+    const [{ public_key }] = await query(url, "SELECT convert_from(public_key, 'UTF8') AS public_key FROM brine.keys");
+    const key = { id: 'web', publicKey: public_key, state: 'accepted' };
+    const store = await openSharedStore(url, silentLogger);
+    fleet.daemon('master2').signal('SIGSTOP');
+    await Promise.all([store.editKeys({ remove: [key] }), store.editKeys({ put: [key] })]).finally(() => store.close());
+    fleet.daemon('master2').signal('SIGCONT');
+    await fleet.waitForLog('web', 'was deleted, and accepted again');
+    await fleet.waitForMinion('web');
+    expect(await salt('master', '-G', 'id:web', 'test.ping')).toEqual({ web: true });
+  });
+
+  test('a master without its seat does not take the minions of the others for gone', async () => {
+    await start();
+    await fleet.startMinions({ first: cluster.minionOf('master') });
+    const hold = new Hold(fleet, 'run');
+    const batch = fleet.start('salt', 'master', ['-b', '1', '*', 'cmd.run', hold.command]);
+    await hold.reached();
+    // Its other connections go on working.
+    await query(url, 'ALTER SEQUENCE brine.seats RENAME TO withheld');
+    await query(
+      url,
+      "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())",
+    );
+    await fleet.waitForLog('master', 'cut off from its cluster');
+    hold.release();
+    expect((await batch.finished).stdout).toContain('The batch stopped because the master is cut off');
+    for (const question of ['manage.down', 'manage.masters', 'jobs.active']) {
+      const { code, stdout, stderr } = await cluster.run('master', 'salt-run', question);
+      expect([code, stdout + stderr]).toEqual([1, expect.stringContaining('cut off from its cluster')]);
+    }
   });
 
   test("the masters' schedule runs each job once, and goes on when the master that keeps it is killed", async () => {

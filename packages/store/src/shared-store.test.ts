@@ -9,7 +9,7 @@ import { waitFor } from '../../../test/support/wait';
 import { openSharedStore } from './on-demand';
 import { MIGRATIONS } from './postgres/migrations';
 import { prepareSchema } from './postgres/schema';
-import { KeysChangedError, StoreAwayError } from './store';
+import { KeysChangedError, StoreAwayError, WriteInDoubtError } from './store';
 
 const fleetOf = (size) => Array.from({ length: size }, (_, at) => `m${at}`);
 const accept = (store, ids) => store.editKeys({ put: ids.map((id) => key(id, 'accepted')) });
@@ -98,6 +98,11 @@ describeNeeding(POSTGRES_PROGRAMS, 'a store that masters share', () => {
       expect(error.message).not.toContain('sesame');
     });
 
+    test('says that a password is missing, and takes sslmode as psql does', async () => {
+      await expect(open(url.replace(`:${Postgres.PASSWORD}`, ''))).rejects.toThrow('it asks for a password');
+      await expect(open(`${url}?sslmode=verify-ca`)).rejects.toThrow('requires specifying a CA with sslrootcert');
+    });
+
     test('keeps the first key that a master brings', async () => {
       const agreed = await overlapping(
         (store) => store.agreeOnKey('first'),
@@ -147,9 +152,9 @@ describeNeeding(POSTGRES_PROGRAMS, 'a store that masters share', () => {
       expect(results).toEqual([[{ ...web(1), origin: 'master', isLost: false }], undefined]);
       await two.noteDeparture('web', earlier);
       const presence = { minion: 'web', master: one.masterId, ticket: later, isConnected: true };
-      expect((await two.changesAfter(0)).presence).toEqual([presence]);
+      expect((await two.changesAfter(0)).presence.get('web')).toEqual(presence);
       await one.noteDeparture('web', later);
-      expect((await two.changesAfter(0)).presence).toEqual([{ ...presence, isConnected: false }]);
+      expect((await two.changesAfter(0)).presence.get('web')).toEqual({ ...presence, isConnected: false });
     });
 
     test('off from an offer that another is claiming or withdrawing', async () => {
@@ -184,7 +189,11 @@ describeNeeding(POSTGRES_PROGRAMS, 'a store that masters share', () => {
       const add = (store) =>
         Promise.all([store.saveMinionData(data('web')), store.editMine('web', entry), store.claimMinion('web', 1)]);
       await (when === 'before' ? overlapping(remove, add) : overlapping(add, remove));
-      expect([await one.minionData(), await one.mine(), (await one.changesAfter(0)).presence]).toEqual([[], [], []]);
+      expect([await one.minionData(), await one.mine(), (await one.changesAfter(0)).presence.get('web')]).toEqual([
+        [],
+        [],
+        undefined,
+      ]);
     });
 
     test('off from a note that has changed since it was read', async () => {
@@ -213,15 +222,17 @@ describeNeeding(POSTGRES_PROGRAMS, 'a store that masters share', () => {
       expect(changes).toEqual({
         isComplete: true,
         keys: new Map([['web', [key('web', 'accepted')]]]),
-        data: await one.minionData(),
+        data: new Map([['web', (await one.minionData())[0]]]),
         mine: new Map([['web', [{ minion: 'web', name: 'ip', sealed: Buffer.of(1) }]]]),
-        presence: [],
+        presence: new Map(),
       });
       await one.editKeys({ remove: [key('web', 'accepted')] });
-      const { keys, mine } = await one.changesAfter(serial);
-      expect([...keys, ...mine]).toEqual([
+      const gone = await one.changesAfter(serial);
+      expect([...gone.keys, ...gone.mine, ...gone.data, ...gone.presence]).toEqual([
         ['web', []],
         ['web', []],
+        ['web', undefined],
+        ['web', undefined],
       ]);
     });
 
@@ -232,7 +243,7 @@ describeNeeding(POSTGRES_PROGRAMS, 'a store that masters share', () => {
       await one.editKeys({ remove: [key('web', 'denied', 'second')] });
       const first = await two.changesAfter(0);
       const second = await two.changesAfter(first.serial);
-      expect([first.isComplete, first.data.length, first.keys.has('web'), second.isComplete]).toEqual([
+      expect([first.isComplete, first.data.size, first.keys.has('web'), second.isComplete]).toEqual([
         false,
         1,
         true,
@@ -252,7 +263,7 @@ describeNeeding(POSTGRES_PROGRAMS, 'a store that masters share', () => {
       expect((await two.changesAfter(serial)).serial).toBe(serial);
       await Promise.all([gate.query('COMMIT'), slow, quick]);
       const changes = await two.changesAfter(serial);
-      expect([changes.mine.size, changes.data.length]).toEqual([1, 1]);
+      expect([changes.mine.size, changes.data.size]).toEqual([1, 1]);
     });
   });
 
@@ -405,6 +416,17 @@ describeNeeding(POSTGRES_PROGRAMS, 'a store that masters share', () => {
       ]);
     });
 
+    test('on the connections that it has, when the database allows it no more', async () => {
+      await one.keys();
+      await postgres.administer('ALTER ROLE brine CONNECTION LIMIT 1');
+      try {
+        expect(await Promise.all(fleetOf(20).map((id) => one.keys(id)))).toHaveLength(20);
+        await expect(two.keys()).rejects.toThrow('too many connections');
+      } finally {
+        await postgres.administer('ALTER ROLE brine CONNECTION LIMIT -1');
+      }
+    });
+
     test('after a crash of the database, during which it says why it fails', async () => {
       const seat = await sit(one, 'one');
       await one.addJob(job(1), [{ minion: 'web' }]);
@@ -459,7 +481,7 @@ describeNeeding(POSTGRES_PROGRAMS, 'a store that masters share', () => {
       const doubtful = failureOf(far.addJob(job(3), []));
       await waiters(1);
       proxy.cut();
-      expect(await doubtful).toBeInstanceOf(StoreAwayError);
+      expect(await doubtful).toBeInstanceOf(WriteInDoubtError);
       await commitGate.query('COMMIT');
     });
   });

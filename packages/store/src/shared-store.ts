@@ -24,7 +24,7 @@ export interface Presence {
   readonly isConnected: boolean;
 }
 
-/** The present state of what has changed, by minion. An empty list means that there is none any more. */
+/** The present state of what has changed, by minion. An empty list or undefined means that there is none any more. */
 export interface FleetChanges {
   /** Ask with this next time. */
   readonly serial: number;
@@ -32,9 +32,9 @@ export interface FleetChanges {
   readonly isComplete: boolean;
   /** A key that is only added as pending or denied is no change. */
   readonly keys: ReadonlyMap<string, KeyRecord[]>;
-  readonly data: readonly MinionData[];
+  readonly data: ReadonlyMap<string, MinionData | undefined>;
   readonly mine: ReadonlyMap<string, StoredMineEntry[]>;
-  readonly presence: readonly Presence[];
+  readonly presence: ReadonlyMap<string, Presence | undefined>;
 }
 
 export interface Letter {

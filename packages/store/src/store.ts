@@ -105,8 +105,15 @@ export interface KeyEdit {
 
 export class KeysChangedError extends BrineError {}
 
-/** The database cannot be reached. A write that fails so may all the same have been made. */
+/** The database cannot be reached. */
 export class StoreAwayError extends BrineError {}
+
+/** It went away during the commit, so the write may have been made. */
+export class WriteInDoubtError extends StoreAwayError {
+  constructor(cause: StoreAwayError) {
+    super(`${cause.message}, as it was committing`, { cause });
+  }
+}
 
 /** All that a master keeps. A write has reached the disk when its promise resolves, and is never half done. */
 export interface Store {

@@ -49,9 +49,9 @@ export function serveUser(parts: MasterParts, identity: Identity, client: Channe
   return permit.written;
 }
 
-function causeOf(error: unknown): Refusal['cause'] {
+function causeOf(error: BrineError): Refusal['cause'] {
   if (error instanceof ForbiddenError) return 'forbidden';
-  return error instanceof StoreAwayError ? 'unavailable' : 'malformed';
+  return [error, error.cause].some((each) => each instanceof StoreAwayError) ? 'unavailable' : 'malformed';
 }
 
 async function measure(parts: MasterParts, permit: Permit) {

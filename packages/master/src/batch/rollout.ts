@@ -34,7 +34,7 @@ export class Rollout {
   #stopping: { ending: Ending; heldBack: string[]; stored: Promise<unknown> } | undefined;
 
   constructor(
-    private readonly parts: Pick<BoardParts, 'store' | 'roster' | 'log'>,
+    private readonly parts: Pick<BoardParts, 'store' | 'roster' | 'cluster' | 'log'>,
     private readonly endings: Endings,
     readonly order: RolloutOrder,
   ) {
@@ -61,6 +61,9 @@ export class Rollout {
 
   async #admit(minion: string): Promise<void> {
     const { job, secrets, offer } = this.order;
+    if (!this.parts.roster.isConnected(minion) && !(await this.#seesWholeFleet())) {
+      return this.#endUnstarted([minion], this.#stopping?.ending ?? AWAITING_TURN);
+    }
     // Taken before the part is opened: a daemon that connects meanwhile is told that the job will not run.
     const daemon = this.parts.roster.daemonOf(minion);
     const isConnected = this.parts.roster.isConnected(minion);
@@ -79,6 +82,19 @@ export class Rollout {
       this.#offered.add(part);
       daemon?.tellSecrets(secrets);
       offer(part, daemon?.channel);
+    }
+  }
+
+  /** Stops the batch if not, which would otherwise pass over every minion of the other masters as away. */
+  async #seesWholeFleet(): Promise<boolean> {
+    const { cluster } = this.parts;
+    await cluster.catchUp();
+    try {
+      cluster.assertSeated();
+      return true;
+    } catch (error) {
+      this.#window.stop(describeError(error));
+      return false;
     }
   }
 

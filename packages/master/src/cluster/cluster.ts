@@ -12,6 +12,8 @@ export interface Cluster {
   jidAfter(latest: string | undefined): string;
   /** Takes in what the others have stored until now. It never fails: without the store, what is known must do. */
   catchUp(): Awaitable<void>;
+  /** Throws while this master is cut off from the others, whose minions and jobs then only seem to be gone. */
+  assertSeated(): void;
   /** The others, with those that have lately gone. */
   others(): Peer[];
   /** The way to the other master that a minion's daemon is connected to. */
@@ -31,6 +33,7 @@ export const ALONE: Cluster = {
   now: () => Date.now(),
   jidAfter: (latest) => nextJid(latest),
   catchUp: () => undefined,
+  assertSeated: () => undefined,
   others: () => [],
   peerHolding: () => undefined,
   askAll: () => Promise.resolve([]),

@@ -1,5 +1,5 @@
 import { dict, silentLogger } from '@brine/core';
-import { openSharedStore, StoreAwayError } from '@brine/store';
+import { openSharedStore, StoreAwayError, WriteInDoubtError } from '@brine/store';
 import { parseTarget } from '@brine/target';
 import { Channel, fromMaster, hear, routes } from '@brine/transport';
 import { describeNeeding } from '../../../../test/support/needs';
@@ -40,7 +40,7 @@ class Master {
     this.audit = new JobAudit({ store, cluster, roster, jobs, handovers: shared.handovers });
     await cluster.start({
       meet: (peer) => peer.serve(routes(...shared.routes(jobs)), peer),
-      take: ({ presence }) => presence.forEach((each) => whereabouts.learn(each)),
+      take: ({ presence }) => presence.forEach((each) => each && whereabouts.learn(each)),
       keepUp: async (seat) => {
         await Promise.all([shared.followed.keepUp(), this.audit.endOrphans(seat)]);
       },
@@ -81,7 +81,7 @@ class Master {
     const real = this.store[write].bind(this.store);
     jest.spyOn(this.store, write).mockImplementationOnce(async (...args) => {
       await real(...args);
-      throw new StoreAwayError('the connection broke');
+      throw new WriteInDoubtError(new StoreAwayError('the connection broke'));
     });
   }
 
@@ -137,6 +137,8 @@ describeNeeding(POSTGRES_PROGRAMS, 'a job between two masters', () => {
   test('that waits is not said to run nowhere, when it may have been stored', async () => {
     one.loseConfirmationOf('addJob');
     await expect(one.dispatch(inAnHour())).rejects.toThrow(/If it was stored, it waits as \d{20}/);
+    jest.spyOn(one.store, 'addJob').mockRejectedValueOnce(new StoreAwayError('the connection was refused'));
+    await expect(one.dispatch(inAnHour())).rejects.toThrow('runs nowhere');
   });
 
   test('that was taken over unawares ends once its minion has listed its jobs again', async () => {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { arrivesWithin, BrineError, describeError, nextJid, within, type Logger } from '@brine/core';
 import { MOST_MASTERS, type FleetChanges, type Hint, type MasterCard, type MasterRecord } from '@brine/store';
-import type { Seat, SharedStore } from '@brine/store';
+import { StoreAwayError, type Seat, type SharedStore } from '@brine/store';
 import type { Channel, Notice, Request } from '@brine/transport';
 import type { Cluster, Peer } from './cluster';
 import { oneAtATime } from './one-at-a-time';
@@ -9,6 +9,8 @@ import { PostRoom } from './post-room';
 
 const LOOK_EVERY_MS = 1000;
 const RETRY_MS = 250;
+/** How long the others get to take their seats again, after a fault of the database that they have shared. */
+const REGROUP_MS = 1000;
 /** After how long without a seat the minions are first told, and then again. Each then tries the other masters. */
 const CUT_OFF_MS = { first: 3000, again: 30_000 };
 /** A command waits no longer than this for a database, or another master, that hangs. */
@@ -51,6 +53,7 @@ export class Membership implements Cluster {
   #serving: Promise<void> | undefined;
   #absence = 'it is starting';
   #others: MasterRecord[] = [];
+  #regrouped = Promise.resolve();
   #slot = 0;
   #clockOffset = Date.now() - performance.now();
 
@@ -76,7 +79,7 @@ export class Membership implements Cluster {
   }
 
   assertSeated(): void {
-    if (!this.#term) throw new BrineError(this.#absence);
+    if (!this.#term) throw new StoreAwayError(this.#absence);
   }
 
   now(): number {
@@ -90,7 +93,7 @@ export class Membership implements Cluster {
   }
 
   async catchUp(): Promise<void> {
-    await arrivesWithin(PATIENCE_MS, this.#look());
+    await arrivesWithin(PATIENCE_MS, this.#regrouped.then(this.#look));
   }
 
   others(): Peer[] {
@@ -170,6 +173,7 @@ export class Membership implements Cluster {
     const post = new PostRoom({ seat, sealingKey, onOpen, lookForSeats: this.#look, onFault: end, log });
     const term: Term = { seat, post, ending: new AbortController(), serial: 0 };
     [this.#term, this.#slot] = [term, seat.slot];
+    if (this.#others.some((other) => other.seat !== undefined)) this.#regrouped = sleep(REGROUP_MS);
     void seat.ended.then(end);
     if (this.#closing.signal.aborted) end('the master is stopping');
     await this.#look();

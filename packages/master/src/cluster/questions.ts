@@ -26,10 +26,12 @@ export function questionRoutes(parts: MasterParts): Route<Channel>[] {
 
 /** The batches and orchestrations that are under way. */
 export async function jobsUnderWay(parts: Parts): Promise<string[]> {
+  parts.cluster.assertSeated();
   return [underWayHere(parts), ...(await parts.cluster.askAll(toPeer.underWay, null))].flat();
 }
 
 export async function partsRunning(parts: Parts): Promise<Running[]> {
+  parts.cluster.assertSeated();
   return [runningHere(parts), ...(await parts.cluster.askAll(toPeer.running, null))].flat();
 }
 
@@ -42,7 +44,9 @@ export async function cancel(parts: Parts, jid: string): Promise<string | string
 /** Those of the minions that answer in time. A link can look connected for a while after it has died. */
 export async function probe(parts: Parts, minions: string[], timeoutMs: number): Promise<Set<string>> {
   const ofOthers = parts.cluster.askAll(toPeer.probe, { minions, timeoutMs }, timeoutMs);
-  return new Set([await probeHere(parts, minions, timeoutMs), ...(await ofOthers)].flat());
+  const answered = [await probeHere(parts, minions, timeoutMs), ...(await ofOthers)];
+  parts.cluster.assertSeated();
+  return new Set(answered.flat());
 }
 
 /** The settings that a minion has announced, while it is connected. */

@@ -80,7 +80,6 @@ export class SharedMaster {
         return null;
       }),
     );
-    roster.onRemoval((minion) => this.#whereabouts.forget(minion));
     await mine.load();
     await membership.start({
       meet(peer) {
@@ -103,8 +102,14 @@ export class SharedMaster {
 
   #take(changes: FleetChanges, { admission, roster, mine, jobs }: MasterParts): void {
     for (const [id, keys] of changes.keys) admission.follow(id, keys);
-    for (const data of changes.data) roster.restore(data);
+    for (const [id, data] of changes.data) {
+      if (data) roster.restore(data);
+      else roster.forgetData(id);
+    }
     for (const [id, entries] of changes.mine) mine.restore(id, entries);
-    for (const presence of changes.presence) if (this.#whereabouts.learn(presence)) jobs.surrender(presence.minion);
+    for (const [id, presence] of changes.presence) {
+      if (!presence) this.#whereabouts.forget(id);
+      else if (this.#whereabouts.learn(presence)) jobs.surrender(id);
+    }
   }
 }

@@ -53,8 +53,10 @@ export class Whereabouts {
     return this.#claimed.delete(minion);
   }
 
+  /** Its key was deleted. If that has been accepted again, only a new connection tells the others where the minion is. */
   forget(minion: string): void {
     this.#known.delete(minion);
+    this.#claimed.get(minion)?.channel.close(`the key of ${minion} was deleted, and accepted again`);
     this.#claimed.delete(minion);
   }
 

@@ -14,7 +14,8 @@ export function everyMinion({ roster }: RunnerContext): string[] {
 }
 
 export async function fleet(context: RunnerContext): Promise<FleetMember[]> {
-  const { roster } = context;
+  const { roster, cluster } = context;
+  cluster.assertSeated();
   const reader = new Reader(context);
   const members: FleetMember[] = [];
   for (const id of everyMinion(context)) {
@@ -45,7 +46,8 @@ export function matches(expression: string, { launcher, roster }: RunnerContext)
 }
 
 export function minion(id: string, context: RunnerContext): MinionAnswer {
-  const { roster } = context;
+  const { roster, cluster } = context;
+  cluster.assertSeated();
   const known = roster.targeted(id);
   if (!known) return null;
   const grains = fieldsOf(shown(known.grains ?? dict(), roster.secretsOf(id), context));

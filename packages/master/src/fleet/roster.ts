@@ -58,6 +58,12 @@ export class Roster {
     if (known?.secrets) this.noteSecrets(id, known.secrets);
   }
 
+  /** The store has dropped them, so they are unknown until the minion announces itself, and are then stored again. */
+  forgetData(id: string): void {
+    const member = this.#members.get(id);
+    if (member) member.grains = member.pillar = member.digest = undefined;
+  }
+
   add(id: string, publicKey: string): void {
     if (!this.#members.has(id)) this.#members.set(id, { id, publicKey });
   }

@@ -1,6 +1,6 @@
 import { BrineError, describeError, encode, type Call, type Ending, type Logger } from '@brine/core';
 import type { Batch, FunctionReturn } from '@brine/core';
-import { StoreAwayError, THE_MASTER, type Job, type Store } from '@brine/store';
+import { THE_MASTER, WriteInDoubtError, type Job, type Store } from '@brine/store';
 import type { Target } from '@brine/target';
 import type { BodyOf, Channel, fromMinion, JobOffer } from '@brine/transport';
 import { AWAITING_TURN, Rollout } from '../batch/rollout';
@@ -27,7 +27,7 @@ const STOPPED_WITH_MASTER: Ending = { outcome: 'interrupted', reason: 'the maste
 export interface BoardParts {
   readonly store: Store;
   readonly roster: Pick<Roster, 'daemonOf' | 'isConnected'>;
-  readonly cluster: Pick<Cluster, 'now' | 'jidAfter'>;
+  readonly cluster: Pick<Cluster, 'now' | 'jidAfter' | 'catchUp' | 'assertSeated'>;
   readonly shared?: SharedJobs | undefined;
   readonly events: EventBus;
   /** Goes with each offer, and tells the minion whether the site's own modules have changed. */
@@ -131,7 +131,9 @@ export class JobBoard {
     }));
     await store
       .addJob(job, parts, waits ? this.#waiting.pack(offer, job.waitsUntil) : undefined)
-      .catch((cause: unknown) => (waits && cause instanceof StoreAwayError ? doubtJob(job, cause) : refuseJob(cause)));
+      .catch((cause: unknown) =>
+        waits && cause instanceof WriteInDoubtError ? doubtJob(job, cause) : refuseJob(cause),
+      );
     watcher.started(job.jid);
     fireJobStart(events, job, minions, missing);
     if (batch) {

@@ -18,6 +18,7 @@ export const mastersRunner = defineQueryRunner({
   parameters: {},
   async run(_, context) {
     const { cluster, roster } = context;
+    cluster.assertSeated();
     const everyone = roster.select(parseTarget('*', { type: 'glob' })).minions;
     const heldBy = (peer: Channel): string[] =>
       everyone.filter((id) => !roster.daemonOf(id) && cluster.peerHolding(id) === peer);

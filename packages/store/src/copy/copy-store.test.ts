@@ -86,7 +86,7 @@ describeNeeding(POSTGRES_PROGRAMS, 'a copy into PostgreSQL', () => {
     ];
     expect(await answersOf(shared)).toEqual(await answersOf(original));
     const { keys, data, mine } = await shared.changesAfter(0);
-    expect([keys.size, data.length, mine.size, await shared.agreeOnKey('another')]).toEqual([4, 4, 4, 'ours']);
+    expect([keys.size, data.size, mine.size, await shared.agreeOnKey('another')]).toEqual([4, 4, 4, 'ours']);
     const seat = await shared.takeSeat({ name: 'one', version: '1' }, () => undefined);
     expect(await seat.endOrphans({ perhapsBegun: LOST, unsent: LOST }, 0)).toBe(1);
   });

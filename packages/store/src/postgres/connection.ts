@@ -28,6 +28,12 @@ const FAREWELL_MS = 1000;
 /** A broken connection, a lack of resources, a shutdown or timeout, a failing disk, a standby, an idle transaction. */
 const AWAY_CODES = /^(08|53|57|58|25006|25P03)/;
 
+/** For what `pg` says of a connection that it could not make. */
+const PLAINER_WORDS = [
+  [/client password must be/, 'it asks for a password, and neither the URL nor PGPASSWORD has one'],
+  [/^timeout expired$/, `it has not taken a connection in ${CONNECT_MS / 1000} seconds`],
+] as const;
+
 const SETTINGS = {
   search_path: 'brine',
   default_transaction_isolation: 'read committed',
@@ -117,7 +123,7 @@ export class Connection implements Session {
       await this.run(sql`
         SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`);
     } catch (error) {
-      throw this.abandon(error);
+      throw this.abandon(PLAINER_WORDS.find(([words]) => words.test(describeError(error)))?.[1] ?? error);
     }
   }
 
@@ -155,10 +161,11 @@ export function sqlStateOf(error: unknown): string | undefined {
   return error instanceof BrineError && error.cause instanceof DatabaseError ? error.cause.code : undefined;
 }
 
-function clientOf(connectionString: string, socket: Socket): Client {
+function clientOf(url: string, socket: Socket): Client {
   try {
     const client = new Client({
-      connectionString,
+      // So that `sslmode` means what it does to `psql` and `pg_dump`.
+      connectionString: `${url}${url.includes('?') ? '&' : '?'}uselibpqcompat=true`,
       stream: () => socket,
       connectionTimeoutMillis: CONNECT_MS,
       keepAlive: true,

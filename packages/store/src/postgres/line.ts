@@ -9,6 +9,10 @@ export class Line {
     this.#options = options;
   }
 
+  get isConnected(): boolean {
+    return this.#connection !== undefined && !this.#connection.failure;
+  }
+
   /** A connection may have died unnoticed since its last use. Then `work` runs once more on a new one, if it may. */
   async use<T>(work: (connection: Connection) => Promise<T>, mayRepeat = () => true): Promise<T> {
     const used = this.#connection;

@@ -1,12 +1,15 @@
 import { BrineError } from '@brine/core';
 import type * as z from 'zod/mini';
 import { StoreAwayError } from '../store';
-import type { ConnectionOptions, Reader } from './connection';
+import { sqlStateOf, type ConnectionOptions, type Reader } from './connection';
 import { Line } from './line';
 import type { Sql } from './sql';
 
 const LINES = 4;
 const MOST_WAITING = 100_000;
+const TOO_MANY_CONNECTIONS = '53300';
+/** How long a line that the database had no room for is left out. */
+const REST_MS = 10_000;
 
 interface Waiter {
   resolve(line: Line): void;
@@ -15,13 +18,15 @@ interface Waiter {
 
 /** A few connections for reading. Unlike in `pg`'s pool, a read waits for as long as those before it get answers. */
 export class ReadPool implements Reader {
+  readonly #lines: readonly Line[];
   readonly #idle: Line[];
   readonly #waiting: Waiter[] = [];
   readonly #reads = new Set<Promise<unknown>>();
   #isClosed = false;
 
   constructor(options: ConnectionOptions) {
-    this.#idle = Array.from({ length: LINES }, () => new Line(options));
+    this.#lines = Array.from({ length: LINES }, () => new Line(options));
+    this.#idle = [...this.#lines];
   }
 
   async rows<Row>(schema: z.ZodMiniType<Row>, statement: Sql): Promise<Row[]> {
@@ -36,19 +41,24 @@ export class ReadPool implements Reader {
   async close(): Promise<void> {
     this.#isClosed = true;
     await Promise.allSettled(this.#reads);
-    await Promise.all(this.#idle.map((line) => line.close()));
+    await Promise.all(this.#lines.map((line) => line.close()));
   }
 
   async #read<Row>(schema: z.ZodMiniType<Row>, statement: Sql): Promise<Row[]> {
     const line =
       this.#idle.pop() ?? (await new Promise<Line>((resolve, reject) => this.#waiting.push({ resolve, reject })));
     try {
-      return await line.use((connection) => connection.rows(schema, statement));
-    } catch (error) {
-      if (error instanceof StoreAwayError) for (const waiter of this.#waiting.splice(0)) waiter.reject(error);
-      throw error;
-    } finally {
+      const rows = await line.use((connection) => connection.rows(schema, statement));
       this.#giveBack(line);
+      return rows;
+    } catch (error) {
+      if (sqlStateOf(error) === TOO_MANY_CONNECTIONS && this.#lines.some(({ isConnected }) => isConnected)) {
+        setTimeout(() => this.#giveBack(line), REST_MS).unref();
+        return this.#read(schema, statement);
+      }
+      if (error instanceof StoreAwayError) for (const waiter of this.#waiting.splice(0)) waiter.reject(error);
+      this.#giveBack(line);
+      throw error;
     }
   }
 

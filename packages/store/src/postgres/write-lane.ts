@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { BrineError, describeError, type Logger } from '@brine/core';
-import { StoreAwayError } from '../store';
+import { StoreAwayError, WriteInDoubtError } from '../store';
 import { sqlStateOf, type Connection } from './connection';
 import type { Line } from './line';
 import { sql } from './sql';
@@ -120,9 +120,13 @@ export class WriteLane {
         throw error;
       }
     };
+    const mayRepeat = () => !mayHaveCommitted;
     try {
-      return await this.#line.use(attempt, () => !mayHaveCommitted);
+      return await this.#line.use(attempt, mayRepeat);
     } catch (error) {
+      if (!mayRepeat() && error instanceof StoreAwayError) {
+        for (const write of writes) write.reject(new WriteInDoubtError(error));
+      }
       if (sqlStateOf(error) !== DEADLOCK || deadlocks === MOST_DEADLOCKS) throw error;
       this.#log.debug(`writing again, since ${describeError(error)}`);
       return this.#commit(writes, deadlocks + 1);

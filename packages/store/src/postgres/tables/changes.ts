@@ -1,7 +1,6 @@
 import * as z from 'zod/mini';
 import { nameColumn } from '../../name-column';
 import type { FleetChanges } from '../../shared-store';
-import type { StoredMineEntry } from '../../store';
 import type { Reader, Session } from '../connection';
 import { lock } from '../locks';
 import { byteas, sql, texts } from '../sql';
@@ -54,23 +53,32 @@ export async function changesAfter(reader: Reader, serial: number): Promise<Flee
   // A minion's key may have changed on a later page than its data, which must not come without it.
   const changed = (kind: ChangeKind) =>
     page.filter((change) => change.kind === kind || (kind === 'keys' && !isComplete)).map(({ minion }) => minion);
-  const stateOf = async <Row>(kind: ChangeKind, read: (reader: Reader, ids: string[]) => Promise<Row[]>) =>
-    changed(kind).length > 0 ? read(reader, changed(kind)) : [];
-  const [keyRows, data, entries, presenceRows] = await Promise.all([
-    stateOf('keys', keys.read),
-    stateOf('data', minions.read),
-    stateOf('mine', mine.read),
-    stateOf('presence', presence.read),
+  const stateOf = async <Row>(
+    kind: ChangeKind,
+    read: (reader: Reader, ids: string[]) => Promise<Row[]>,
+    minionOf: (row: Row) => string,
+  ) => {
+    const byMinion = new Map<string, Row[]>(changed(kind).map((minion) => [minion, []]));
+    if (byMinion.size === 0) return byMinion;
+    for (const row of await read(reader, [...byMinion.keys()])) byMinion.get(minionOf(row))?.push(row);
+    return byMinion;
+  };
+  const [keysById, data, entries, presences] = await Promise.all([
+    stateOf('keys', keys.read, ({ id }) => id),
+    stateOf('data', minions.read, ({ id }) => id),
+    stateOf('mine', mine.read, ({ minion }) => minion),
+    stateOf('presence', presence.read, ({ minion }) => minion),
   ]);
-  const keysById = keys.byId(keyRows);
-  const entriesByMinion = new Map<string, StoredMineEntry[]>(changed('mine').map((minion) => [minion, []]));
-  for (const entry of entries) entriesByMinion.get(entry.minion)?.push(entry);
   return {
     serial: page.at(-1)?.serial ?? serial,
     isComplete,
-    keys: new Map(changed('keys').map((id) => [id, keysById.get(id) ?? []])),
-    data,
-    mine: entriesByMinion,
-    presence: presenceRows,
+    keys: keysById,
+    data: firstOfEach(data),
+    mine: entries,
+    presence: firstOfEach(presences),
   };
+}
+
+function firstOfEach<Row>(byMinion: ReadonlyMap<string, Row[]>): Map<string, Row | undefined> {
+  return new Map([...byMinion].map(([minion, [row]]) => [minion, row]));
 }

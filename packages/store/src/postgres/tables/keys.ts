@@ -52,7 +52,7 @@ export const edit: WriteKind<KeyEdit, void> = {
   },
 };
 
-export function byId(keys: readonly KeyRecord[]): Map<string, KeyRecord[]> {
+function byId(keys: readonly KeyRecord[]): Map<string, KeyRecord[]> {
   const groups = new Map<string, KeyRecord[]>();
   for (const key of keys) groups.set(key.id, [...(groups.get(key.id) ?? []), key]);
   return groups;
@@ -101,7 +101,7 @@ async function forget(transaction: Transaction, minions: readonly string[]): Pro
     WITH data AS (DELETE FROM minions WHERE id = ANY (${ids})),
          entries AS (DELETE FROM mine WHERE minion = ANY (${ids}))
     DELETE FROM presence WHERE minion = ANY (${ids})`);
-  transaction.announce('mine', minions);
+  for (const kind of ['data', 'mine', 'presence'] as const) transaction.announce(kind, minions);
 }
 
 function rowsOf(keys: readonly KeyRecord[]): Sql {
