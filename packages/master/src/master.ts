@@ -78,7 +78,7 @@ async function openParts(
   const siteDigest = async (snapshot?: string) => (await files.site(await sources.obtained(snapshot))).digest;
   const sealingKey = storageKey(keys, 'offers');
   const boardParts = { store, roster, cluster, shared: shared?.jobs, events, siteDigest, sources, sealingKey, log };
-  const jobs: JobBoard = new JobBoard(boardParts);
+  const jobs: JobBoard = own(new JobBoard(boardParts));
   await jobs.resume();
   const jobSecrets = new JobSecrets(roster, settings.secret_pillar);
 

@@ -92,7 +92,7 @@ class Master {
 
   async stop() {
     this.daemon = undefined;
-    for (const part of this.jobs.runningParts()) part.stopWaiting();
+    this.jobs.close();
     await this.cluster.close();
     await this.store.close();
   }

@@ -31,7 +31,7 @@ beforeEach(() => {
 afterEach(async () => {
   jest.useRealTimers();
   daemon = undefined;
-  for (const part of board.runningParts()) part.stopWaiting();
+  board.close();
   await store.close();
   removeFolder(folder);
 });
@@ -197,4 +197,17 @@ describe('a job that waits', () => {
     await board.offerWaiting('web');
     expect([offers, await take(jid)]).toEqual([[], false]);
   });
+});
+
+test('a master that is stopping gives up no minion for lost, however long it takes to stop', async () => {
+  connect();
+  const { jid, outcomes } = await dispatch();
+  await take(jid);
+  jest.useFakeTimers({ doNotFake: ['performance', 'setImmediate', 'nextTick'] });
+  const declared = jest.spyOn(store, 'declarePart');
+  daemon.channel.lose('the master is stopping');
+  await daemon.channel.closed;
+  board.close();
+  await jest.advanceTimersByTimeAsync(60_000);
+  expect([declared.mock.calls, outcomes]).toEqual([[], []]);
 });

@@ -100,6 +100,11 @@ export class JobBoard {
     }
   }
 
+  /** What still runs is left open in the store, for the master that its minion comes to next. */
+  close(): void {
+    for (const part of this.#running.all()) part.stopWaiting();
+  }
+
   runningParts(): RunningPart[] {
     return this.#running.all();
   }
