@@ -1,5 +1,5 @@
 import { equals, isDict, str, traverse, type Dict, type Value } from '@brine/core';
-import type { Life, Rig } from './rig';
+import { STORE_IS_AWAY, type Life, type Rig } from './rig';
 import { LEDGER, type TrialJob } from './trial-job';
 
 /** All that is known of one minion's part in one job. */
@@ -17,7 +17,8 @@ export interface Evidence {
   readonly logged: string | undefined;
 }
 
-const DID_NOT_RUN: readonly (Value | undefined)[] = ['not connected', 'declined', undefined];
+const DID_NOT_RUN: readonly (Value | undefined)[] = ['not connected', 'declined', 'not started', undefined];
+const LONGEST_FAILOVER_MS = 10_000;
 
 const ran = ({ runs }: Evidence): boolean => runs.flat().length > 0;
 
@@ -27,6 +28,7 @@ const BREACHES: Readonly<Record<string, (evidence: Evidence) => boolean>> = {
   'it ran, and the store says that it did not': (part) => ran(part) && DID_NOT_RUN.includes(part.outcome),
   'it ran, and the operator was told that it would not': (part) =>
     ran(part) && !part.job.waits && part.told.some(({ outcome }) => DID_NOT_RUN.includes(outcome)),
+  'it ran, and its job was refused': (part) => ran(part) && part.job.wasRefused,
   'the store has lost the job': ({ job, outcome }) => job.heard.jid !== undefined && outcome === undefined,
   'it has no last outcome, though its minion is back': ({ outcome }) => outcome === 'running' || outcome === 'lost',
   'it still waits, though its minion is back': ({ job, outcome }) => job.waits && outcome === 'not connected',
@@ -91,9 +93,19 @@ export function breachesOf(part: Evidence): string[] {
   );
 }
 
-/** No fault that the test makes is a reason for a daemon to die or to log an error. */
-export function troublesOf({ name, program, wasStopped }: Life): string[] {
-  const errors = program.stderr.split('\n').filter((line) => line.startsWith('[ERROR'));
+/** No fault is a reason for a daemon to die, nor to log an error, but for one that names the database while it is away. */
+export function troublesOf({ name, program, wasStopped, outages }: Life): string[] {
+  const isExcused = (line: string, at: number): boolean =>
+    line.includes(STORE_IS_AWAY) && outages.some(({ from, to = Infinity }) => from <= at && at < to);
+  const errors = [...program.stderr.matchAll(/^\[ERROR.*/gm)].flatMap(({ 0: line, index }) =>
+    isExcused(line, index) ? [] : [line],
+  );
   const death = wasStopped || program.isRunning ? [] : [`died by itself: ${program.stderr.slice(-1000)}`];
   return [...errors, ...death].map((trouble) => `${name}: ${trouble}`);
+}
+
+export function slowFailoversOf({ failoversMs }: Rig): string[] {
+  return failoversMs
+    .filter((milliseconds) => milliseconds > LONGEST_FAILOVER_MS)
+    .map((milliseconds) => `after a master was killed, its minions took ${milliseconds.toFixed(0)} ms to answer`);
 }

@@ -1,12 +1,12 @@
 import type { Dice } from './dice';
 import { PULSE_MS, type Rig } from './rig';
 
-/** Breaks something for a while, and mends it. */
-type Fault = (rig: Rig, dice: Dice) => Promise<void>;
+/** Breaks something for a while, and mends it. Jobs are under way as it begins, and `sendJobs` sets off some more. */
+export type Fault = (rig: Rig, dice: Dice, sendJobs: () => void) => Promise<void>;
 
 /** About half of all silences are long enough for the other side to give the link up. */
-const LONGEST_SILENCE_MS = 8 * PULSE_MS;
-const LONGEST_ABSENCE_MS = 600;
+export const LONGEST_SILENCE_MS = 8 * PULSE_MS;
+export const LONGEST_ABSENCE_MS = 600;
 
 function restart(kind: 'masters' | 'minions', signal: 'SIGKILL' | 'SIGTERM'): Fault {
   return async (rig, dice) => {
@@ -43,15 +43,15 @@ export const FAULTS: Readonly<Record<string, Fault>> = {
   },
 
   async 'cut a link, again and again'(rig, dice) {
-    const link = rig.link(dice.pick(rig.minions));
+    const minion = dice.pick(rig.minions);
     for (let cuts = 0; cuts < 5; cuts++) {
-      link.cut();
+      rig.linkOf(minion).proxy.cut();
       await dice.pause(200);
     }
   },
 
   async 'stall a link'(rig, dice) {
-    const link = rig.link(dice.pick(rig.minions));
+    const link = rig.linkOf(dice.pick(rig.minions)).proxy;
     link.stall();
     await dice.pause(LONGEST_SILENCE_MS);
     link.resume();
@@ -59,7 +59,7 @@ export const FAULTS: Readonly<Record<string, Fault>> = {
 
   async 'stall a link, then kill its minion'(rig, dice) {
     const minion = dice.pick(rig.minions);
-    const link = rig.link(minion);
+    const link = rig.linkOf(minion).proxy;
     link.stall();
     await dice.pause(LONGEST_SILENCE_MS);
     await rig.stop(minion, 'SIGKILL');

@@ -8,6 +8,8 @@ export class LinkProxy {
   latencyMs = 0;
   /** How often the minion has spoken after the master. A pulse counts too. */
   roundTrips = 0;
+  /** Called just before bytes go on to the master. After `hangUp` they still do, but no answer comes back. */
+  onSend: ((bytes: Buffer, hangUp: () => void) => void) | undefined;
   #hasMasterSpoken = false;
   readonly #server: net.Server;
   readonly #sockets = new Set<net.Socket>();
@@ -21,20 +23,25 @@ export class LinkProxy {
     this.#server = net.createServer({ noDelay: true }, (near) => {
       const far = net.connect({ host: '127.0.0.1', port: masterPort(), noDelay: true });
       far.on('data', () => (this.#hasMasterSpoken = true));
-      near.on('data', () => {
+      near.on('data', (bytes) => {
         if (this.#hasMasterSpoken) this.roundTrips++;
         this.#hasMasterSpoken = false;
+        this.onSend?.(bytes, () => near.destroy());
       });
       this.#relay(near, far);
       this.#relay(far, near);
     });
   }
 
-  /** `masterPort` is asked for each connection, so the proxy can also spread them over several masters. */
+  /** `masterPort` is asked for each connection. */
   static async open(masterPort: () => number): Promise<LinkProxy> {
     const proxy = new LinkProxy(await freePort(), masterPort);
     await once(proxy.#server.listen(proxy.port, '127.0.0.1'), 'listening');
     return proxy;
+  }
+
+  get isInUse(): boolean {
+    return this.#sockets.size > 0;
   }
 
   /** Closes every connection, and drops what was on its way. */

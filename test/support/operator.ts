@@ -3,7 +3,7 @@ import { connectToMaster, fromOperator, hear, routes, toOperator } from '@brine/
 import type { Channel, Publication } from '@brine/transport';
 import type { Fleet } from './fleet';
 
-export interface Order extends Partial<Pick<Publication, 'user' | 'timeoutSeconds' | 'whenOnlineSeconds'>> {
+export interface Order extends Partial<Pick<Publication, 'user' | 'timeoutSeconds' | 'whenOnlineSeconds' | 'batch'>> {
   /** A glob. */
   readonly target: string;
   readonly call: Call;
