@@ -27,6 +27,9 @@ ${folder}/fetched:
     - source: salt://motd
 `;
 
+const END_SEATS = `SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_database ON database = pg_database.oid
+  WHERE locktype = 'advisory' AND datname = current_database()`;
+
 describeNeeding(POSTGRES_PROGRAMS, 'a cluster in trouble', () => {
   let postgres, url, cluster, fleet;
   const salt = (master, ...args) => cluster.json(master, 'salt', ...args);
@@ -42,6 +45,14 @@ describeNeeding(POSTGRES_PROGRAMS, 'a cluster in trouble', () => {
     await cluster.startMasters();
     await fleet.startMinions({ web: cluster.minionOf('master2', 'master') });
   }
+
+  /** In this test's database only. The original is then `built_in`. */
+  const replaceBuiltIn = (signature, type, body) =>
+    query(
+      url.replace('//brine:', '//postgres:'),
+      `ALTER FUNCTION ${signature} RENAME TO built_in;
+       CREATE FUNCTION pg_catalog.${signature} RETURNS ${type} LANGUAGE sql AS $$${body}$$`,
+    );
 
   async function beginHeldRun(master, ...flags) {
     const hold = new Hold(fleet, 'run');
@@ -182,10 +193,7 @@ describeNeeding(POSTGRES_PROGRAMS, 'a cluster in trouble', () => {
     await hold.reached();
     // Its other connections go on working.
     await query(url, 'ALTER SEQUENCE brine.seats RENAME TO withheld');
-    await query(
-      url,
-      "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())",
-    );
+    await query(url, END_SEATS);
     await fleet.waitForLog('master', 'cut off from its cluster');
     hold.release();
     expect((await batch.finished).stdout).toContain('The batch stopped because the master is cut off');
@@ -193,6 +201,44 @@ describeNeeding(POSTGRES_PROGRAMS, 'a cluster in trouble', () => {
       const { code, stdout, stderr } = await cluster.run('master', 'salt-run', question);
       expect([code, stdout + stderr]).toEqual([1, expect.stringContaining('cut off from its cluster')]);
     }
+  });
+
+  test('a master that has been away for days forgets a key whose deletion is no longer news', async () => {
+    await start();
+    await query(
+      url,
+      "INSERT INTO brine.keys VALUES ('old', 'key', 'accepted'); INSERT INTO brine.changes VALUES ('keys', 'old')",
+    );
+    expect(await runner('master2', 'manage.down')).toEqual(['old']);
+    fleet.daemon('master2').signal('SIGSTOP');
+    await query(url, "DELETE FROM brine.keys WHERE id = 'old'; DELETE FROM brine.changes WHERE minion = 'old'");
+    await replaceBuiltIn('now()', 'timestamptz', "SELECT built_in() + interval '3 days'");
+    await query(url, END_SEATS);
+    fleet.daemon('master2').signal('SIGCONT');
+    await fleet.waitForLog('web', 'has long been without its store');
+    await fleet.waitForMinion('web');
+    expect(await runner('master2', 'manage.status')).toEqual({ up: ['web'], down: [] });
+  });
+
+  test('grains that change while the database is down reach every master when it is back', async () => {
+    await start();
+    const hold = new Hold(fleet, 'run');
+    const states = { wait: { 'cmd.run': [{ name: hold.command }] }, role: { 'grains.present': [{ value: 'shop' }] } };
+    fleet.write({ 'salt/role.sls': JSON.stringify(states) });
+    await fleet.salt('--async', 'web', 'state.apply', 'role');
+    await hold.reached();
+    await postgres.stop('immediate');
+    hold.release();
+    await fleet.waitForLog('master2', 'cannot store the grains').finally(() => postgres.start());
+    await waitFor('the grain to match', async () => (await fleet.salt('-G', 'role:shop', 'test.ping')).code === 0);
+  });
+
+  test('with every notification lost, jobs, returns and keys still reach the other master', async () => {
+    await start();
+    await replaceBuiltIn('pg_notify(text, text)', 'void', '');
+    expect(await salt('master', '-t', '40', 'web', 'test.ping')).toEqual({ web: true });
+    await cluster.run('master', 'salt-key', '-y', '-d', 'web');
+    await fleet.waitForLog('web', 'the key of web was deleted');
   });
 
   test("the masters' schedule runs each job once, and goes on when the master that keeps it is killed", async () => {

@@ -236,6 +236,16 @@ describeNeeding(POSTGRES_PROGRAMS, 'a store that masters share', () => {
       ]);
     });
 
+    test('but not for ever of a minion that was deleted', async () => {
+      await accept(one, ['kept', 'long gone', 'just gone']);
+      await one.editKeys({ remove: [key('long gone', 'accepted')] });
+      await query(url, "UPDATE brine.changes SET changed_at = now() - interval '3 days'");
+      await one.editKeys({ remove: [key('just gone', 'accepted')] });
+      await (await sit(two, 'two')).look();
+      const { keys, presence } = await two.changesAfter(0);
+      expect([[...keys.keys()], [...presence.keys()]]).toEqual([['kept', 'just gone'], ['just gone']]);
+    });
+
     test("a page at a time, and of a minion's key no later than of its data", async () => {
       await Promise.all([accept(one, ['web']), one.saveMinionData(data('web'))]);
       await accept(one, fleetOf(1500));

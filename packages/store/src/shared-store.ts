@@ -54,6 +54,8 @@ export interface Seat {
   readonly number: number;
   /** Below `MOST_MASTERS`, and no other seat's at the same time. */
   readonly slot: number;
+  /** By the database's clock. */
+  readonly takenAt: number;
   /** Resolves with the reason. */
   readonly ended: Promise<string>;
   /** Gives a sign of life. `now` is the database's time. The masters include those that have lately gone. */
@@ -73,6 +75,8 @@ export interface Seat {
 }
 
 export const MOST_MASTERS = 100;
+/** A master that has read no changes for longer may no longer be told of a key that was deleted. */
+export const LONGEST_ABSENCE_MS = 86_400_000;
 
 /** A small value that masters share. */
 export interface Note {
@@ -91,7 +95,7 @@ export interface SharedStore extends Store {
   /** Records the cluster's public key if it has none, and gives the one that it has. */
   agreeOnKey(publicKey: string): Promise<string>;
   takeSeat(card: MasterCard, onHint: (hint: Hint) => void): Promise<Seat>;
-  /** No change that commits later has a lower serial. From 0, it gives all that has ever changed. */
+  /** No change that commits later has a lower serial. From 0, it gives the whole fleet. */
   changesAfter(serial: number): Promise<FleetChanges>;
 
   newTicket(): Promise<number>;

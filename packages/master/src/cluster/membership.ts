@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { arrivesWithin, BrineError, describeError, nextJid, within, type Logger } from '@brine/core';
 import { MOST_MASTERS, type FleetChanges, type Hint, type MasterCard, type MasterRecord } from '@brine/store';
-import { StoreAwayError, type Seat, type SharedStore } from '@brine/store';
+import { LONGEST_ABSENCE_MS, StoreAwayError, type Seat, type SharedStore } from '@brine/store';
 import type { Channel, Notice, Request } from '@brine/transport';
 import type { Cluster, Peer } from './cluster';
 import { oneAtATime } from './one-at-a-time';
@@ -29,6 +29,8 @@ export interface MembershipParts {
 export interface Duties {
   meet(peer: Channel): void;
   take(changes: FleetChanges): void;
+  /** Called before it takes in the whole fleet, when it has been away too long to be told what has gone. */
+  forgetFleet(): void;
   /** Called each second while it has a seat. It does what a lost hint or message would have set off. */
   keepUp(seat: Seat): Promise<void>;
   /** Called now and then while it has none. */
@@ -54,6 +56,8 @@ export class Membership implements Cluster {
   #absence = 'it is starting';
   #others: MasterRecord[] = [];
   #regrouped = Promise.resolve();
+  /** By the database's clock, which also runs while this host is suspended. */
+  #caughtUpAt = Infinity;
   #slot = 0;
   #clockOffset = Date.now() - performance.now();
 
@@ -168,6 +172,7 @@ export class Membership implements Cluster {
   async #sitDown(): Promise<Term> {
     const { store, card, sealingKey, log } = this.#parts;
     const seat = await store.takeSeat(card, (hint) => this.#heed(hint));
+    if (seat.takenAt - this.#caughtUpAt > LONGEST_ABSENCE_MS) this.#duties?.forgetFleet();
     const end = (reason: string): void => this.#end(term, reason);
     const onOpen = (peer: Channel): void => this.#duties?.meet(peer);
     const post = new PostRoom({ seat, sealingKey, onOpen, lookForSeats: this.#look, onFault: end, log });
@@ -191,6 +196,7 @@ export class Membership implements Cluster {
     if (!term) return;
     try {
       await Promise.all([this.#readMasters(term), this.#readChanges(term)]);
+      if (this.#term === term) this.#caughtUpAt = this.now();
     } catch (error) {
       this.#end(term, describeError(error));
     }

@@ -87,6 +87,7 @@ export class SharedMaster {
         bridge.meet(peer);
       },
       take: (changes) => this.#take(changes, parts),
+      forgetFleet: () => admission.forgetAll(),
       warnMinions() {
         for (const { facts, channel } of roster.daemons()) {
           if (facts.opts.has('master_list')) channel.notify(fromMaster.cutOff, null);

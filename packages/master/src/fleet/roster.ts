@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { compareText, decodeAs, describeError, dictSchema, encode, type Dict, type Logger } from '@brine/core';
 import { isGlob, Redactor, Secrets, secretsIn, type Value } from '@brine/core';
-import type { MinionData, Store } from '@brine/store';
+import { StoreAwayError, type MinionData, type Store } from '@brine/store';
 import { compileTarget, listedIds, type Target, type TargetedMinion } from '@brine/target';
 import { seal, unseal } from '@brine/transport';
 import * as z from 'zod/mini';
 import type { Cluster } from '../cluster/cluster';
+import { onceStoreIsBack } from '../store-patience';
 import { Commons } from './commons';
 import { SecretIndex } from './secret-index';
 import type { Session } from './session';
@@ -21,6 +22,8 @@ interface Member {
   pillar?: Dict | undefined;
   secrets?: Secrets | undefined;
   digest?: string | undefined;
+  /** The latest that was announced here, until the store has it. */
+  unsaved?: MinionData | undefined;
   daemon?: Session | undefined;
 }
 
@@ -66,6 +69,10 @@ export class Roster {
 
   add(id: string, publicKey: string): void {
     if (!this.#members.has(id)) this.#members.set(id, { id, publicKey });
+  }
+
+  ids(): string[] {
+    return [...this.#members.keys()];
   }
 
   keyOf(id: string): string | undefined {
@@ -148,18 +155,29 @@ export class Roster {
   async remember(id: string, grains: Dict, pillar: Dict): Promise<void> {
     const member = this.#members.get(id);
     const digest = digestOf(encode(grains), encode(pillar));
-    if (!member || member.digest === digest) return;
+    if (!member || (member.digest === digest && !member.unsaved)) return;
     Object.assign(member, { grains, pillar: this.commons.mapping(pillar), digest });
     const secrets = this.secretsOf(id);
     // Grains are not sealed, and a state may have put a secret in one.
     const shownGrains = new Redactor(new Secrets(secretsIn(grains, secrets))).value(grains);
     const sealed = seal(encode(secrets.length > 0 ? [pillar, secrets] : pillar), this.sealingKey);
-    try {
-      await this.store.saveMinionData({ id, grains: encode(shownGrains), pillar: sealed });
-    } catch (error) {
+    await this.#save(member, { id, grains: encode(shownGrains), pillar: sealed });
+  }
+
+  async #save(member: Member, data: MinionData): Promise<void> {
+    const { id } = member;
+    const save = async (): Promise<void> => {
+      await this.store.saveMinionData(data);
+      if (member.unsaved === data) member.unsaved = undefined;
+    };
+    member.unsaved = data;
+    await save().catch((error: unknown) => {
       member.digest = undefined;
       this.log.error(`cannot store the grains and pillar of ${id}: ${describeError(error)}`);
-    }
+      // A daemon does not say it again unless it connects again, perhaps to another master and with later news.
+      const saveIfLatest = async () => (member.unsaved === data && this.daemonOf(id) ? save() : undefined);
+      if (error instanceof StoreAwayError) onceStoreIsBack(saveIfLatest).catch(() => undefined);
+    });
   }
 }
 

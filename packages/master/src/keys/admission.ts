@@ -137,6 +137,14 @@ export class Admission {
     for (const connection of this.#connections.get(id) ?? []) this.#enforce(connection, standing);
   }
 
+  /** Knows no key any more, so that each minion connects again and is judged afresh. */
+  forgetAll(): void {
+    for (const connections of this.#connections.values()) {
+      for (const { applicant } of connections) applicant.channel.close('the master has long been without its store');
+    }
+    for (const id of this.#parts.roster.ids()) this.follow(id, []);
+  }
+
   async joins(): Promise<void> {
     await arrivesWithin(JOIN_PATIENCE_MS, Promise.all(this.#joining));
   }

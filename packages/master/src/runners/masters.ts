@@ -1,7 +1,6 @@
 import { masterId } from '@brine/config';
 import { BRINE_VERSION, BrineError, compareText, describeError, dict, within, type Dict } from '@brine/core';
 import { Returned } from '@brine/functions';
-import { parseTarget } from '@brine/target';
 import type { Channel } from '@brine/transport';
 import type { Peer } from '../cluster/cluster';
 import { differencesFrom, takeInventory } from '../cluster/inventory';
@@ -19,7 +18,7 @@ export const mastersRunner = defineQueryRunner({
   async run(_, context) {
     const { cluster, roster } = context;
     cluster.assertSeated();
-    const everyone = roster.select(parseTarget('*', { type: 'glob' })).minions;
+    const everyone = roster.select({ kind: 'glob', pattern: '*' }).minions;
     const heldBy = (peer: Channel): string[] =>
       everyone.filter((id) => !roster.daemonOf(id) && cluster.peerHolding(id) === peer);
     const peers = cluster.others().toSorted((one, other) => compareText(one.name, other.name));

@@ -119,6 +119,7 @@ export const MIGRATIONS: readonly string[] = [
      kind text NOT NULL,
      minion bytea NOT NULL,
      serial bigserial UNIQUE,
+     changed_at timestamptz NOT NULL DEFAULT now(),
      PRIMARY KEY (kind, minion)
    );
 

@@ -2,6 +2,7 @@ import type { Ending } from '@brine/core';
 import type { Hint, Letter, MasterCard, Seat } from '../../shared-store';
 import { Connection, type ConnectionOptions } from '../connection';
 import { Sql } from '../sql';
+import { sweepChanges } from '../tables/changes';
 import { collect, LETTERS_CHANNEL, post } from './letters';
 import * as masters from './masters';
 
@@ -12,13 +13,16 @@ export interface SeatRequest {
   readonly onHint: (hint: Hint) => void;
 }
 
-const SWEEP_EVERY_MS = 5000;
+const SWEEPS = [
+  { sweep: masters.sweep, everyMs: 5000 },
+  { sweep: sweepChanges, everyMs: 3_600_000 },
+];
 
 /** The connection that holds a master's locks, hears its hints and carries its letters. */
 export class PostgresSeat implements Seat {
   readonly ended: Promise<string>;
   readonly #connection: Connection;
-  #sweptAt = -Infinity;
+  readonly #sweeps = SWEEPS.map((each) => ({ ...each, dueAt: 0 }));
 
   static async take(options: ConnectionOptions, { masterId, card, preferredSlot, onHint }: SeatRequest): Promise<Seat> {
     const connection = await Connection.open(options);
@@ -35,8 +39,9 @@ export class PostgresSeat implements Seat {
       await masters.enrol(connection, masterId, number, card);
       // The seat's number had to reach the disk. Nothing that follows outlasts the seat, or cannot be done again.
       await connection.configure({ synchronous_commit: 'off' });
+      const { now } = await masters.look(connection, number);
       connection.onNotification((channel) => onHint(hints.get(channel) ?? 'masters'));
-      return new PostgresSeat(connection, number, slot);
+      return new PostgresSeat(connection, number, slot, now);
     } catch (error) {
       connection.abandon(error);
       throw error;
@@ -47,6 +52,7 @@ export class PostgresSeat implements Seat {
     connection: Connection,
     readonly number: number,
     readonly slot: number,
+    readonly takenAt: number,
   ) {
     this.#connection = connection;
     this.ended = connection.ended.then(({ message }) => message);
@@ -55,9 +61,10 @@ export class PostgresSeat implements Seat {
   look(): ReturnType<Seat['look']> {
     return this.#orEnd(async (connection) => {
       const sight = await masters.look(connection, this.number);
-      if (performance.now() - this.#sweptAt < SWEEP_EVERY_MS) return sight;
-      this.#sweptAt = performance.now();
-      await masters.sweep(connection);
+      for (const due of this.#sweeps.filter(({ dueAt }) => dueAt <= performance.now())) {
+        due.dueAt = performance.now() + due.everyMs;
+        await due.sweep(connection);
+      }
       return sight;
     });
   }

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { nameColumn } from '../../name-column';
-import type { FleetChanges } from '../../shared-store';
+import { LONGEST_ABSENCE_MS, type FleetChanges } from '../../shared-store';
 import type { Reader, Session } from '../connection';
 import { lock } from '../locks';
 import { byteas, sql, texts } from '../sql';
@@ -16,6 +16,7 @@ export interface Change {
 }
 
 const CHANGES_A_PAGE = 1000;
+const CHANGES_A_SWEEP = 100_000;
 
 const changeRow = z.object({ kind: z.enum(CHANGE_KINDS), minion: nameColumn, serial: z.int() });
 
@@ -28,7 +29,7 @@ export async function recordChanges(session: Session, changes: readonly Change[]
       INSERT INTO changes (kind, minion)
       SELECT kind, minion FROM unnest(${texts(kinds)}, ${byteas(ids)}) WITH ORDINALITY AS given (kind, minion, place)
       GROUP BY kind, minion ORDER BY min(place)
-      ON CONFLICT (kind, minion) DO UPDATE SET serial = excluded.serial
+      ON CONFLICT (kind, minion) DO UPDATE SET serial = excluded.serial, changed_at = now()
     )
     SELECT pg_notify('brine_changes', '')`);
 }
@@ -40,7 +41,17 @@ export async function announceFleet(session: Session): Promise<void> {
     SELECT 'keys', id FROM keys WHERE state IN ('accepted', 'rejected')
     UNION ALL SELECT 'data', id FROM minions
     UNION ALL SELECT DISTINCT 'mine', minion FROM mine
-    ON CONFLICT (kind, minion) DO UPDATE SET serial = excluded.serial`);
+    ON CONFLICT (kind, minion) DO UPDATE SET serial = excluded.serial, changed_at = now()`);
+}
+
+/** Removes the news of deleted minions that no master can still need. It would pile up in a fleet whose ids come and go. */
+export async function sweepChanges(session: Session): Promise<void> {
+  await session.run(sql`
+    DELETE FROM changes WHERE serial = ANY (ARRAY(
+      SELECT serial FROM changes
+      WHERE changed_at < now() - interval '1 ms' * ${2 * LONGEST_ABSENCE_MS} AND NOT EXISTS (SELECT FROM keys WHERE id = minion)
+      LIMIT ${CHANGES_A_SWEEP} FOR UPDATE SKIP LOCKED
+    ))`);
 }
 
 export async function changesAfter(reader: Reader, serial: number): Promise<FleetChanges> {
