@@ -24,7 +24,8 @@ it.each(['masterless', 'through a master'])('the examples print what the page sh
         'web1',
         ...line.replace('/srv/app', fleet.path('app')).split(' '),
       );
-      expect(stderr).toBe('');
+      const leavesPlan = how !== 'masterless' && line.includes('test=True');
+      expect(stderr).toMatch(leavesPlan ? /^To apply this dry run .* plan=\d{20}\n$/ : /^$/);
       expect(stdout.split('\n')).toContain(shown);
     }
   } finally {
