@@ -5,6 +5,7 @@ import { age } from './age';
 import { api } from './api';
 import { besideSalt, firstRun, formula, twentyMinions } from './beside-salt';
 import { check, checkFormula } from './check';
+import { cluster } from './cluster';
 import { webConsole } from './console';
 import { delayed } from './delayed';
 import { distance } from './distance';
@@ -32,6 +33,7 @@ const SECTIONS = new Map<string, () => Promise<Row[] | string>>([
   ['git', git],
   ['large-file', largeFile],
   ['scale', scale],
+  ['cluster', cluster],
   ['console', webConsole],
   ['distance', distance],
   ['age', age],
@@ -72,7 +74,7 @@ async function main(names: string[]): Promise<void> {
 
 function print(row: Row): void {
   const { text, isMet } = verdictOn(row);
-  const value = `${row.value.toFixed(row.unit === 'trips' ? 0 : row.value < 10 ? 2 : 1)} ${row.unit}`;
+  const value = `${row.value.toFixed(['trips', 'statements'].includes(row.unit) ? 0 : row.value < 10 ? 2 : 1)} ${row.unit}`;
   console.log(`${row.work.padEnd(68)} ${row.figures.padStart(20)} ${value.padStart(9)}  ${text}`);
   if (!isMet) process.exitCode = 1;
 }

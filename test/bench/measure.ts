@@ -6,7 +6,7 @@ export interface Row {
   readonly work: string;
   readonly figures: string;
   readonly value: number;
-  readonly unit: '×' | 'MB' | 's' | 'trips';
+  readonly unit: '×' | 'MB' | 's' | 'µs' | 'trips' | 'statements';
   readonly bound?: { readonly atMost: number } | { readonly atLeast: number };
 }
 

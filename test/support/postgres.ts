@@ -52,6 +52,10 @@ export class Postgres {
     return this.#urlOf('brine', 'brine');
   }
 
+  get pid(): number | undefined {
+    return this.#server?.pid;
+  }
+
   get log(): string {
     return fs.readFileSync(path.join(this.#folder, 'log'), 'utf8');
   }
