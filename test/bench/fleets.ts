@@ -9,7 +9,8 @@ type BenchOptions = FleetOptions & { readonly minions?: number };
 
 /** Runs `use` on a master with its minions, by default one. The config folder `local` runs the same tree without a master. */
 export async function withFleet<T>(options: BenchOptions, use: (fleet: Fleet) => Promise<T>): Promise<T> {
-  const fleet = await Fleet.create(options);
+  // The default of both. At `info`, each would log every state.
+  const fleet = await Fleet.create({ logLevel: 'warning', ...options });
   // Salt would otherwise spend its start waiting for reverse DNS.
   const minion = { id: MINION, enable_fqdns_grains: false };
   try {

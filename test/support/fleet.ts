@@ -14,6 +14,8 @@ export interface FleetOptions {
   /** The folder of the commands, which may be Salt's. */
   readonly commands?: string;
   readonly master?: Settings;
+  /** Of the daemons. Tests read their logs, so it is `info` unless given. */
+  readonly logLevel?: string;
   /** Files under the fleet's folder: `salt/...` is the file root and `pillar/...` the pillar root. */
   readonly files?: Readonly<Record<string, string>>;
 }
@@ -23,13 +25,15 @@ export class Fleet {
   readonly folder = scratchFolder();
   readonly #daemons = new Map<string, Program>();
   readonly #commands: string;
+  readonly #logLevel: string;
 
   private constructor(
     readonly publishPort: number,
     readonly returnPort: number,
-    { commands = builtCommands, master, files = {} }: FleetOptions,
+    { commands = builtCommands, logLevel = 'info', master, files = {} }: FleetOptions,
   ) {
     this.#commands = commands;
+    this.#logLevel = logLevel;
     writeFiles(this.folder, files);
     this.configure('master', 'master', {
       interface: '127.0.0.1',
@@ -74,7 +78,12 @@ export class Fleet {
 
   /** Starts the daemon of that name, without waiting for it. A master's name begins with `master`. */
   launch(name: string, options?: ProgramOptions): Program {
-    const daemon = this.start(name.startsWith('master') ? 'salt-master' : 'salt-minion', name, ['-l', 'info'], options);
+    const daemon = this.start(
+      name.startsWith('master') ? 'salt-master' : 'salt-minion',
+      name,
+      ['-l', this.#logLevel],
+      options,
+    );
     this.#daemons.set(name, daemon);
     return daemon;
   }
